@@ -1,0 +1,148 @@
+"""What an output must hold, element by element."""
+
+from __future__ import annotations
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from largetensor import pages
+from largetensor.oracle.folded import Folded, Shape
+from largetensor.oracle.scan import BLOCK, Spans, Wrong, blocks, is_poison
+
+EXACT = 0.0
+ELEMENTWISE = 2e-5
+ACCUMULATED = 1e-3
+#: float16 has 11 significant bits, so no tolerance can be tighter than a few of its steps.
+HALF_PRECISION = 4e-3
+
+
+@dataclass(frozen=True)
+class Scope:
+    """What a check needs to know beside the output itself."""
+
+    spans: Spans
+    limits: tuple[int, ...]
+    tolerance: float
+
+
+class Expectation(ABC):
+    shape: Shape
+    statistical: ClassVar[bool] = False
+    #: Whether a part of the output can be judged without the rest.
+    local: ClassVar[bool] = True
+
+    @abstractmethod
+    def check(self, flat: np.ndarray, scope: Scope) -> Wrong | None:
+        """Judge every element of the flattened output that lies in `scope.spans`."""
+
+    def at(self, positions: np.ndarray) -> np.ndarray | None:
+        """The right values at flat positions, or None where more than one answer is right."""
+        return None
+
+
+def mismatches(actual: np.ndarray, expected: np.ndarray, tolerance: float, typical: float = 0.0) -> np.ndarray:
+    """The offsets at which `actual` is wrong. NaN and poison are wrong whatever was expected."""
+    with np.errstate(all="ignore"):
+        if actual.dtype.kind != "f":
+            right = actual == expected
+        elif tolerance == EXACT:
+            right = actual == expected.astype(actual.dtype)
+        else:
+            tolerance = max(tolerance, HALF_PRECISION) if actual.itemsize == 2 else tolerance
+            right = np.abs(actual - expected) <= tolerance * (np.abs(expected) + typical)
+    return np.flatnonzero(~right | is_poison(actual))
+
+
+@dataclass(frozen=True)
+class _Strip:
+    """Blocks of the output that must all hold the same values: the `grid` of the expected array."""
+
+    grid: tuple[range, ...]
+    starts: np.ndarray
+    #: The last block of a segment may be cut short.
+    stops: np.ndarray
+
+
+class Equals(Expectation):
+    """The output is `values`, or under another `shape` the first elements of `values`."""
+
+    #: Blocks that one thread takes at a time.
+    _SHARE = 1024
+
+    def __init__(self, values: Folded, shape: Shape | None = None) -> None:
+        self.values = values if values.ndim else values[None]
+        self.shape = values.shape if shape is None else shape
+
+    def at(self, positions: np.ndarray) -> np.ndarray:
+        return self.values.at(positions)
+
+    def check(self, flat: np.ndarray, scope: Scope) -> Wrong | None:
+        # An element that is the small difference of two ordinary ones carries their rounding, not its own.
+        typical = float(np.median(np.abs(self.values.core))) if scope.tolerance else 0.0
+
+        def search(strip: _Strip, wrong: Wrong) -> None:
+            expected = judged = None
+            for low, high in scope.spans:
+                inside = (strip.starts < high) & (strip.stops > low)
+                for origin, end in zip(strip.starts[inside].tolist(), strip.stops[inside].tolist(), strict=True):
+                    if expected is None:
+                        expected = self.values.grid([np.arange(r.start, r.stop) for r in strip.grid]).ravel()
+                    start, stop = max(origin, low), min(end, high)
+                    block, part = flat[start:stop], (start - origin, stop - origin)
+                    # A block with the same bytes as one already judged has the same verdict, at memcmp's speed.
+                    if judged is None or judged[0] != part or not pages.same_bytes(block, judged[1]):
+                        judged = part, block, mismatches(block, expected[slice(*part)], scope.tolerance, typical)
+                    if len(offsets := judged[2]):
+                        wrong.add(start, offsets, float(expected[part[0] + offsets[0]]))
+
+        return Wrong.find(flat.size, search, self._strips((), np.zeros(1, np.int64)))
+
+    def _strips(self, outer: tuple[range, ...], origins: np.ndarray) -> Iterator[_Strip]:
+        """Cover the sub-arrays that start at `origins`, all of which equal the one at the index `outer`."""
+        fold, rest = self.values.folds[len(outer)], self.values.shape[len(outer) + 1 :]
+        stride = math.prod(rest)
+        rows = BLOCK // stride
+        segments = [(0, fold.length, fold.length)] if fold.length <= rows else fold.segments()
+        for start, length, period in segments:
+            cycle = period * max(1, rows // period)
+            step = max(1, min(rows, cycle))
+            for first in range(start, start + min(cycle, length), step):
+                repeats = np.arange(first, start + length, cycle)
+                starts = (origins[:, None] + repeats * stride).ravel()
+                if not rows:
+                    yield from self._strips((*outer, range(first, first + 1)), starts)
+                    continue
+                count = min(step, start + min(cycle, length) - first)
+                stops = (origins[:, None] + np.minimum(repeats + count, start + length) * stride).ravel()
+                grid = (*outer, range(first, first + count), *map(range, rest))
+                share = max(self._SHARE, len(starts) // 16)
+                for at in range(0, len(starts), share):
+                    yield _Strip(grid, starts[at : at + share], stops[at : at + share])
+
+
+@dataclass(frozen=True)
+class Formula(Expectation):
+    """The output is a function of the flat position that never repeats, as `arange`'s is."""
+
+    shape: Shape
+    function: Callable[[np.ndarray], np.ndarray]
+
+    def at(self, positions: np.ndarray) -> np.ndarray:
+        return self.function(np.asarray(positions, np.float64))
+
+    def check(self, flat: np.ndarray, scope: Scope) -> Wrong | None:
+        def search(span: tuple[int, int], wrong: Wrong) -> None:
+            for start, stop in blocks([span], BLOCK // 4):
+                expected = self.function(np.arange(start, stop, dtype=np.float64))
+                block = flat[start:stop]
+                if block.dtype.kind == "f" and pages.same_bytes(block, expected.astype(block.dtype)):
+                    continue
+                if len(offsets := mismatches(block, expected, scope.tolerance)):
+                    wrong.add(start, offsets, float(expected[offsets[0]]))
+
+        return Wrong.find(flat.size, search, blocks(scope.spans, 64 * BLOCK))

@@ -1,0 +1,130 @@
+"""Raw memory: the only module that handles pointers and mappings."""
+
+from __future__ import annotations
+
+import ctypes
+import mmap
+import os
+import signal
+import weakref
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+PAGE = mmap.PAGESIZE
+HUGE_PAGE = 2**21
+
+_MAP_FIXED, _MAP_NORESERVE, _MREMAP_MAYMOVE_FIXED = 0x10, 0x4000, 3
+_M_PERTURB, _PR_SET_PDEATHSIG = -6, 1
+_PRIVATE = mmap.MAP_PRIVATE | mmap.MAP_ANONYMOUS | _MAP_NORESERVE
+_READ_WRITE = mmap.PROT_READ | mmap.PROT_WRITE
+
+
+class _MallocInfo(ctypes.Structure):
+    _fields_ = [("counters", ctypes.c_uint * 10)]
+
+
+_pointer, _size, _int = ctypes.c_void_p, ctypes.c_size_t, ctypes.c_int
+_libc = ctypes.CDLL(None, use_errno=True)
+_libc.mmap.argtypes = [_pointer, _size, _int, _int, _int, ctypes.c_long]
+_libc.mremap.argtypes = [_pointer, _size, _size, _int, _pointer]
+_libc.mmap.restype = _libc.mremap.restype = ctypes.c_ssize_t
+_libc.munmap.argtypes = [_pointer, _size]
+_libc.madvise.argtypes = [_pointer, _size, _int]
+_libc.memcmp.argtypes = [_pointer, _pointer, _size]
+_libc.mallinfo.restype = _MallocInfo
+
+
+def _checked(result: int) -> int:
+    if result == -1:
+        raise MemoryError(f"could not map memory: {os.strerror(ctypes.get_errno())}")
+    return result
+
+
+def round_up(number: int, step: int) -> int:
+    return -(-number // step) * step
+
+
+def address_of(array: np.ndarray) -> int:
+    return array.__array_interface__["data"][0]
+
+
+def array_at(address: int, shape: tuple[int, ...], dtype: DTypeLike, owner: object = None) -> np.ndarray:
+    """A NumPy view of the memory at `address`, which keeps `owner` alive."""
+    buffer = (ctypes.c_char * (int(np.prod(shape)) * np.dtype(dtype).itemsize)).from_address(address)
+    buffer.owner = owner  # type: ignore[attr-defined]
+    return np.frombuffer(buffer, dtype).reshape(shape)
+
+
+def same_bytes(a: np.ndarray, b: np.ndarray) -> bool:
+    return a.nbytes == b.nbytes and _libc.memcmp(address_of(a), address_of(b), a.nbytes) == 0
+
+
+def fill(address: int, nbytes: int, byte: int) -> None:
+    ctypes.memset(address, byte, nbytes)
+
+
+class Region:
+    """A reserved stretch of addresses, aligned to a huge page, and unmapped with this object."""
+
+    def __init__(self, nbytes: int) -> None:
+        base = _checked(_libc.mmap(None, nbytes + HUGE_PAGE, 0, _PRIVATE, -1, 0))
+        self.address, self.nbytes = round_up(base, HUGE_PAGE), nbytes
+        weakref.finalize(self, _libc.munmap, base, nbytes + HUGE_PAGE).atexit = False
+
+
+class Tile:
+    """A few pages that can be mapped any number of times and are in memory once."""
+
+    def __init__(self, nbytes: int) -> None:
+        self.nbytes, self._file = nbytes, os.memfd_create("largetensor-tile")
+        weakref.finalize(self, os.close, self._file)
+        os.ftruncate(self._file, nbytes)
+        self.bytes = np.frombuffer(mmap.mmap(self._file, nbytes), np.uint8)
+
+    def map(self, address: int, nbytes: int, offset: int = 0) -> None:
+        """Repeat the tile over whole pages from `address`, beginning `offset` bytes into it."""
+        end, offset = address + nbytes, offset % self.nbytes
+        while address < end:
+            length = min(self.nbytes - offset, end - address)
+            flags = mmap.MAP_SHARED | _MAP_FIXED | mmap.MAP_POPULATE
+            _checked(_libc.mmap(address, length, _READ_WRITE, flags, self._file, offset))
+            address, offset = address + length, 0
+
+
+def map_private(address: int, nbytes: int) -> None:
+    """Put fresh, untouched pages of ordinary memory at `address`."""
+    _checked(_libc.mmap(address, nbytes, _READ_WRITE, _PRIVATE | _MAP_FIXED, -1, 0))
+    _libc.madvise(address, nbytes, mmap.MADV_HUGEPAGE)
+
+
+def move(source: int, target: int, nbytes: int, leave_reserved: bool) -> None:
+    """Move pages without copying them. The source becomes reserved addresses, or fresh memory."""
+    _checked(_libc.mremap(source, nbytes, nbytes, _MREMAP_MAYMOVE_FIXED, target))
+    _checked(_libc.mmap(source, nbytes, 0 if leave_reserved else _READ_WRITE, _PRIVATE | _MAP_FIXED, -1, 0))
+
+
+@contextmanager
+def fresh_memory_holds(byte: int) -> Iterator[None]:
+    """Have `malloc` fill everything that it hands out with `byte`."""
+    _libc.mallopt(_M_PERTURB, byte ^ 0xFF)
+    try:
+        yield
+    finally:
+        _libc.mallopt(_M_PERTURB, 0)
+
+
+def allocated() -> int:
+    """Bytes that `malloc` has handed out, modulo 2^32: good for differences."""
+    counters = _libc.mallinfo().counters
+    return counters[4] + counters[7]  # hblkhd and uordblks
+
+
+def trim_heap() -> None:
+    _libc.malloc_trim(0)
+
+
+def die_with_parent() -> None:
+    _libc.prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)

@@ -1,0 +1,1 @@
+"""Running cases: memory, the MXNet adapter, the isolated worker and the cluster."""
