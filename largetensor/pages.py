@@ -58,6 +58,11 @@ def array_at(address: int, shape: tuple[int, ...], dtype: DTypeLike, owner: obje
     return np.frombuffer(buffer, dtype).reshape(shape)
 
 
+def buffer_of(array: np.ndarray) -> object:
+    """The object that lives as long as any view of an array from `array_at` does."""
+    return buffer_of(array.base) if isinstance(array.base, np.ndarray) else array.base
+
+
 def same_bytes(a: np.ndarray, b: np.ndarray) -> bool:
     return a.nbytes == b.nbytes and _libc.memcmp(address_of(a), address_of(b), a.nbytes) == 0
 
@@ -100,10 +105,15 @@ def map_private(address: int, nbytes: int) -> None:
     _libc.madvise(address, nbytes, mmap.MADV_HUGEPAGE)
 
 
+def reserve(address: int, nbytes: int) -> None:
+    """Free the pages at `address` and keep the addresses."""
+    _checked(_libc.mmap(address, nbytes, 0, _PRIVATE | _MAP_FIXED, -1, 0))
+
+
 def move(source: int, target: int, nbytes: int, leave_reserved: bool) -> None:
     """Move pages without copying them. The source becomes reserved addresses, or fresh memory."""
     _checked(_libc.mremap(source, nbytes, nbytes, _MREMAP_MAYMOVE_FIXED, target))
-    _checked(_libc.mmap(source, nbytes, 0 if leave_reserved else _READ_WRITE, _PRIVATE | _MAP_FIXED, -1, 0))
+    (reserve if leave_reserved else map_private)(source, nbytes)
 
 
 @contextmanager

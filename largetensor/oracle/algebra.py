@@ -15,12 +15,14 @@ from largetensor.oracle.folded import Folded, Shape
 F = TypeVar("F", bound=Callable)
 Axes = int | Sequence[int] | None
 
-# A difference quotient is useless where one operand dwarfs the other, as a needle does.
+# A difference quotient is useless at a step, and where one operand dwarfs the other, as a needle does.
 _EXACT_SLOPES: dict[Callable, tuple[Callable, Callable]] = {
     np.add: (lambda a, b: 1, lambda a, b: 1),
     np.subtract: (lambda a, b: 1, lambda a, b: -1),
     np.multiply: (lambda a, b: b, lambda a, b: a),
     np.divide: (lambda a, b: 1 / b, lambda a, b: -a / b**2),
+    np.mod: (lambda a, b: 1, lambda a, b: -np.floor(a / b)),
+    np.fmod: (lambda a, b: 1, lambda a, b: -np.trunc(a / b)),
 }
 
 

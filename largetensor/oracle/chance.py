@@ -90,6 +90,9 @@ class Dropped(Expectation):
         self.kept, self.rate, self.forward, self.shape = kept, rate, forward, kept.shape
         self.period = kept.folds[-1].count if kept.ndim == 1 else max(fold.count for fold in kept.folds)
 
+    def after(self, forward: list[np.ndarray]) -> Expectation:
+        return Dropped(self.kept, self.rate, forward[0].reshape(-1))
+
     def check(self, flat: np.ndarray, scope: Scope) -> Wrong | None:
         values = Equals(self.kept).at(np.arange(self.period))
         pattern = np.resize(values, BLOCK + self.period)

@@ -44,6 +44,10 @@ class Expectation(ABC):
         """The right values at flat positions, or None where more than one answer is right."""
         return None
 
+    def after(self, forward: list[np.ndarray]) -> Expectation:
+        """The expectation of a gradient, now that the forward pass has given these outputs."""
+        return self
+
 
 def mismatches(actual: np.ndarray, expected: np.ndarray, tolerance: float, typical: float = 0.0) -> np.ndarray:
     """The offsets at which `actual` is wrong. NaN and poison are wrong whatever was expected."""

@@ -52,7 +52,7 @@ class Fold:
         if wanted.step > 0:
             firsts = -((wanted.start - self.starts) // wanted.step)
         else:
-            firsts = -((self.starts + self.lengths - 1 - wanted.start) // wanted.step)
+            firsts = -((wanted.start - (self.starts + self.lengths - 1)) // wanted.step)
         starts = np.unique(np.clip(np.append(firsts, 0), 0, None))
         starts = starts[starts < len(wanted)]
         return Fold(len(wanted), starts, self.periods[self._segment(wanted.start + starts * wanted.step)])

@@ -1,0 +1,136 @@
+"""The kinds of record. A kind settles the layouts, the inputs, the dtypes and the tolerance."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from largetensor.cases.layouts import AXES, MATRICES, SHAPES, VECTOR, Setting
+from largetensor.cases.records import Arguments, Record
+from largetensor.cases.tensors import LOUD, SIGNED, Values
+from largetensor.oracle.algebra import apply
+from largetensor.oracle.chance import Drawn
+from largetensor.oracle.expectations import ACCUMULATED, ELEMENTWISE, EXACT
+from largetensor.oracle.folded import Folded, Shape
+
+Builder = Callable[[Setting], Arguments]
+Operand = Values | float
+
+args = Arguments
+
+
+def _record(op: str, reference: Callable, builder: Builder, layouts: tuple, options: dict, **rest: Any) -> Record:
+    """The options name the mode: text by its value, a flag by its name, a number not at all."""
+    words = [value for value in options.values() if isinstance(value, str)]
+    words += [name if value else f"no-{name}" for name, value in options.items() if isinstance(value, bool)]
+    return Record(op, reference, builder, layouts, options, mode="-".join(words), **rest)
+
+
+def elementwise(op: str, reference: Callable, *operands: Operand, **options: Any) -> Record:
+    """Each output element is `reference` of the operands' elements at the same place.
+
+    An operand is a number, or a range of values such as `Between(0, 1)`; the default is one tensor between -1 and 1.
+    `options` go to the operator alone. The gradient is checked against the slope of `reference`.
+    """
+
+    def arguments(s: Setting) -> Arguments:
+        return args(*(s.tensor(each) if isinstance(each, Values) else each for each in operands or [SIGNED]))
+
+    return _record(op, lambda *xs: apply(reference, *xs), arguments, VECTOR, options, tolerance=ELEMENTWISE)
+
+
+def stepwise(op: str, reference: Callable, *operands: Operand, **options: Any) -> Record:
+    """Elementwise, with an exact answer and no gradient: rounding, comparisons, logic."""
+    return replace(elementwise(op, reference, *operands, **options), tolerance=EXACT, differentiable=False)
+
+
+def in_place(record: Record) -> Record:
+    """The same, but the answer replaces the first operand."""
+
+    def arguments(s: Setting) -> Arguments:
+        given = record.arguments(s)
+        return args(given.positional[0].as_written(), *given.positional[1:], **given.keywords)
+
+    return replace(record, arguments=arguments, differentiable=False)
+
+
+def broadcast(record: Record) -> Record:
+    """The same binary operator, with a second operand whose axis has length 1."""
+
+    def arguments(s: Setting) -> Arguments:
+        x, y = record.arguments(s).positional
+        return args(x, replace(y, shape=s.resized(1)))
+
+    tolerance = record.tolerance and ACCUMULATED
+    return replace(record, arguments=arguments, layouts=AXES, mode="broadcast", tolerance=tolerance)
+
+
+def along(s: Setting) -> Arguments:
+    return args(s.x, axis=s.axis)
+
+
+def whole(s: Setting) -> Arguments:
+    return args(s.x)
+
+
+def moves(op: str, reference: Callable, arguments: Builder = along, **options: Any) -> Record:
+    """The output holds elements of the inputs, unchanged, so int8 will do where float32 does not fit."""
+    return _record(op, reference, arguments, AXES, options, dtypes=("float32", "int8"))
+
+
+def rearranges(op: str, reference: Callable, arguments: Builder = whole, **options: Any) -> Record:
+    """A move that has no axis to work along."""
+    return moves(op, reference, arguments, **options).on(*SHAPES)
+
+
+def computes(op: str, reference: Callable, arguments: Builder, **options: Any) -> Record:
+    """Each output element is worked out from many input elements."""
+    return _record(op, reference, arguments, AXES, options, tolerance=ACCUMULATED)
+
+
+def reduces(op: str, reference: Callable, values: Values = LOUD, **options: Any) -> Record:
+    """Works along one axis, on values whose needles past each limit decide the answer."""
+    return computes(op, reference, lambda s: args(s.tensor(values), axis=s.axis), **options)
+
+
+def over_all(record: Record) -> Record:
+    """The same reduction with no axis given."""
+    return replace(record, arguments=lambda s: args(*record.arguments(s).positional), mode="all").on("long-last")
+
+
+def finds(op: str, reference: Callable, values: Values = LOUD, **options: Any) -> Record:
+    """A reduction that gives a position."""
+    return replace(reduces(op, reference, values, **options), tolerance=EXACT, differentiable=False)
+
+
+def filled(shape: Shape, value: float) -> Folded:
+    return np.broadcast_to(Folded.of(value), shape)  # type: ignore[call-overload]
+
+
+def creates(op: str, value: float, **options: Any) -> Record:
+    """Makes a tensor of a given shape that holds `value` throughout."""
+    return moves(op, lambda shape: filled(shape, value), lambda s: args(s.shape, dtype=s.dtype), **options).on(
+        *VECTOR, *MATRICES
+    )
+
+
+def gives(op: str, reference: Callable, arguments: Builder, **options: Any) -> Record:
+    """Has an exact or a statistical answer, no gradient, and no axis."""
+    return _record(op, reference, arguments, VECTOR, options, differentiable=False)
+
+
+def draws(op: str, law: Any, **options: Any) -> Record:
+    """Makes a tensor of independent draws from a frozen SciPy distribution."""
+    return gives(op, lambda shape: Drawn(shape, law), lambda s: args(shape=s.shape), **options).on(*VECTOR, "square")
+
+
+def draws_by_element(op: str, law: Any, **parameters: float) -> Record:
+    """The same, with a tensor for each parameter, which takes another kernel."""
+
+    def arguments(s: Setting) -> Arguments:
+        return args(*(s.listed([value], s.shape, s.dtype) for value in parameters.values()))
+
+    return gives(op, lambda *tensors: Drawn(tensors[0].shape, law), arguments).named("tensor-parameters")

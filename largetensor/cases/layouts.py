@@ -1,0 +1,125 @@
+"""The shapes in which an operator is tried, and the inputs that a record can ask for in one of them."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from largetensor.cases.scale import Scale
+from largetensor.cases.tensors import SIGNED, OneOf, Tensor, Values
+from largetensor.oracle.folded import Shape
+
+#: Each layout's shape and the axis that the operator works along. With `-across`, it works along the other one.
+_LAYOUTS: dict[str, tuple[Callable[[Scale], Shape], int]] = {
+    "vector": (lambda scale: (scale.size,), 0),
+    "square": (lambda scale: scale.sides, 1),
+    "long-first": (lambda scale: (scale.size // 2, 2), 0),
+    "long-last": (lambda scale: (2, scale.size // 2), 1),
+    "tall": (lambda scale: (scale.large_x, scale.small_y), 0),
+    "column": (lambda scale: (scale.size, 1), 0),
+    "row": (lambda scale: (1, scale.size), 1),
+}
+
+VECTOR = ("vector",)
+MATRICES = ("square", "long-last", "long-first", "tall")
+ACROSS = tuple(f"{name}-across" for name in MATRICES)
+#: An axis of 1 lets many kernels take a short cut.
+THIN = ("row", "column")
+SHAPES = (*MATRICES, *THIN)
+PLANAR = (*MATRICES, *THIN, *ACROSS)
+AXES = (*PLANAR, *VECTOR)
+#: For an operator that always works along the first axis, or the last.
+FIRST_AXIS = ("square-across", "long-first", "long-last-across", "tall", "column")
+LAST_AXIS = ("square", "long-last", "long-first-across", "tall-across", "row")
+#: For an argument that only matters when the axis is long.
+LONG_AXIS = ("long-last", "long-first", "vector", "square", "tall")
+
+
+class Setting:
+    """One layout at one scale. Each tensor that it hands out has values of its own, drawn from the seed."""
+
+    def __init__(self, layout: str, scale: Scale, dtype: str, seed: int) -> None:
+        shape_at, axis = _LAYOUTS[layout.removesuffix("-across")]
+        self.scale, self.dtype, self.shape = scale, dtype, shape_at(scale)
+        self.axis = 1 - axis if layout.endswith("-across") else axis
+        self.length, self.size = self.shape[self.axis], math.prod(self.shape)
+        self._random = np.random.default_rng(seed)
+
+    @property
+    def others(self) -> Shape:
+        """The shape without the axis."""
+        return self.shape[: self.axis] + self.shape[self.axis + 1 :]
+
+    def resized(self, length: int) -> Shape:
+        """The shape with another length along the axis."""
+        return (*self.shape[: self.axis], length, *self.shape[self.axis + 1 :])
+
+    def along(self, value: object, elsewhere: object = None) -> tuple:
+        """One item for each axis: `value` for the operator's own."""
+        return tuple(value if axis == self.axis else elsewhere for axis in range(len(self.shape)))
+
+    def tensor(self, values: Values = SIGNED, shape: Shape | None = None, dtype: DTypeLike = None) -> Tensor:
+        kind = np.dtype(dtype or self.dtype)
+        pattern = self._random.permutation(values.pattern(self.scale.period, kind)).astype(kind)
+        needles = self._needles(values.needle(self.length)) if values.needle else {}
+        return Tensor(self.shape if shape is None else shape, pattern, needles)
+
+    @cached_property
+    def x(self) -> Tensor:
+        return self.tensor()
+
+    def half(self) -> Tensor:
+        """Two of these along the axis fill the layout."""
+        return self.tensor(shape=self.resized(-(-self.length // 2)))
+
+    def even(self) -> Tensor:
+        """The layout, with an axis that can be halved."""
+        return self.tensor(shape=self.resized(self.length + self.length % 2))
+
+    def blocked(self) -> Shape:
+        """The number of 2 by 2 blocks along each axis that covers the layout."""
+        return tuple(-(-length // 2) for length in self.shape)
+
+    def listed(self, values: Sequence[float], shape: Shape | None = None, dtype: DTypeLike = "int64") -> Tensor:
+        """Just these values, repeated to fill `shape`."""
+        return Tensor(shape or (len(values),), np.array(values, dtype), constant=True)
+
+    def indices(self, choices: Sequence[int], shape: Shape | None = None, dtype: DTypeLike = "int64") -> Tensor:
+        return self.tensor(OneOf(choices), shape, dtype).as_constant()
+
+    def picks(self, offset: int = 0) -> Tensor:
+        """One position on the axis for each row. Where rows are few, they get the farthest."""
+        choices = [position + offset for position in reversed(self.positions)]
+        return (self.listed if math.prod(self.others) <= len(choices) else self.indices)(choices, self.others)
+
+    def anchors(self, size: int) -> list[int]:
+        """Flat positions near the start, just past each limit, and at the end."""
+        return sorted({position for position in (3, *(n + 9 for n in self.scale.limits), size - 1) if position < size})
+
+    @cached_property
+    def far(self) -> int:
+        """The last position on the axis that a float32 holds exactly."""
+        spacing = 2 ** max(0, (self.length - 1).bit_length() - 24)
+        return (self.length - 1) // spacing * spacing
+
+    @cached_property
+    def positions(self) -> list[int]:
+        """Positions on the axis that lie past each limit, both as a position there and as an offset in memory."""
+        flat = np.unravel_index(self.anchors(self.size), self.shape)[self.axis].tolist()
+        return sorted({min(position, self.far) for position in (0, *flat, *self.anchors(self.length))})
+
+    def _needles(self, height: float) -> dict[int, float]:
+        """Rising along the axis: in every row if rows are long and few, else in the rows at the anchors."""
+        rows = self.size // self.length
+        if rows > min(self.length // 2, 64):
+            return {position: height * (1 + rank / 8) for rank, position in enumerate(self.anchors(self.size))}
+        stride, row_stride = (rows, 1) if self.axis == 0 else (1, self.length)
+        return {
+            position * stride + row * row_stride: height * (1 + rank / 8 + row % 7 / 64)
+            for rank, position in enumerate(self.positions)
+            for row in range(rows)
+        }

@@ -1,0 +1,116 @@
+"""A case at one size and dtype: its inputs, the code to run, and what must come out."""
+
+from __future__ import annotations
+
+import inspect
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cached_property, reduce
+from operator import add
+from typing import Any
+
+import numpy as np
+
+from largetensor.cases.layouts import Setting
+from largetensor.cases.records import Case
+from largetensor.cases.scale import Scale
+from largetensor.cases.tensors import SIGNED, ZEROS, Tensor
+from largetensor.oracle.algebra import reshape
+from largetensor.oracle.expectations import Equals, Expectation
+from largetensor.oracle.folded import Folded, Shape
+
+
+class _Name(str):
+    """Stands in code as a variable, not as a string."""
+
+    __repr__ = str.__str__
+
+
+def _listed(value: Any) -> list:
+    return list(value) if isinstance(value, list | tuple) else [value]
+
+
+def _expectation(value: Folded | Expectation) -> Expectation:
+    return Equals(value.untracked()) if isinstance(value, Folded) else value
+
+
+class Problem:
+    def __init__(self, case: Case, scale: Scale, dtype: str, seed: int) -> None:
+        self.case, self.scale, self.dtype, self.seed = case, scale, dtype, seed
+        self._setting = Setting(case.layout, scale, dtype, seed)
+        self._arguments = case.record.arguments(self._setting)
+        self.inputs = self._arguments.tensors
+
+    @property
+    def uses_np(self) -> bool:
+        """Whether the operator takes `mx.np` arrays rather than `mx.nd` ones."""
+        return self.case.op.startswith(("np.", "npx.", "gluon."))
+
+    @cached_property
+    def code(self) -> str:
+        """What is run, what the report shows and what a reproduction holds: all one text."""
+        positional, keywords = self._arguments.substituted({name: _Name(name) for name in self.inputs})
+        spelt = {name: repr(value) for name, value in (keywords | self.case.record.options).items()}
+        listed = ", ".join([*map(repr, positional), *(f"{name}={text}" for name, text in spelt.items())])
+        return self.case.record.template.format(call=f"{self.case.op}({listed})", **spelt)
+
+    @cached_property
+    def _folded(self) -> dict[str, Folded]:
+        folded = {name: tensor.folded() for name, tensor in self.inputs.items()}
+        if self.case.wrt:
+            folded[self.case.wrt].tracked = True
+        return folded
+
+    def _evaluate(self, function: Callable, *leading: Any) -> Any:
+        positional, keywords = self._arguments.substituted(self._folded)
+        named = () if isinstance(function, np.ufunc) else inspect.signature(function).parameters
+        wanted = {name: value for name, value in (keywords | self.case.record.options).items() if name in named}
+        with np.errstate(all="ignore"):
+            return function(*leading, *positional, **wanted)
+
+    @cached_property
+    def _answers(self) -> list:
+        return _listed(self._evaluate(self.case.record.reference))
+
+    @cached_property
+    def forward(self) -> list[Expectation]:
+        """One for each array that the call returns, then one for each other input that it writes to."""
+        return [_expectation(answer) for answer in self._answers]
+
+    @cached_property
+    def heads(self) -> list[Tensor]:
+        """The head gradients of a backward case, one for each output."""
+        return [self._head(output.shape or (1,), self.inputs[self.case.wrt]) for output in self.forward if self.case.wrt]
+
+    def _head(self, shape: Shape, wrt: Tensor) -> Tensor:
+        size, dtype = math.prod(shape), self.case.record.options.get("dtype")
+        if size <= 4 * math.isqrt(size) * wrt.size:
+            return self._setting.tensor(SIGNED, shape, dtype)
+        # Each element of the gradient sums so many terms that float32 would stall. Needles alone add up exactly.
+        spots = [spot - back for spot in self._setting.anchors(size) for back in range(4) if spot >= back]
+        needles = {spot: 1.0 + rank for rank, spot in enumerate(spots)}
+        return replace(self._setting.tensor(ZEROS, shape, dtype), needles=needles)
+
+    @cached_property
+    def expected(self) -> list[Expectation]:
+        """What is checked: the outputs, or the gradient."""
+        if not self.case.wrt:
+            return self.forward
+        wrt = self._folded[self.case.wrt]
+        heads = [reshape(head.folded(), out.shape) for head, out in zip(self.heads, self.forward, strict=True)]
+        if self.case.record.gradient:
+            return [_expectation(self._evaluate(self.case.record.gradient, *heads))]
+        with np.errstate(all="ignore"):
+            shares = [answer.gradient(wrt, head) for answer, head in zip(self._answers, heads, strict=True)]
+        return [_expectation(reduce(add, shares))]
+
+    @property
+    def elements(self) -> int:
+        """The size of the largest tensor in the call."""
+        return max(math.prod(each.shape) for each in (*self.inputs.values(), *self.forward))
+
+    def describe(self) -> str:
+        inputs = [f"# {name}: {tensor.dtype} {tensor.shape}" for name, tensor in self.inputs.items()]
+        gradient = [f"# then the gradient of {self.case.wrt}"] if self.case.wrt else []
+        return "\n".join([*inputs, self.code, *gradient])

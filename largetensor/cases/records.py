@@ -1,0 +1,116 @@
+"""A record says what to check about an operator; it stands for one case per layout, direction and path."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from largetensor.cases.layouts import Setting
+from largetensor.cases.scale import TINY, Scale
+from largetensor.cases.tensors import Tensor
+from largetensor.oracle.expectations import EXACT
+
+
+class Arguments:
+    """A call's arguments. Positional tensors, also those in a list, are named x, y, z, w; others by their keyword."""
+
+    def __init__(self, *positional: Any, **keywords: Any) -> None:
+        self.positional, self.keywords = positional, keywords
+        flat = [item for value in positional for item in (value if isinstance(value, list) else [value])]
+        unnamed = [item for item in flat if isinstance(item, Tensor)]
+        names = ["x", "y", "z", "w", *(f"x{number}" for number in range(4, len(unnamed)))]
+        self.tensors = dict(zip(names, unnamed, strict=False))
+        self.tensors |= {name: value for name, value in keywords.items() if isinstance(value, Tensor)}
+
+    def substituted(self, stand_ins: dict[str, Any]) -> tuple[list, dict[str, Any]]:
+        """The positional and keyword arguments, with each tensor replaced by the stand-in of its name."""
+        by_tensor = {tensor: stand_ins[name] for name, tensor in self.tensors.items()}
+
+        def swap(value: Any) -> Any:
+            if isinstance(value, list):
+                return [swap(item) for item in value]
+            return by_tensor[value] if isinstance(value, Tensor) else value
+
+        return swap(list(self.positional)), {name: swap(value) for name, value in self.keywords.items()}
+
+
+@dataclass(frozen=True)
+class Record:
+    op: str
+    #: Gets the positional arguments, and the keywords that it names, with folded arrays for tensors. It returns
+    #: a folded array or an Expectation, or a list of them.
+    reference: Callable
+    arguments: Callable[[Setting], Arguments]
+    layouts: Sequence[str]
+    #: Keywords that are the same at every size.
+    options: dict[str, Any] = field(default_factory=dict)
+    tolerance: float = EXACT
+    #: The dtype to try first, and the smaller one to fall back to.
+    dtypes: tuple[str, ...] = ("float32",)
+    mode: str = ""
+    differentiable: bool = True
+    #: Takes the place of the reference's own gradient. It gets the head gradient, then what the reference gets.
+    gradient: Callable | None = None
+    has_onednn_path: bool = False
+    #: The code that leaves the result in `out`. It may use `{call}` and the keywords.
+    template: str = "out = {call}"
+
+    def named(self, mode: str) -> Record:
+        return replace(self, mode=mode)
+
+    def on(self, *layouts: str) -> Record:
+        return replace(self, layouts=layouts)
+
+    def typed(self, *dtypes: str) -> Record:
+        return replace(self, dtypes=dtypes)
+
+    def forward_only(self) -> Record:
+        return replace(self, differentiable=False)
+
+    def with_gradient(self, gradient: Callable) -> Record:
+        return replace(self, gradient=gradient, differentiable=True)
+
+    def both_paths(self) -> Record:
+        """oneDNN takes this call over, so MXNet's own kernel is tried too, with oneDNN off."""
+        return replace(self, has_onednn_path=True)
+
+    def written_as(self, template: str) -> Record:
+        return replace(self, template=template)
+
+    def cases(self, family: str) -> Iterator[Case]:
+        for place, layout in enumerate(self.layouts):
+            tensors = self.arguments(Setting(layout, Scale.of(TINY), self.dtypes[0], 0)).tensors
+            variables = [name for name, tensor in tensors.items() if self.differentiable and not tensor.constant]
+            for turn, wrt in enumerate([None, *variables]):
+                for native in (False, True)[: 1 + self.has_onednn_path]:
+                    backward = wrt and ("backward" if turn == 1 else f"backward-{wrt}")
+                    parts = (self.op, self.mode, layout, "native" * native, backward)
+                    depth = place + 2 * turn + 3 * native
+                    yield Case("/".join(part for part in parts if part), family, self, layout, wrt, native, depth)
+
+
+@dataclass(frozen=True)
+class Case:
+    id: str
+    family: str
+    record: Record
+    layout: str
+    #: The input whose gradient is checked, or None for the forward pass.
+    wrt: str | None
+    #: Whether oneDNN is off.
+    native: bool
+    #: Lower comes first among the cases of one operator.
+    depth: int
+
+    @property
+    def op(self) -> str:
+        return self.record.op
+
+    @property
+    def dtypes(self) -> tuple[str, ...]:
+        return self.record.dtypes
+
+    @property
+    def direction(self) -> str:
+        return "backward" if self.wrt else "forward"

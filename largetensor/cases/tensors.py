@@ -1,0 +1,114 @@
+"""Descriptions of input tensors. No memory stands behind them until a case runs."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from largetensor.oracle.folded import Folded, Shape
+
+
+@dataclass(frozen=True, eq=False)
+class Tensor:
+    """`np.resize(pattern, shape)`, but for the `needles`, which map flat positions to values."""
+
+    shape: Shape
+    pattern: np.ndarray
+    needles: dict[int, float] = field(default_factory=dict)
+    #: The operator writes to it, so it needs memory of its own and counts as an output.
+    written: bool = False
+    #: It gets no gradient: an index, a label or a statistic.
+    constant: bool = False
+    #: It is passed as a NumPy array.
+    host: bool = False
+
+    @property
+    def size(self) -> int:
+        return math.prod(self.shape)
+
+    @property
+    def dtype(self) -> np.dtype:
+        return self.pattern.dtype
+
+    @property
+    def nbytes(self) -> int:
+        return self.size * self.dtype.itemsize
+
+    def reshape(self, *shape: int) -> Tensor:
+        return replace(self, shape=tuple(self.size // -math.prod(shape) if n == -1 else n for n in shape))
+
+    def as_written(self) -> Tensor:
+        return replace(self, written=True)
+
+    def as_constant(self) -> Tensor:
+        return replace(self, constant=True)
+
+    def as_host(self) -> Tensor:
+        return replace(self, host=True)
+
+    def folded(self) -> Folded:
+        needles = {position: float(self.dtype.type(value)) for position, value in self.needles.items()}
+        return Folded.repeating(self.pattern.astype(np.float64), self.shape, needles)
+
+
+@dataclass(frozen=True)
+class Between:
+    """Distinct values inside a range, evenly spread, never at its middle, and with their mean exactly there.
+
+    They are binary fractions of the range, so long sums of them are exact and rounding is not taken for a fault.
+    An integer dtype gets the numerators instead. `needle` gives the needles' height from the length of the axis.
+    """
+
+    low: float
+    high: float
+    needle: Callable[[int], float] | None = None
+
+    def pattern(self, period: int, dtype: np.dtype) -> np.ndarray:
+        half = period // 2
+        steps = np.array([*range(2, half + 1), *range(-half, -1), 1, half + 1, -half - 2])
+        if dtype.kind != "f":
+            return steps
+        return (self.low + self.high + (self.high - self.low) * steps / 2 ** (half + 2).bit_length()) / 2
+
+
+@dataclass(frozen=True)
+class OneOf:
+    """The `choices`, about equally often."""
+
+    choices: Sequence[float]
+    needle: Callable[[int], float] | None = None
+
+    def pattern(self, period: int, dtype: np.dtype) -> np.ndarray:
+        return np.resize(np.asarray(self.choices), period)
+
+
+Values = Between | OneOf
+
+
+def loud(length: int) -> float:
+    """So high that all else in a row is below 2e-5 of its sum of squares, however a float32 sum of that rounds."""
+    return 2.0 ** (8 + math.ceil(math.log2(length) / 2))
+
+
+def towering(length: int) -> float:
+    """The same for a sum of magnitudes."""
+    return 2.0 ** (16 + math.ceil(math.log2(length)))
+
+
+SIGNED = Between(-1, 1)
+WIDE = Between(-8, 8)
+POSITIVE = Between(0.25, 4.25)
+#: Never equal to one of SIGNED: a tie has no one gradient.
+UNTIED = Between(-1 + 2**-9, 1 + 2**-9)
+BITS = OneOf((0, 1))
+DIGITS = OneOf(range(1, 8))
+ZEROS = OneOf((0,))
+LOUD = Between(-1, 1, loud)
+TOWERING = Between(-1, 1, towering)
+#: After exp, all else in a row is below 1e-7 of its needles.
+LOGITS = Between(-41, -39, lambda length: 2)
+#: Needles in a field of zeros.
+SPARSE = OneOf((0,), lambda length: 8)

@@ -1,0 +1,38 @@
+"""What to check: one module for each operator family, each a table of records."""
+
+from __future__ import annotations
+
+import importlib
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import cache
+
+from largetensor.cases.records import Case, Record
+
+#: In the order of the notebook's sections.
+FAMILIES = (
+    *("creation", "conversion", "random", "arithmetic", "comparison", "rounding", "trigonometry", "exponential"),
+    *("reduction", "shape", "split_join", "indexing", "ordering", "sequence", "layers", "activation", "normalization"),
+)
+#: Where an operator that is not in the catalogue goes.
+OWN_FAMILY = "own"
+
+
+def cases_of(records: Iterable[Record], family: str) -> list[Case]:
+    """An operator's later records come later in a breadth-first run."""
+    cases, seen = [], Counter[str]()
+    for record in records:
+        cases += [replace(case, depth=case.depth + seen[record.op]) for case in record.cases(family)]
+        seen[record.op] += 1
+    return cases
+
+
+@cache
+def catalogue() -> tuple[Case, ...]:
+    tables = {family: importlib.import_module(f"{__name__}.{family}").OPERATORS for family in FAMILIES}
+    return tuple(case for family, records in tables.items() for case in cases_of(records, family))
+
+
+def family_of(op: str) -> str:
+    return next((case.family for case in catalogue() if case.op == op), OWN_FAMILY)

@@ -1,0 +1,86 @@
+"""Activations and their losses. In a long row, a few needles hold all of a softmax's weight."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy import special
+
+from largetensor.cases.kinds import args, computes, elementwise, reduces
+from largetensor.cases.layouts import LAST_AXIS, MATRICES, PLANAR
+from largetensor.cases.tensors import LOGITS, POSITIVE, Between
+from largetensor.oracle.formulas import before, log_softmax, picked, softmax, spread
+from largetensor.oracle.functions import one_hot
+
+BENDING = Between(-4, 4)
+ACTIVATIONS = {
+    "relu": lambda x: np.maximum(x, 0),
+    "sigmoid": special.expit,
+    "tanh": np.tanh,
+    "softrelu": lambda x: np.logaddexp(x, 0),
+    "softsign": lambda x: x / (1 + abs(x)),
+    "log_sigmoid": special.log_expit,
+    "mish": lambda x: x * np.tanh(np.logaddexp(x, 0)),
+}
+LEAKY = {
+    "leaky": lambda x: np.where(x > 0, x, x / 4),
+    "elu": lambda x: np.where(x > 0, x, np.expm1(x) / 4),
+    "selu": lambda x: 1.0507009873554805 * np.where(x > 0, x, 1.6732632423543772 * np.expm1(x)),
+    "gelu": lambda x: x * special.ndtr(x),
+}
+
+
+def softmaxes(op, reference):
+    return [
+        reduces(op, reference, LOGITS).both_paths(),
+        reduces(op, reference, LOGITS, temperature=0.75).named("temperature").on(*MATRICES),
+    ]
+
+
+def masked(x, length, axis):
+    kept = before(length, x.shape[axis], axis)
+    return softmax(np.where(kept, x, -1e4), axis) * kept
+
+
+def labelled(s):
+    labels = s.picks()
+    return args(s.tensor(LOGITS), s.listed(labels.pattern.astype(s.dtype), labels.shape, s.dtype))
+
+
+def far_label(s):
+    return args(s.tensor(LOGITS), s.listed([s.far], s.others, s.dtype))
+
+
+def rarely_wrong(s):
+    """Every row is sure of its label but those past the limits, so the loss is theirs and sums exactly."""
+    doubts = {position - position % 2: 41 + rank for rank, position in enumerate(s.anchors(s.size))}
+    x = replace(s.listed([0, 40], s.shape, s.dtype), needles=doubts, constant=False)
+    return args(x, s.listed([1], s.others, s.dtype))
+
+
+def cross_entropy(x, label):
+    return -np.sum(picked(log_softmax(x), label, 1))
+
+
+def label_error(head, x, label):
+    return softmax(x) - one_hot(label, x.shape[1])
+
+
+OPERATORS = [
+    *(elementwise("nd.Activation", f, BENDING, act_type=name).both_paths() for name, f in ACTIVATIONS.items()),
+    *(elementwise("nd.LeakyReLU", f, BENDING, act_type=name).both_paths() for name, f in LEAKY.items()),
+    elementwise("nd.LeakyReLU", LEAKY["leaky"], act_type="rrelu", lower_bound=0.25, upper_bound=0.25)
+        .written_as("out, slopes = {call}"),
+    computes("nd.LeakyReLU", lambda x, gamma: np.where(x > 0, x, x * spread(gamma, 1, 2)),
+             lambda s: args(s.x, gamma=s.tensor(POSITIVE, s.shape[1:])), act_type="prelu").on(*MATRICES),
+    elementwise("nd.relu", ACTIVATIONS["relu"]),
+    elementwise("nd.sigmoid", special.expit, BENDING),
+    *softmaxes("nd.softmax", softmax),
+    computes("nd.softmax", masked, lambda s: args(s.tensor(LOGITS), length=s.picks(1), axis=s.axis), use_length=True)
+        .on(*PLANAR),
+    *softmaxes("nd.log_softmax", log_softmax),
+    computes("nd.softmax_cross_entropy", cross_entropy, rarely_wrong).on("long-first-across")
+        .with_gradient(lambda head, x, label: head * label_error(head, x, label)),
+    computes("nd.softmax_cross_entropy", cross_entropy, far_label).on("long-last", "row"),
+    computes("nd.SoftmaxOutput", lambda x, label: softmax(x), labelled)
+        .on(*LAST_AXIS).with_gradient(label_error).both_paths(),
+]  # fmt: skip

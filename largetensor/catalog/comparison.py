@@ -1,0 +1,34 @@
+"""Comparisons, on few enough values that ties are common, and the choice between two tensors."""
+
+import numpy as np
+
+from largetensor.cases.kinds import args, broadcast, rearranges, stepwise
+from largetensor.cases.layouts import MATRICES, VECTOR
+from largetensor.cases.tensors import BITS, OneOf
+
+FEW = OneOf(range(3))
+
+
+def compares(op, reference):
+    tensors = stepwise(op, reference, FEW, FEW)
+    return [tensors, stepwise(op, reference, FEW, 1).named("scalar"), broadcast(tensors)]
+
+
+def by_element(s):
+    return args(s.tensor(BITS).as_constant(), s.tensor(), s.tensor())
+
+
+def by_row(s):
+    return args(s.tensor(BITS, s.shape[:1]).as_constant(), s.tensor(), s.tensor())
+
+
+OPERATORS = [
+    *compares("NDArray.__eq__", np.equal),
+    *compares("NDArray.__ne__", np.not_equal),
+    *compares("NDArray.__lt__", np.less),
+    *compares("NDArray.__le__", np.less_equal),
+    *compares("NDArray.__gt__", np.greater),
+    *compares("NDArray.__ge__", np.greater_equal),
+    rearranges("nd.where", lambda c, x, y: np.where(c, x, y), by_element).on(*VECTOR),
+    rearranges("nd.where", lambda c, x, y: np.where(c[:, None], x, y), by_row).on(*MATRICES).named("by-row"),
+]

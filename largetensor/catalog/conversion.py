@@ -1,0 +1,37 @@
+"""Copies: between NumPy and MXNet, between dtypes, and between storage types."""
+
+import numpy as np
+
+from largetensor.cases.kinds import args, elementwise, rearranges, stepwise
+from largetensor.cases.layouts import VECTOR
+from largetensor.cases.tensors import SPARSE, WIDE, OneOf
+from largetensor.oracle.formulas import csr_parts, row_sparse_parts, same
+
+#: No input holds it, so an element that was not overwritten shows.
+STALE = OneOf((127,))
+
+
+def casts(op):
+    return [
+        stepwise(op, np.trunc, WIDE, dtype="int32"),
+        stepwise(op, np.trunc, WIDE, dtype="int8"),
+        stepwise(op, same, dtype="float32").typed("int8").named("from-int8"),
+        elementwise(op, same, dtype="float64"),
+    ]
+
+
+def sparse(s):
+    return args(s.tensor(SPARSE))
+
+
+OPERATORS = [
+    rearranges("nd.array", same, lambda s: args(s.x.as_host(), dtype=s.dtype)).forward_only(),
+    rearranges("NDArray.asnumpy", same).forward_only(),
+    *casts("NDArray.astype"),
+    *casts("nd.cast"),
+    rearranges("NDArray.tostype", csr_parts, sparse, stype="csr").forward_only(),
+    rearranges("NDArray.tostype", row_sparse_parts, sparse, stype="row_sparse").forward_only(),
+    rearranges("NDArray.tostype", same, stype="default").on(*VECTOR),
+    rearranges("NDArray.copy", same).both_paths(),
+    rearranges("NDArray.copyto", same, lambda s: args(s.x, s.tensor(STALE).as_written())).forward_only().both_paths(),
+]

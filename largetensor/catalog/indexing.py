@@ -1,0 +1,113 @@
+"""Indexing: with a few positions that lie past the limits, and with more indices than the limits."""
+
+import operator
+
+import numpy as np
+
+from largetensor.cases.kinds import args, gives, moves
+from largetensor.cases.layouts import FIRST_AXIS, LAST_AXIS, LONG_AXIS, MATRICES, PLANAR, VECTOR
+from largetensor.cases.tensors import DIGITS, POSITIVE
+from largetensor.oracle.folded import Folded
+from largetensor.oracle.formulas import assigned, cut, picked, rows_replaced
+from largetensor.oracle.functions import one_hot
+
+GLUON_EMBEDDING = """layer = gluon.nn.Embedding({input_dim}, {output_dim}, dtype={dtype})
+layer.weight.data = lambda device: weight
+out = layer(x)"""
+#: The parts of an axis of a given length that are sliced out: all but one position, a few far ones, and every other.
+PARTS = {
+    "": lambda n: slice(1, n),
+    "far": lambda n: slice(max(0, n - 9), n - 1),
+    "step": lambda n: slice(n - 1, None, -2),
+}
+
+
+def key(s, part):
+    return (slice(None), part) if s.axis else part
+
+
+def slices(mode, part):
+    def bounds(s):
+        wanted = part(s.length)
+        steps = {"step": s.along(wanted.step)} if wanted.step else {}
+        return args(s.x, begin=s.along(wanted.start), end=s.along(wanted.stop), **steps)
+
+    def overwritten(s, value):
+        return args(s.x.as_written(), key(s, part(s.length)), value)
+
+    def values(s):
+        return s.tensor(POSITIVE, s.resized(len(range(s.length)[part(s.length)])))
+
+    records = [
+        moves("nd.slice", lambda x, begin, end, step=(None, None): x[tuple(map(slice, begin, end, step))], bounds)
+            .both_paths(),
+        moves("NDArray.__getitem__", operator.getitem, lambda s: args(s.x, key(s, part(s.length)))),
+        moves("NDArray.__setitem__", assigned, lambda s: overwritten(s, values(s))).forward_only(),
+    ]  # fmt: skip
+    number = moves("NDArray.__setitem__", assigned, lambda s: overwritten(s, 126)).forward_only()
+    records = [*(record.named(mode) for record in records), number.named(f"{mode}-scalar".strip("-"))]
+    return [record.on(*LONG_AXIS) if mode == "far" else record for record in records]
+
+
+def embeds(op):
+    def few_rows(s):
+        return args(s.listed(s.positions), weight=s.x, input_dim=s.shape[0], output_dim=s.shape[1], dtype=s.dtype)
+
+    def many_rows(s):
+        table = s.tensor(shape=(8, s.shape[1]))
+        return args(s.indices(range(8), s.shape[:1]), weight=table, input_dim=8, output_dim=s.shape[1], dtype=s.dtype)
+
+    few, many = (moves(op, lambda x, weight: weight[x], rows) for rows in (few_rows, many_rows))
+    return [few.on(*FIRST_AXIS), many.named("many").on("square", "long-first", "tall", "column")]
+
+
+def few(offset=0):
+    return lambda s: args(s.x, s.listed([position + offset * s.length for position in s.positions]), axis=s.axis)
+
+
+def many(s):
+    return args(s.tensor(shape=s.resized(min(8, s.length))), s.indices(range(8), (s.length,)), axis=s.axis)
+
+
+def coordinates(s):
+    return np.array(np.unravel_index(s.anchors(s.size), s.shape))
+
+
+OPERATORS = [
+    gives("nd.one_hot", lambda x, depth: 3 + 4 * one_hot(x, depth),
+          lambda s: args(s.picks(), depth=s.length, dtype=s.dtype), on_value=7, off_value=3)
+        .on(*LAST_AXIS).typed("float32", "int8"),
+    *embeds("nd.Embedding"),
+    *(record.written_as(GLUON_EMBEDDING) for record in embeds("gluon.nn.Embedding")),
+    moves("nd.take", lambda x, i, axis: np.take(x, i, axis), few()),
+    moves("nd.take", lambda x, i, axis: np.take(x, i, axis), many).named("many").on(*LONG_AXIS),
+    moves("nd.take", lambda x, i, axis: np.take(x, i % x.shape[axis], axis), few(-1), mode="wrap").on(*LONG_AXIS),
+    moves("nd.take", lambda x, i, axis: np.take(x, i, axis), few(), mode="raise").on(*LONG_AXIS),
+    moves("nd.pick", picked, lambda s: args(s.x, s.picks(), axis=s.axis)).on(*PLANAR),
+    moves("nd.pick", lambda x, i, axis: picked(x, i % x.shape[axis], axis),
+          lambda s: args(s.x, s.picks(-s.length), axis=s.axis), mode="wrap").on(*MATRICES),
+    *(record for mode, part in PARTS.items() for record in slices(mode, part)),
+    moves("NDArray.__getitem__", operator.getitem, lambda s: args(s.x, key(s, s.far))).named("integer").on(*LONG_AXIS),
+    moves("NDArray.__getitem__", operator.getitem, lambda s: args(s.x, s.listed(s.positions)))
+        .named("array").on(*FIRST_AXIS, *VECTOR),
+    moves("NDArray.__setitem__", assigned, lambda s: args(s.x.as_written(), key(s, s.far), 126))
+        .named("integer").on(*LONG_AXIS).forward_only(),
+    moves("nd.slice_axis", lambda x, axis, begin, end: cut(x, axis, slice(begin, end)),
+          lambda s: args(s.x, axis=s.axis, begin=1, end=s.length)),
+    moves("nd.slice_axis", lambda x, axis, begin, end: cut(x, axis, slice(begin, end)),
+          lambda s: args(s.x, axis=s.axis, begin=s.far, end=None)).named("far").on(*LONG_AXIS),
+    moves("nd.slice_like", lambda x, y: x[tuple(map(slice, y.shape))],
+          lambda s: args(s.x, s.tensor(shape=s.resized(s.length - 1)).as_constant())),
+    gives("nd.ravel_multi_index", lambda x: 8 * x[0] + x[1], lambda s: args(s.tensor(DIGITS)), shape=(8, 8))
+        .on("long-last"),
+    gives("nd.ravel_multi_index", lambda x, shape: x[0] * shape[1] + x[1],
+          lambda s: args(s.listed(coordinates(s).ravel(), coordinates(s).shape), shape=s.shape))
+        .named("far").on(*MATRICES).typed("int64"),
+    gives("nd.unravel_index", lambda x: np.stack([x // 3, x % 3]), lambda s: args(s.tensor(DIGITS, s.shape[1:])),
+          shape=(3, 3)).on("long-last"),
+    gives("nd.unravel_index", lambda x, shape: Folded.of(np.unravel_index(x.dense().astype(int), shape)),
+          lambda s: args(s.listed(s.anchors(s.size)), shape=s.shape)).named("far").on(*MATRICES).typed("int64"),
+    moves("nd.contrib.index_copy", rows_replaced,
+          lambda s: args(s.x, s.listed(s.positions[1:]), s.tensor(shape=s.resized(len(s.positions) - 1))))
+        .on(*FIRST_AXIS),
+]  # fmt: skip

@@ -1,0 +1,91 @@
+"""Products, pooling and dropout. In a product, the data, the weight and the output are each the large one in turn."""
+
+import numpy as np
+
+from largetensor.cases.kinds import args, computes, elementwise, rearranges
+from largetensor.cases.layouts import LAST_AXIS, MATRICES, PLANAR, VECTOR
+from largetensor.cases.tensors import LOUD, POSITIVE, TOWERING
+from largetensor.catalog.shape import image, images
+from largetensor.oracle.chance import Dropped
+from largetensor.oracle.folded import Folded
+from largetensor.oracle.formulas import affine, depth_to_space, same
+
+GLUON_DENSE = """layer = gluon.nn.Dense({num_hidden}, in_units=x.shape[1])
+layer.weight.data, layer.bias.data = lambda device: weight, lambda device: bias
+out = layer(x)"""
+POOLS = {"max": np.max, "avg": np.mean, "sum": np.sum, "lp": lambda x, axes: np.sqrt(np.sum(x * x, axes))}
+
+
+def dot(x, y, transpose_a=False):
+    return np.einsum("ji,jk->ik" if transpose_a else "ij,jk->ik", x, y)
+
+
+def contracted(s):
+    return args(s.tensor(TOWERING), s.tensor(POSITIVE, (s.length, min(2, *s.others))), transpose_a=s.axis == 0)
+
+
+def connects(op):
+    def layer(s, x, weight):
+        return args(x, weight=weight, bias=s.tensor(shape=weight.shape[:1]), num_hidden=weight.shape[0])
+
+    def small(s):
+        return s.tensor(POSITIVE, (min(2, *s.others), s.length))
+
+    large = {
+        "": lambda s: layer(s, s.tensor(TOWERING), small(s)),
+        "large-weight": lambda s: layer(s, small(s), s.tensor(TOWERING)),
+        "large-output": lambda s: layer(s, *(s.tensor(shape=(length, 2)) for length in s.shape)),
+    }
+    return [computes(op, affine, each).named(mode).on(*LAST_AXIS).both_paths() for mode, each in large.items()]
+
+
+def pools(kind, pool):
+    def windows(x):
+        n, c, h, w = x.shape
+        return pool(np.reshape(x, (n, c, h // 2, 2, w // 2, 2)), (3, 5))
+
+    options = {"pool_type": kind, "p_value": 2, "kernel": (2, 2), "stride": (2, 2)}
+    records = [
+        computes("nd.Pooling", windows, image, **options).on(*MATRICES),
+        computes("nd.Pooling", windows, images(1, 2, 2), **options).named(f"{kind}-batch").on(*VECTOR),
+        computes("nd.Pooling", lambda x: np.expand_dims(pool(x, 2), 2),
+                 lambda s: args(s.tensor(LOUD).reshape(1, *s.shape)), pool_type=kind, p_value=2, global_pool=True)
+            .named(f"{kind}-global").on("long-last", "row", "long-first-across"),
+    ]  # fmt: skip
+    return [record.both_paths() if kind in ("max", "avg") else record for record in records]
+
+
+def drops(**options):
+    record = computes("nd.Dropout", lambda x: Dropped(2 * x, 0.5), lambda s: args(s.x), p=0.5, mode="always", **options)
+    return record.with_gradient(lambda head, x: Dropped(2 * head, 0.5)).typed("float32", "float16")
+
+
+def columns(s):
+    rows, length = s.blocked()
+    return args(s.tensor(shape=(1, 4, rows * length)), output_size=(2 * rows, 2 * length))
+
+
+def side_by_side(x, output_size):
+    return depth_to_space(np.reshape(x, (1, 4, output_size[0] // 2, output_size[1] // 2)))
+
+
+def overlapping(x):
+    edge = Folded.zeros((1, 1, 1))
+    return (np.concatenate([x[:, :1], edge], 2) + np.concatenate([edge, x[:, 1:]], 2))[None]
+
+
+OPERATORS = [
+    computes("nd.dot", dot, contracted).on(*PLANAR),
+    computes("nd.dot", dot, lambda s: args(s.tensor(shape=(s.shape[0], 2)), s.tensor(shape=(2, s.shape[1]))))
+        .named("large-output").on(*MATRICES),
+    computes("nd.dot", lambda x, y: np.sum(x * y), lambda s: args(s.tensor(TOWERING), s.tensor(POSITIVE))).on(*VECTOR),
+    *connects("nd.FullyConnected"),
+    *(record.written_as(GLUON_DENSE) for record in connects("gluon.nn.Dense")),
+    *(record for kind, pool in POOLS.items() for record in pools(kind, pool)),
+    drops().on(*VECTOR),
+    drops(axes=(0,)).named("axes").on("row"),
+    elementwise("nd.Dropout", same, p=0.5).named("inference").forward_only(),
+    rearranges("nd.col2im", side_by_side, columns, kernel=(2, 2), stride=(2, 2)).on(*MATRICES).typed("float32"),
+    computes("nd.col2im", overlapping, lambda s: args(s.x.reshape(1, *s.shape), output_size=(1, s.length + 1)),
+             kernel=(1, 2)).named("overlapping").on("long-last"),
+]  # fmt: skip

@@ -1,0 +1,55 @@
+"""Normalizations. The layout's axis is the one that the statistics are taken over."""
+
+import numpy as np
+
+from largetensor.cases.kinds import args, computes
+from largetensor.cases.layouts import LAST_AXIS, PLANAR
+from largetensor.cases.tensors import LOUD, POSITIVE, Between
+from largetensor.oracle.formulas import scaled, spread, standardised, unit_length
+
+#: With a small eps, a row of two has a gradient of almost 0, of which rounding is most.
+EPS = 0.25
+#: Small enough not to drown the values beside a needle.
+SHIFTS = Between(-1 / 64, 1 / 64)
+TRAINING = "with autograd.train_mode():\n    out = {call}"
+
+
+def scales(s, count):
+    return {"gamma": s.tensor(POSITIVE, (count,)), "beta": s.tensor(SHIFTS, (count,))}
+
+
+def batch(s):
+    mean, var = (s.tensor(values, s.others).as_constant() for values in (SHIFTS, POSITIVE))
+    return args(s.tensor(LOUD), **scales(s, *s.others), moving_mean=mean, moving_var=var, axis=1 - s.axis)
+
+
+def by_batch(x, gamma, beta, axis):
+    return scaled(standardised(x, 1 - axis, EPS), gamma, beta, axis)
+
+
+def by_moving(x, gamma, beta, moving_mean, moving_var, axis):
+    return scaled(x - spread(moving_mean, axis, 2), gamma / np.sqrt(moving_var + EPS), beta, axis)
+
+
+def batch_norm(reference, **options):
+    # A momentum of 1 leaves the moving statistics as they are, so they need no memory of their own.
+    record = computes("nd.BatchNorm", reference, batch, eps=EPS, fix_gamma=False, momentum=1, **options)
+    return record.on(*PLANAR).both_paths()
+
+
+OPERATORS = [
+    computes("nd.L2Normalization", lambda x: unit_length(x, 1, EPS), lambda s: args(s.tensor(LOUD)), eps=EPS)
+        .on(*LAST_AXIS),
+    computes("nd.L2Normalization", lambda x: unit_length(x, 1, EPS),
+             lambda s: args(s.tensor(LOUD).reshape(*[1] * (1 - s.axis), *s.shape, *[1] * s.axis)),
+             eps=EPS, mode="channel").on(*PLANAR),
+    computes("nd.L2Normalization", lambda x: unit_length(x, 2, EPS),
+             lambda s: args(s.tensor(LOUD).reshape(1, *s.shape)), eps=EPS, mode="spatial").on(*LAST_AXIS),
+    computes("nd.InstanceNorm", lambda x, gamma, beta: scaled(standardised(x, 2, EPS), gamma, beta, 1),
+             lambda s: args(s.tensor(LOUD).reshape(1, *s.shape), **scales(s, s.shape[0])), eps=EPS).on(*LAST_AXIS),
+    computes("nd.LayerNorm", lambda x, gamma, beta, axis: scaled(standardised(x, axis, EPS), gamma, beta, axis),
+             lambda s: args(s.tensor(LOUD), **scales(s, s.length), axis=s.axis), eps=EPS).both_paths(),
+    batch_norm(by_batch).named("training").written_as(TRAINING),
+    batch_norm(by_moving).named("inference").forward_only(),
+    batch_norm(by_moving, use_global_stats=True).named("global-stats").written_as(TRAINING),
+]  # fmt: skip

@@ -1,0 +1,41 @@
+"""Sorting and selecting. MXNet sorts through a 64-bit index for every element, which is what takes the memory."""
+
+import numpy as np
+
+from largetensor.cases.kinds import along, args, finds, gives, moves, reduces
+from largetensor.cases.layouts import AXES, LAST_AXIS, LONG_AXIS
+from largetensor.cases.tensors import LOUD
+from largetensor.oracle.formulas import cut
+from largetensor.oracle.orders import Selects
+
+#: Along an axis of 2 there are no ties, and so there is one right gradient.
+UNTIED_ROWS = ("long-first-across", "long-last-across")
+
+
+def largest(x, axis, k):
+    return cut(np.flip(np.sort(x, axis), axis), axis, slice(k))
+
+
+def top(count):
+    return lambda s: args(s.tensor(LOUD), axis=s.axis, k=min(s.length, count or s.length), dtype="int64")
+
+
+def where_largest(x, axis, k):
+    return Selects(x, largest(x, axis, k), axis)
+
+
+OPERATORS = [
+    moves("nd.sort", np.sort).forward_only(),
+    moves("nd.sort", lambda x, axis: np.take_along_axis(x, np.argsort(-x, axis), axis), is_ascend=False)
+        .named("descending").on(*UNTIED_ROWS),
+    gives("nd.argsort", lambda x, axis: Selects(x, np.sort(x, axis), axis), along, dtype="int64").named("").on(*AXES),
+    gives("nd.topk", where_largest, top(3)).on(*AXES),
+    gives("nd.topk", where_largest, top(None)).named("count").on(*LONG_AXIS),
+    reduces("nd.topk", lambda x, axis: np.max(x, axis, keepdims=True), k=1, ret_typ="value")
+        .on("long-last", "long-first", *UNTIED_ROWS),
+    gives("nd.topk", lambda x, axis, k: [largest(x, axis, k), where_largest(x, axis, k)], top(3), ret_typ="both")
+        .on(*LONG_AXIS),
+    finds("nd.topk", lambda x, axis: x == np.max(x, axis, keepdims=True), k=1, ret_typ="mask")
+        .on("long-last", "long-first", *UNTIED_ROWS),
+    gives("nd.argmax_channel", lambda x: np.argmax(x, 1), lambda s: args(s.tensor(LOUD))).on(*LAST_AXIS),
+]  # fmt: skip

@@ -1,0 +1,119 @@
+"""Everything that the package asks of MXNet. No other module imports it."""
+
+from __future__ import annotations
+
+import ctypes
+import warnings
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
+from typing import Any
+
+import numpy as np
+from packaging.version import Version
+
+from largetensor import pages
+
+with warnings.catch_warnings():
+    # MXNet flushes subnormals to zero, and NumPy remarks on it once for each float type.
+    warnings.filterwarnings("ignore", "The value of the smallest subnormal")
+    import mxnet as mx
+
+    _FLOAT_LIMITS = [np.finfo(kind) for kind in (np.float32, np.float64)]
+
+Array = Any
+
+_MODULES = {
+    "nd": mx.nd,
+    "np": mx.np,
+    "npx": mx.npx,
+    "gluon": mx.gluon,
+    "autograd": mx.autograd,
+    "NDArray": mx.nd.NDArray,
+}
+
+
+def build() -> dict[str, Any]:
+    commit = ctypes.c_char_p()
+    if hasattr(mx.base._LIB, "MXGetCommitHash"):
+        mx.base._LIB.MXGetCommitHash(ctypes.byref(commit))
+    features = sorted(name for name, feature in mx.runtime.Features().items() if feature.enabled)
+    version = str(Version(mx.__version__))  # "2.0.0beta1" is "2.0.0b1" on PyPI
+    return {"version": version, "commit": (commit.value or b"").decode().strip(), "features": features}
+
+
+def begin(seed: int) -> None:
+    """Put this thread in the state that `import mxnet` leaves the main thread in, with a known seed."""
+    mx.npx.set_np()
+    mx.autograd.set_recording(False)
+    mx.autograd.set_training(False)
+    mx.random.seed(seed)
+
+
+def wrap(array: np.ndarray, as_np: bool = False) -> Array:
+    """An MXNet array on the same memory."""
+    # Not from_dlpack: NumPy 1.23's deleter aborts if MXNet calls it without the GIL, as it does to free a view.
+    mx.dlpack.DLDataType.TYPE_MAP.setdefault("int8", (0, 8, 1))
+    wrapped = mx.nd.from_numpy(array.view())
+    return wrapped.as_np_ndarray() if as_np else wrapped
+
+
+def view(array: Array) -> np.ndarray:
+    """A NumPy view of an MXNet array's own memory. MXNet's slicing and copying play no part, as they are under test."""
+    if isinstance(array, np.ndarray):
+        return array
+    array.wait_to_read()
+    if not array.size:
+        return np.empty(array.shape, array.dtype)
+    address = ctypes.c_void_p()
+    mx.base.check_call(mx.base._LIB.MXNDArrayGetData(array.handle, ctypes.byref(address)))
+    return pages.array_at(address.value or 0, array.shape, array.dtype, owner=array)
+
+
+def parts(out: Any) -> list[Array]:
+    """The dense arrays in a call's result. A sparse array has its values, its indices and any row pointers."""
+    if isinstance(out, list | tuple):
+        return [part for item in out for part in parts(item)]
+    storage = getattr(out, "stype", "default")
+    if storage != "default":
+        return [out.data, out.indices, *([out.indptr] if storage == "csr" else [])]
+    return [] if out is None else [out]
+
+
+def wait() -> None:
+    """Errors surface here, not at the call."""
+    mx.nd.waitall()
+
+
+def execute(code: str, variables: dict[str, Any]) -> list[Array]:
+    namespace = _MODULES | variables
+    try:
+        exec(code, namespace)
+        wait()
+        return parts(namespace["out"])
+    finally:
+        namespace.clear()  # a lambda in the code would keep every tensor alive until the next garbage collection
+
+
+def recording(variable: Array, gradient: Array) -> AbstractContextManager:
+    mx.autograd.mark_variables([variable], [gradient])
+    return mx.autograd.record()
+
+
+def backward(outputs: Sequence[Array], heads: Sequence[Array]) -> None:
+    mx.autograd.backward(list(outputs), list(heads))
+    wait()
+
+
+def pooled_buffer(nbytes: int) -> np.ndarray:
+    """Bytes from MXNet's pool. Once dropped, they go to the next array of that size, contents and all."""
+    return view(mx.nd.empty((nbytes,), dtype="uint8"))
+
+
+def empty_pool() -> None:
+    mx.nd.empty((1,))  # there is no pool to empty before the first allocation
+    mx.cpu().empty_cache()
+
+
+def is_out_of_memory(error: BaseException) -> bool:
+    signs = ("Memory allocation failed", "Failed to allocate CPU Memory", "bad_alloc", "could not allocate")
+    return isinstance(error, MemoryError) or any(sign in str(error) for sign in signs)

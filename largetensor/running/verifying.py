@@ -1,0 +1,183 @@
+"""From a case to its result: the control, the most thorough run that fits, and a second look at any failure."""
+
+from __future__ import annotations
+
+import math
+import time
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from largetensor.cases.inline import InlineCheck
+from largetensor.cases.problem import Problem
+from largetensor.cases.records import Case
+from largetensor.cases.scale import Scale
+from largetensor.known import KnownFailure
+from largetensor.oracle.expectations import ACCUMULATED
+from largetensor.results import Checked, Failure, Kind, Result, Status
+from largetensor.running.diagnosis import NEVER_WRITTEN
+from largetensor.running.outcome import Attempt, Outcome
+from largetensor.running.planning import CONTROL_SECONDS, Plan, Planner, extent
+from largetensor.running.worker import Worker, WorkerLost
+from largetensor.sizes import GIB, LIMITS, limit_passed
+
+NO_TIME = "no time left in the time limit"
+_TRACE_POINTS = 12
+
+
+@dataclass(frozen=True)
+class Job:
+    case: Case | InlineCheck
+    scale: Scale
+    seed: int
+    dense: bool = False
+    timeout: float | None = None
+    #: When the time limit ends, as `time.time()` counts.
+    deadline: float = math.inf
+    #: A failure that one of these lists needs no second look.
+    known: tuple[KnownFailure, ...] = ()
+
+    def asked(self, budget: int) -> Attempt:
+        return Attempt(self.scale, self.case.dtypes[0], self.seed, budget, self.dense)
+
+    def result(self, status: Status, **fields: Any) -> Result:
+        case = self.case
+        basics = {"dtype": case.dtypes[0] or "float32", "elements": extent(case, self.scale), "layout": case.layout}
+        named = {"id": case.id, "op": case.op, "family": case.family, "direction": case.direction}
+        return Result(status=status, **(named | basics | fields))
+
+    def postponed(self, reason: str = NO_TIME) -> Result:
+        return self.result(Status.NOT_RUN, reason=reason, pending=True)
+
+
+class _OutOfTime(Exception):
+    pass
+
+
+def _gib(nbytes: float) -> float:
+    return round(nbytes / GIB, 2)
+
+
+def run_plan(job: Job, plan: Plan, worker: Worker, task: str = "attempt_once") -> Any:
+    """Raises WorkerLost. The time limit is ten times what the control suggests, plus time to touch the memory."""
+    timeout = job.timeout or CONTROL_SECONDS + 10 * plan.op_seconds + 20 * extent(job.case, plan.attempt.scale) / 2**30
+    left = job.deadline - time.time()
+    if plan.op_seconds > left:
+        raise _OutOfTime
+    worker.prepare(job.case.native)
+    worker.ask("keep_stock", plan.provided, timeout=CONTROL_SECONDS)
+    try:
+        return worker.ask(task, job.case, plan.attempt, timeout=min(timeout, left))
+    except WorkerLost as lost:
+        if left < timeout and lost.failure and lost.failure.kind is Kind.TIMEOUT:
+            raise _OutOfTime from None
+        raise
+
+
+def _attempt(job: Job, plan: Plan, worker: Worker) -> Outcome:
+    try:
+        outcome = run_plan(job, plan, worker)
+    except WorkerLost as lost:
+        outcome = Outcome(lost.failure, out_of_memory=not lost.failure)
+    outcome.samples = worker.samples
+    return outcome
+
+
+def _second_look(job: Job, plan: Plan, failure: Failure, worker: Worker) -> Failure:
+    """It is worth a minute past the time limit, as the failure is reported in any case."""
+    job = replace(job, deadline=job.deadline + 60)
+    try:
+        worker.stop()
+        again = _attempt(job, plan, worker)
+        failure = failure.but(recurred=None if again.out_of_memory else bool(again.failure))
+        accumulates = isinstance(job.case, Case) and job.case.record.tolerance == ACCUMULATED
+        elements = extent(job.case, scale := plan.attempt.scale)
+        if accumulates and failure.kind is Kind.WRONG_VALUE and failure.cause != NEVER_WRITTEN and elements > LIMITS[0]:
+            under = scale.resized(LIMITS[0] * 63 // 64 * scale.size // elements)
+            smaller = _attempt(job, replace(plan, attempt=replace(plan.attempt, scale=under)), worker)
+            failure = failure.but(under_limit=None if smaller.out_of_memory else bool(smaller.failure))
+    except _OutOfTime:
+        pass
+    return failure
+
+
+def _recorded(job: Job, plan: Plan, outcome: Outcome, control: Outcome) -> Result:
+    case, attempt = job.case, plan.attempt
+    samples = np.array_split(np.array(outcome.samples), min(_TRACE_POINTS, len(outcome.samples)))
+    # A process that died told us nothing, so what it would have said comes from the plan.
+    died = not outcome.call
+    checked = (Checked.WINDOWS if attempt.windows else control.checked) if died else outcome.checked
+    return job.result(
+        Status.FAIL if outcome.failure else Status.PASS,
+        dtype=outcome.dtype or control.dtype or "float32",
+        elements=outcome.elements or extent(case, attempt.scale),
+        checked=checked,
+        control="pass",
+        failure=outcome.failure,
+        op_seconds=round(outcome.op_seconds, 3),
+        peak_gib=_gib(max(outcome.samples)),
+        reduced=plan.reduced,
+        call=outcome.call or (case.claim if isinstance(case, InlineCheck) else describe(case, attempt)),
+        share=None if checked is Checked.ASSERTS or (died and attempt.windows) else round(outcome.share, 5),
+        gradient="NumPy formula" if isinstance(case, Case) and case.wrt else None,
+        plan_gib=_gib(plan.nbytes),
+        output_gib=_gib(outcome.provided or plan.provided),
+        logical_gib=_gib(outcome.logical) or None,
+        trace=[_gib(part.max()) for part in samples],
+    )
+
+
+def describe(case: Case, attempt: Attempt) -> str:
+    return Problem(case, attempt.scale, attempt.dtype, attempt.seed).describe()
+
+
+def _need(job: Job, plans: list[Plan], exhausted: bool) -> str:
+    """The least memory that would do for the full size, and for the size that is fallen back to."""
+    least: dict[int, Plan] = {}
+    for plan in sorted(plans, key=lambda plan: -plan.nbytes):
+        least[min(plan.attempt.scale.size, job.scale.size)] = plan
+    needs = [
+        f"{'more than ' if exhausted and plan.nbytes <= plan.attempt.budget else ''}{plan.nbytes / GIB:.1f} GiB "
+        + (f"past {limit_passed(size)}" if limit_passed(size) else f"at {size:,} elements")
+        for size, plan in sorted(least.items(), reverse=True)
+    ]
+    return f"needs {' or '.join(needs)}; the budget is {plans[0].attempt.budget / GIB:.1f} GiB"
+
+
+def _verify(job: Job, worker: Worker) -> Result:
+    planner = Planner(job.case, job.asked(worker.budget), worker, job.timeout)
+    small, control = planner.control(job.case.dtypes[0])
+    if control.out_of_memory:
+        return job.result(Status.NOT_RUN, reason=f"even the control needs more than {worker.budget / GIB:.1f} GiB")
+    if control.failure:
+        seen = {"elements": control.elements or extent(job.case, small.scale), "call": control.call or None}
+        seen |= {"dtype": control.dtype} if control.dtype else {}
+        return job.result(Status.FAIL, control="fail", failure=control.failure, checked=control.checked, **seen)
+    considered, exhausted = [], False
+    for plan in planner.plans():
+        considered.append(plan)
+        if plan.nbytes > worker.budget:
+            continue
+        outcome = _attempt(job, plan, worker)
+        if outcome.out_of_memory:
+            exhausted = True
+            worker.stop()
+            continue
+        result = _recorded(job, plan, outcome, control)
+        if result.failure and not any(entry.covers(result) for entry in job.known):
+            return result.but(failure=_second_look(job, plan, result.failure, worker))
+        return result
+    least = _gib(min(plan.nbytes for plan in considered))
+    return job.result(Status.NOT_RUN, reason=_need(job, considered, exhausted), plan_gib=least)
+
+
+def verify(job: Job, worker: Worker) -> Result:
+    if time.time() >= job.deadline:
+        return job.postponed()
+    started = time.perf_counter()
+    try:
+        result = _verify(job, worker)
+    except _OutOfTime:
+        return job.postponed()
+    return result.but(seconds=round(time.perf_counter() - started, 3), budget_gib=_gib(worker.budget))
