@@ -38,9 +38,8 @@ class KnownFailure(BaseModel):
         return case
 
     def applies_to(self, result: Result) -> bool:
-        large_enough = isinstance(self.from_size, str) or (
-            result.elements >= self.from_size and result.control == "pass"
-        )
+        size = result.extent or result.elements
+        large_enough = isinstance(self.from_size, str) or (size >= self.from_size and result.control == "pass")
         return (self.case, self.dtype) == (result.id, result.dtype) and large_enough
 
     def covers(self, result: Result) -> bool:

@@ -17,7 +17,8 @@ PAGE = mmap.PAGESIZE
 HUGE_PAGE = 2**21
 
 _MAP_FIXED, _MAP_NORESERVE, _MREMAP_MAYMOVE_FIXED = 0x10, 0x4000, 3
-_M_PERTURB, _PR_SET_PDEATHSIG = -6, 1
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_MMAP_MAX, _M_PERTURB = -1, -3, -4, -6
+_PR_SET_PDEATHSIG = 1
 _PRIVATE = mmap.MAP_PRIVATE | mmap.MAP_ANONYMOUS | _MAP_NORESERVE
 _READ_WRITE = mmap.PROT_READ | mmap.PROT_WRITE
 
@@ -34,6 +35,7 @@ _libc.mmap.restype = _libc.mremap.restype = ctypes.c_ssize_t
 _libc.munmap.argtypes = [_pointer, _size]
 _libc.madvise.argtypes = [_pointer, _size, _int]
 _libc.memcmp.argtypes = [_pointer, _pointer, _size]
+_libc.malloc.argtypes, _libc.malloc.restype, _libc.free.argtypes = [_size], _pointer, [_pointer]
 _libc.mallinfo.restype = _MallocInfo
 
 
@@ -124,6 +126,23 @@ def fresh_memory_holds(byte: int) -> Iterator[None]:
         yield
     finally:
         _libc.mallopt(_M_PERTURB, 0)
+
+
+@contextmanager
+def heap_with_room_for(nbytes: int) -> Iterator[None]:
+    """Let `malloc` hand out more addresses than the machine has memory.
+
+    Linux refuses that as one request, but not as many, so the heap is grown in steps and kept until it is used.
+    """
+    _libc.mallopt(_M_MMAP_MAX, 0)
+    _libc.mallopt(_M_TRIM_THRESHOLD, -1)
+    for piece in [_libc.malloc(2**28) for _ in range(nbytes // 2**28 + 2)]:
+        _libc.free(piece)
+    try:
+        yield
+    finally:
+        for option, value in {_M_MMAP_MAX: 2**16, _M_MMAP_THRESHOLD: 2**25, _M_TRIM_THRESHOLD: 2**26}.items():
+            _libc.mallopt(option, value)
 
 
 def allocated() -> int:

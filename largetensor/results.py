@@ -88,6 +88,8 @@ class Result(Stored):
     #: It ran at a smaller size or in a smaller dtype than was asked for.
     reduced: bool = False
     layout: str | None = None
+    #: The size of the layout, where only arguments reach that far and every tensor is smaller.
+    extent: int | None = None
     call: str | None = None
     #: The share of the output's elements that were checked.
     share: float | None = None
@@ -97,6 +99,8 @@ class Result(Stored):
     output_gib: float | None = None
     logical_gib: float | None = None
     budget_gib: float | None = None
+    #: Warm pages kept for later cases. They count against the budget, but not in `peak_gib` or `trace`.
+    idle_gib: float | None = None
     #: The worker's real memory in GiB, at even steps through the case.
     trace: list[float] = []
     #: The cluster worker that ran it.

@@ -3,39 +3,48 @@
 from __future__ import annotations
 
 import ast
+import json
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-import nbformat
-
 
 @dataclass(frozen=True)
 class InlineCheck:
-    id: str
+    name: str
     op: str
     family: str
-    claim: str = ""
+    claim: str
     direction: str = "forward"
+    native: bool = False
+    #: The code that defines it. cloudpickle does not send that, and a failed assert should show its line.
+    source: str = ""
     function: Callable[[int], None] | None = None
-    #: The function's source by line number. cloudpickle does not send it, and a failed assert should show it.
-    lines: tuple[tuple[int, str], ...] = ()
     layout = None
-    native = False
     dtypes = ("",)
 
+    @property
+    def id(self) -> str:
+        return f"{self.op}/inline-{self.name.replace('_', '-')}"
 
-def inline_id(op: str, name: str) -> str:
-    return f"{op}/inline-{name.replace('_', '-')}"
+
+def _check_call(node: ast.stmt) -> ast.Call | None:
+    decorators = node.decorator_list if isinstance(node, ast.FunctionDef) else []
+    return next((d for d in decorators if isinstance(d, ast.Call) and ast.unparse(d.func) == "run.check"), None)
 
 
 def declared_in(notebook: Path, family_of: Callable[[str], str]) -> list[InlineCheck]:
     """The checks that a notebook's `@run.check(op, claim)` decorators will add, found without running it."""
     checks = []
-    for cell in nbformat.reads(notebook.read_text("utf-8"), nbformat.NO_CONVERT).cells:
-        for node in ast.parse(cell.source).body if cell.cell_type == "code" else []:
-            for decorator in node.decorator_list if isinstance(node, ast.FunctionDef) else []:
-                if isinstance(decorator, ast.Call) and ast.unparse(decorator.func) == "run.check":
-                    op, claim = map(ast.literal_eval, decorator.args)
-                    checks.append(InlineCheck(inline_id(op, node.name), op, family_of(op), claim))  # type: ignore[attr-defined]
+    for cell in json.loads(notebook.read_bytes())["cells"]:
+        text = "".join(cell["source"])
+        nodes = ast.parse(text).body if cell["cell_type"] == "code" and "@run.check(" in text else []
+        for node in nodes:
+            if isinstance(node, ast.FunctionDef) and (call := _check_call(node)):
+                op, claim = map(ast.literal_eval, call.args)
+                options = {keyword.arg: ast.literal_eval(keyword.value) for keyword in call.keywords}
+                needed = [other for other in nodes if other is node or not _check_call(other)]
+                source = "\n\n\n".join(ast.get_source_segment(text, each) or "" for each in needed)
+                direction, native = options.get("direction", "forward"), not options.get("onednn", True)
+                checks.append(InlineCheck(node.name, op, family_of(op), claim, direction, native, source))
     return checks

@@ -81,7 +81,9 @@ class Problem:
     @cached_property
     def heads(self) -> list[Tensor]:
         """The head gradients of a backward case, one for each output."""
-        return [self._head(output.shape or (1,), self.inputs[self.case.wrt]) for output in self.forward if self.case.wrt]
+        return [
+            self._head(output.shape or (1,), self.inputs[self.case.wrt]) for output in self.forward if self.case.wrt
+        ]
 
     def _head(self, shape: Shape, wrt: Tensor) -> Tensor:
         size, dtype = math.prod(shape), self.case.record.options.get("dtype")

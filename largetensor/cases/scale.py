@@ -22,6 +22,8 @@ class Scale:
     size: int
     large_x: int
     small_y: int
+    #: Asks for a short period at any size, so that a script can spell the values out.
+    least_period: int | None = None
 
     @classmethod
     def of(cls, size: int, large_x: int | None = None, small_y: int = 50) -> Scale:
@@ -50,6 +52,7 @@ class Scale:
     def period(self) -> int:
         """A prime, so that no limit is a whole number of periods, at which neighbours along any axis differ."""
         dimensions = (self.size, self.size // 2, self.large_x, self.small_y, *self.sides)
-        numbers = range(23, 251) if self.size < 2**16 else range(251, 23, -1)
-        primes = (n for n in numbers if all(n % divisor for divisor in range(2, 16)))
+        is_short = self.least_period or self.size < 2**16
+        numbers = range(self.least_period or 23, 251) if is_short else range(251, 23, -1)
+        primes = (n for n in numbers if all(n % divisor for divisor in range(2, math.isqrt(n) + 1)))
         return next(p for p in primes if all(length < 2 or 1 < length % p < p - 1 for length in dimensions))

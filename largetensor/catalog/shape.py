@@ -33,6 +33,7 @@ def far_diagonal(s):
     return args(s.x, k=(s.length - 2) * (1 if s.axis else -1))
 
 
+# The square is the slowest layout to transpose, so there it comes last.
 OPERATORS = [
     gives("nd.shape_array", lambda x: Folded.of(x.shape), lambda s: args(s.x)).on(*VECTOR, *SHAPES),
     gives("nd.size_array", lambda x: Folded.of(x.size), lambda s: args(s.x)).on(*SHAPES, *VECTOR),
@@ -48,10 +49,10 @@ OPERATORS = [
     rearranges("nd.flatten", lambda x: np.reshape(x, (1, -1)), lambda s: args(s.x.reshape(1, *s.shape))).both_paths(),
     moves("nd.expand_dims", np.expand_dims).on(*SHAPES, *VECTOR).both_paths(),
     rearranges("nd.squeeze", np.squeeze, lambda s: args(s.x.reshape(1, *s.shape), axis=0)),
-    rearranges("nd.transpose", np.transpose).both_paths(),
+    rearranges("nd.transpose", np.transpose).on(*SHAPES[1:], "square").both_paths(),
     rearranges("nd.transpose", np.transpose, lambda s: args(s.tensor(shape=(2, *s.half().shape))), axes=(1, 0, 2))
         .named("3d").on(*MATRICES).both_paths(),
-    rearranges("nd.swapaxes", lambda x: np.swapaxes(x, 0, 1), dim1=0, dim2=1),
+    rearranges("nd.swapaxes", lambda x: np.swapaxes(x, 0, 1), dim1=0, dim2=1).on(*SHAPES[1:], "square"),
     moves("nd.flip", np.flip),
     moves("nd.tile", np.tile, lambda s: args(s.half(), reps=s.along(2, 1))),
     moves("nd.tile", np.tile, lambda s: args(thin(s), reps=s.along(s.length, 1))).named("count").on(*LONG_AXIS),

@@ -81,7 +81,7 @@ def _failed_assert(check: InlineCheck, error: AssertionError) -> Failure | None:
     own = [number for frame, number in frames if frame.f_code.co_filename == check.function.__code__.co_filename]
     if not own or frames[-1][0].f_globals.get("__name__", "").startswith("mxnet"):
         return None
-    line, detail = dict(check.lines).get(own[-1], "assert").strip(), diagnosis.tidy(str(error))
+    line, detail = "".join(check.source.splitlines()[own[-1] - 1 : own[-1]]).strip(), diagnosis.tidy(str(error))
     kind = Kind.WRONG_SHAPE if ".shape ==" in line else Kind.WRONG_VALUE
     return Failure(kind=kind, message=f"failed: {line}" + (f" ({detail})" if detail else ""))
 

@@ -5,10 +5,11 @@ from __future__ import annotations
 import ctypes
 import warnings
 from collections.abc import Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 import numpy as np
+import psutil
 from packaging.version import Version
 
 from largetensor import pages
@@ -106,7 +107,9 @@ def backward(outputs: Sequence[Array], heads: Sequence[Array]) -> None:
 
 def pooled_buffer(nbytes: int) -> np.ndarray:
     """Bytes from MXNet's pool. Once dropped, they go to the next array of that size, contents and all."""
-    return view(mx.nd.empty((nbytes,), dtype="uint8"))
+    fits = nbytes < psutil.virtual_memory().total * 0.9
+    with nullcontext() if fits else pages.heap_with_room_for(nbytes):
+        return view(mx.nd.empty((nbytes,), dtype="uint8"))
 
 
 def empty_pool() -> None:

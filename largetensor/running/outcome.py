@@ -39,7 +39,8 @@ class Outcome:
     provided: int = 0
     workspace: int = 0
     logical: int = 0
-    #: The worker's real memory through the attempt, in bytes.
+    #: The worker's real memory through the attempt, less the `idle` warm pages that it keeps for later cases.
+    idle: int = 0
     samples: list[int] = field(default_factory=list)
 
     @property

@@ -44,7 +44,7 @@ class Stock:
 
 def window_spans(size: int, itemsize: int, limits: tuple[int, ...], seed: int) -> Spans:
     """The start, the end, four places drawn from the seed, and each limit, as an index and as a byte offset."""
-    reach = max(PAGE, limits[1] >> 10)
+    reach = max(64, limits[1] >> 10)
     drawn = np.random.default_rng(seed).integers(size, size=4).tolist()
     spans: list[tuple[int, int]] = []
     for middle in sorted({0, size, *limits, *(limit // itemsize for limit in limits), *drawn}):

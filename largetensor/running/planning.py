@@ -87,9 +87,8 @@ class Planner:
         scale, (dtype, *smaller) = self._asked.scale, self._case.dtypes
         is_real = scale.size > LIMITS[0]
         if is_real and 2 * scale.size <= MAX_SIZE and (self._case.layout or "").startswith("long-"):
-            wide = self._plan(scale.resized(2 * scale.size), dtype)  # the long axis alone has the full size
-            if wide and wide.nbytes <= self._asked.budget:
-                yield wide
+            # The long axis alone has the full size.
+            yield from filter(None, [self._plan(scale.resized(2 * scale.size), dtype)])
         if full := self._plan(scale, dtype):
             yield full
             is_catalogue = isinstance(self._case, Case) and not self._asked.dense

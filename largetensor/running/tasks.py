@@ -70,12 +70,15 @@ def peek(case: Case, attempt: Attempt) -> Peek:
         return peek_into(trial, trial.run())
 
 
-def keep_stock(nbytes: int) -> None:
+def keep_stock(nbytes: int) -> int:
     STOCK.keep_at_most(nbytes)
     pages.trim_heap()
+    return STOCK.nbytes
 
 
-def build() -> dict[str, Any]:
+def start(native: bool) -> dict[str, Any]:
+    if native:
+        os.environ["MXNET_ONEDNN_ENABLED"] = "0"  # read at the first operator, not at import
     return mxnet.build()
 
 

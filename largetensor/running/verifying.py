@@ -23,6 +23,8 @@ from largetensor.running.worker import Worker, WorkerLost
 from largetensor.sizes import GIB, LIMITS, limit_passed
 
 NO_TIME = "no time left in the time limit"
+LOST = "the cluster lost the workers that could run it"
+TOO_SMALL_HERE = "a larger worker can check it more thoroughly"
 _TRACE_POINTS = 12
 
 
@@ -37,6 +39,8 @@ class Job:
     deadline: float = math.inf
     #: A failure that one of these lists needs no second look.
     known: tuple[KnownFailure, ...] = ()
+    #: Whether to make do with a lesser check if the most thorough one does not fit.
+    settle: bool = True
 
     def asked(self, budget: int) -> Attempt:
         return Attempt(self.scale, self.case.dtypes[0], self.seed, budget, self.dense)
@@ -66,7 +70,12 @@ def run_plan(job: Job, plan: Plan, worker: Worker, task: str = "attempt_once") -
     if plan.op_seconds > left:
         raise _OutOfTime
     worker.prepare(job.case.native)
-    worker.ask("keep_stock", plan.provided, timeout=CONTROL_SECONDS)
+    if plan.nbytes > 2 * GIB:
+        worker.keep_a_spare()
+    # Warm pages that this case does not need stay for the next one, as long as they are in nobody's way.
+    room = max(0, worker.budget * 7 // 8 - plan.nbytes)
+    kept = worker.ask("keep_stock", plan.provided * (not job.dense) + room, timeout=CONTROL_SECONDS)
+    worker.idle = max(0, kept - plan.provided * (not job.dense))
     try:
         return worker.ask(task, job.case, plan.attempt, timeout=min(timeout, left))
     except WorkerLost as lost:
@@ -80,7 +89,11 @@ def _attempt(job: Job, plan: Plan, worker: Worker) -> Outcome:
         outcome = run_plan(job, plan, worker)
     except WorkerLost as lost:
         outcome = Outcome(lost.failure, out_of_memory=not lost.failure)
-    outcome.samples = worker.samples
+    if outcome.out_of_memory:
+        worker.retire()
+        if worker.idle:
+            return _attempt(job, plan, worker)
+    outcome.samples, outcome.idle = [max(0, sample - worker.idle) for sample in worker.samples], worker.idle
     return outcome
 
 
@@ -88,7 +101,7 @@ def _second_look(job: Job, plan: Plan, failure: Failure, worker: Worker) -> Fail
     """It is worth a minute past the time limit, as the failure is reported in any case."""
     job = replace(job, deadline=job.deadline + 60)
     try:
-        worker.stop()
+        worker.retire()
         again = _attempt(job, plan, worker)
         failure = failure.but(recurred=None if again.out_of_memory else bool(again.failure))
         accumulates = isinstance(job.case, Case) and job.case.record.tolerance == ACCUMULATED
@@ -103,7 +116,7 @@ def _second_look(job: Job, plan: Plan, failure: Failure, worker: Worker) -> Fail
 
 
 def _recorded(job: Job, plan: Plan, outcome: Outcome, control: Outcome) -> Result:
-    case, attempt = job.case, plan.attempt
+    case, attempt, reach = job.case, plan.attempt, extent(job.case, plan.attempt.scale)
     samples = np.array_split(np.array(outcome.samples), min(_TRACE_POINTS, len(outcome.samples)))
     # A process that died told us nothing, so what it would have said comes from the plan.
     died = not outcome.call
@@ -111,7 +124,8 @@ def _recorded(job: Job, plan: Plan, outcome: Outcome, control: Outcome) -> Resul
     return job.result(
         Status.FAIL if outcome.failure else Status.PASS,
         dtype=outcome.dtype or control.dtype or "float32",
-        elements=outcome.elements or extent(case, attempt.scale),
+        elements=outcome.elements or reach,
+        extent=reach if 0 < outcome.elements < reach else None,
         checked=checked,
         control="pass",
         failure=outcome.failure,
@@ -124,6 +138,7 @@ def _recorded(job: Job, plan: Plan, outcome: Outcome, control: Outcome) -> Resul
         plan_gib=_gib(plan.nbytes),
         output_gib=_gib(outcome.provided or plan.provided),
         logical_gib=_gib(outcome.logical) or None,
+        idle_gib=_gib(outcome.idle) or None,
         trace=[_gib(part.max()) for part in samples],
     )
 
@@ -156,18 +171,21 @@ def _verify(job: Job, worker: Worker) -> Result:
         return job.result(Status.FAIL, control="fail", failure=control.failure, checked=control.checked, **seen)
     considered, exhausted = [], False
     for plan in planner.plans():
+        if considered and not job.settle:
+            break
         considered.append(plan)
         if plan.nbytes > worker.budget:
             continue
         outcome = _attempt(job, plan, worker)
         if outcome.out_of_memory:
             exhausted = True
-            worker.stop()
             continue
         result = _recorded(job, plan, outcome, control)
         if result.failure and not any(entry.covers(result) for entry in job.known):
             return result.but(failure=_second_look(job, plan, result.failure, worker))
         return result
+    if not job.settle:
+        return job.postponed(TOO_SMALL_HERE)
     least = _gib(min(plan.nbytes for plan in considered))
     return job.result(Status.NOT_RUN, reason=_need(job, considered, exhausted), plan_gib=least)
 

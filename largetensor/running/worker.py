@@ -29,7 +29,7 @@ class WorkerLost(Exception):
         self.failure = failure
 
 
-def environment(native: bool) -> dict[str, str]:
+def environment() -> dict[str, str]:
     """The user's own environment, over defaults for speed and under what the checks rely on."""
     defaults = {
         "OMP_NUM_THREADS": str(machine.cores()),
@@ -44,78 +44,106 @@ def environment(native: bool) -> dict[str, str]:
         "MXNET_CPU_TEMP_COPY": "1",
         "MXNET_STORAGE_FALLBACK_LOG_VERBOSE": "0",
     }
-    return defaults | dict(os.environ) | needed | ({"MXNET_ONEDNN_ENABLED": "0"} if native else {})
+    return defaults | dict(os.environ) | needed
+
+
+class _Process:
+    def __init__(self, overrides: dict[str, str]) -> None:
+        self.connection, theirs = Pipe()
+        self.log = tempfile.TemporaryFile()  # noqa: SIM115
+        with theirs:
+            self.child = subprocess.Popen(
+                [sys.executable, "-m", "largetensor.running.tasks", str(theirs.fileno())],
+                pass_fds=[theirs.fileno()],
+                stdin=subprocess.DEVNULL,
+                stdout=self.log,
+                stderr=self.log,
+                env=environment() | overrides,
+                start_new_session=True,
+            )
+
+    def last_words(self) -> str:
+        self.log.seek(0)
+        lines = self.log.read().decode(errors="replace").split("Stack trace:")[0].splitlines()
+        return diagnosis.tidy(" ".join(list(dict.fromkeys(filter(str.strip, lines)))[-2:]))
+
+    def end(self) -> None:
+        self.child.kill()
+        self.child.wait()
+        self.connection.close()
+        self.log.close()
 
 
 class Worker:
-    def __init__(self, budget: int) -> None:
-        self.budget = budget
+    def __init__(self, budget: int, overrides: dict[str, str] | None = None) -> None:
+        self.budget, self._overrides = budget, overrides or {}
         #: Real memory during the last request.
         self.samples: list[int] = []
-        self._process: subprocess.Popen | None = None
+        #: The part of that which is warm pages kept for later cases.
+        self.idle = 0
+        self._process: _Process | None = None
+        self._spare: _Process | None = None
         self._native = False
         self._worn = False
 
     def prepare(self, native: bool = False) -> None:
         """Have a sound process, with oneDNN off or on. MXNet reads that switch only once."""
-        if self._worn or native != self._native or (self._process and self._process.poll() is not None):
-            self.stop()
+        if self._worn or native != self._native or (self._process and self._process.child.poll() is not None):
+            self.retire()
         if not self._process:
+            self._process, self._spare = self._spare or _Process(self._overrides), None
             self._native, self._worn = native, False
-            self._connection, theirs = Pipe()
-            self._log = tempfile.TemporaryFile()  # noqa: SIM115
-            with theirs:
-                self._process = subprocess.Popen(
-                    [sys.executable, "-m", "largetensor.running.tasks", str(theirs.fileno())],
-                    pass_fds=[theirs.fileno()],
-                    stdin=subprocess.DEVNULL,
-                    stdout=self._log,
-                    stderr=self._log,
-                    env=environment(native),
-                    start_new_session=True,
-                )
-            self.build = self.ask("build", timeout=_START_SECONDS)
+            self.build = self.ask("start", native, timeout=_START_SECONDS)
+
+    def keep_a_spare(self) -> None:
+        """A virtual machine hands freed memory back to its host within seconds, and is slow to get it again.
+
+        A process that is ready to take over at once touches the same pages several times faster.
+        """
+        self._spare = self._spare or _Process(self._overrides)
 
     def ask(self, task: str, *arguments: Any, timeout: float) -> Any:
         """Run a function of `running.tasks` in the prepared process."""
-        assert self._process
-        process, deadline = psutil.Process(self._process.pid), time.monotonic() + timeout
-        self._log.seek(0)
-        self._log.truncate()
-        self.samples = [machine.real_memory(process)]
+        process = self._process
+        assert process
+        watched, deadline = psutil.Process(process.child.pid), time.monotonic() + timeout
+        self.samples = [machine.real_memory(watched)]
+        if task != "start":
+            process.log.seek(0)
+            process.log.truncate()
         try:
-            self._connection.send_bytes(cloudpickle.dumps((task, arguments)))
-            while not self._connection.poll(_SAMPLE_SECONDS):
-                self.samples.append(machine.real_memory(process))
+            process.connection.send_bytes(cloudpickle.dumps((task, arguments)))
+            while not process.connection.poll(_SAMPLE_SECONDS):
+                self.samples.append(machine.real_memory(watched))
                 if self.samples[-1] > self.budget:
                     raise WorkerLost(None)
                 if time.monotonic() > deadline:
                     raise WorkerLost(Failure(kind=Kind.TIMEOUT, message=f"no answer within {timeout:.0f} s"))
-            answer, self._worn = cloudpickle.loads(self._connection.recv_bytes())
+            answer, self._worn = cloudpickle.loads(process.connection.recv_bytes())
         except (EOFError, ConnectionError):
-            failure = self._crash()
-            self.stop()
+            failure = self._crash(process)
+            self.retire()
             raise WorkerLost(failure) from None
         except BaseException:
-            self.stop()
+            self.retire()
             raise
         return answer
 
-    def _crash(self) -> Failure | None:
-        assert self._process
-        code = self._process.wait()
-        self._log.seek(0)
-        said = diagnosis.tidy(" ".join(self._log.read().decode(errors="replace").strip().splitlines()[:3]))
+    def _crash(self, process: _Process) -> Failure | None:
+        code, said = process.child.wait(), process.last_words()
         # The system's last answer to a lack of memory is SIGKILL, and C++'s is an uncaught bad_alloc.
         if "bad_alloc" in said or (code == -signal.SIGKILL and max(self.samples) > 0.9 * self.budget):
             return None
         how = f"was ended by {signal.Signals(-code).name}" if code < 0 else f"exited with code {code}"
         return Failure(kind=Kind.CRASH, message=f"the process {how}" + (f": {said}" if said else ""))
 
-    def stop(self) -> None:
+    def retire(self) -> None:
+        """End the current process. The next request gets a fresh one."""
         if self._process:
-            self._process.kill()
-            self._process.wait()
-            self._connection.close()
-            self._log.close()
+            self._process.end()
             self._process = None
+
+    def stop(self) -> None:
+        self.retire()
+        self._process, self._spare = self._spare, None
+        self.retire()

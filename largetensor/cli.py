@@ -1,0 +1,103 @@
+"""The command line. Exit codes: 0 green, 1 red, 2 bad parameters, 3 no verdict."""
+
+from __future__ import annotations
+
+import argparse
+import signal
+import sys
+import traceback
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NoReturn
+
+from largetensor import selection, shipped_files
+from largetensor.archive import Archive, RunFolder
+from largetensor.ledger import IDENTITY, check_resumable
+from largetensor.parameters import Parameters
+from largetensor.report import changes
+from largetensor.reproduction import script_for
+from largetensor.yaml_files import BadParameters, read_mapping, validated
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise BadParameters(message)
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = _Parser(
+        description="Verify MXNet operators past 2^31 and 2^32 elements, and write an HTML report.",
+        epilog="Flags override the params file. Exit codes: 0 green, 1 red, 2 bad parameters, 3 no verdict.",
+        allow_abbrev=False,
+    )
+    add = parser.add_argument
+    add("--params", metavar="FILE", help="a params file, or a shipped profile: quick (the default), nightly or smoke")
+    add("--only", metavar="PATTERN", action="append", help="a family, operator or case id, with * as a wildcard")
+    add("--size", metavar="N", help="the fewest elements in a case, such as 2**32+65536 or 4.3e9")
+    add("--large-x", metavar="N", help="rows of the tall layout")
+    add("--small-y", metavar="N", help="columns of the tall layout")
+    add("--memory", metavar="SIZE", help="the worker's budget, such as 16GiB (default: what is available)")
+    add("--seed", metavar="N", help="seeds the inputs and the random operators")
+    add("--timeout", metavar="SECONDS", help="for one case (default: scaled from its control)")
+    add("--time-limit", metavar="SECONDS", help="for the whole run, spent breadth first")
+    add("--out", metavar="DIR", help="the archive (default: reports)")
+    add("--keep", metavar="N", help="prune the archive to the newest N runs")
+    add("--scheduler", metavar="ADDRESS", help="run the cases on a Dask cluster")
+    add("--resume", metavar="RUN", nargs="?", const="", help="go on with the newest run, or the one named")
+    instead = parser.add_mutually_exclusive_group().add_argument
+    instead("--list", action="store_true", help="print the selected case ids, and run nothing")
+    instead("--compare", metavar=("A", "B"), nargs=2, help="print what differs between two runs")
+    instead("--repro", metavar="CASE", help="print a script for a bug report, which needs only MXNet and NumPy")
+    return parser
+
+
+def _read_profile(name: str) -> dict[str, Any]:
+    shipped = shipped_files.PROFILES / f"{name}.yaml"
+    return read_mapping(shipped if name in ("quick", "nightly", "smoke") and not Path(name).is_file() else Path(name))
+
+
+def _parameters(arguments: argparse.Namespace) -> tuple[Parameters, RunFolder | None]:
+    flags = {key: value for key, value in vars(arguments).items() if key in Parameters.model_fields}
+    flags = {key: value for key, value in flags.items() if value is not None}
+    in_file = _read_profile(arguments.params or "quick")
+    parameters = validated(Parameters, in_file | flags)
+    if parameters.resume is None:
+        return parameters, None
+    archive = Archive(parameters.folder)
+    folder = archive.find(parameters.resume) if parameters.resume else archive.newest()
+    stored = folder.read()
+    # The run's own parameters stand in for the default profile. Its time limit was for that sitting alone.
+    inherited = {key: stored.run.parameters.get(key) for key in (*IDENTITY, "only", "memory", "timeout")}
+    parameters = validated(Parameters, inherited | (in_file if arguments.params else {}) | flags)
+    check_resumable(stored, parameters)
+    return parameters, folder
+
+
+def _act(arguments: argparse.Namespace) -> int:
+    parameters, resumed = _parameters(arguments)
+    if arguments.list:
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # for `--list | head`
+        print("\n".join(case.id for case in selection.select(parameters.only)))
+    elif arguments.compare:
+        print(changes.as_text(*(Archive(parameters.folder).find(name).read() for name in arguments.compare)))
+    elif arguments.repro:
+        print(script_for(arguments.repro, parameters, size_given=arguments.size is not None))
+    else:
+        selection.select(parameters.only)
+        from largetensor import nightly  # Jupyter takes seconds to import, and bad parameters are refused at once
+
+        return nightly.run(parameters, resumed)
+    return 0
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    try:
+        return _act(_parser().parse_args(argv))
+    except BadParameters as error:
+        print(f"error: {' '.join(str(error).split())}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 3
+    except Exception:
+        traceback.print_exc()
+        return 3  # Python's own code for this, 1, would read as a red verdict

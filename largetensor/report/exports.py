@@ -1,0 +1,80 @@
+"""junit.xml for CI servers, and summary.md for a job summary or a pull request comment."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from xml.etree import ElementTree
+
+from largetensor.report import changes, wording
+from largetensor.results import Result, Results, Status
+from largetensor.sizes import near_power
+
+_LISTED = 10
+_NOT_XML = re.compile("[^\t\n\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
+
+
+def _add_case(suite: ElementTree.Element, case: Result, results: Results) -> None:
+    element = ElementTree.SubElement(suite, "testcase", classname=case.family, name=case.id, time=str(case.seconds))
+    if case.failure:
+        # JUnit has no expected failure. Like pytest, count one as skipped, so that the server agrees with the verdict.
+        tag, message = ("skipped", "known failure: ") if case.known else ("failure", "")
+        detail = ElementTree.SubElement(
+            element, tag, type=case.failure.kind.value, message=message + case.failure.message
+        )
+        command = f"Run it again: {wording.rerun_command(case, results.run)}"
+        detail.text = "\n".join([case.call or "", *wording.explanation(case), command])
+    elif case.fixed:
+        ElementTree.SubElement(element, "failure", type="fixed", message="passes, but is listed as a known failure")
+    elif case.status is Status.NOT_RUN:
+        ElementTree.SubElement(element, "skipped", message=case.reason or "")
+
+
+def junit(results: Results) -> str:
+    root = ElementTree.Element("testsuites", name="largetensor")
+    families = defaultdict(list)
+    for case in results.cases:
+        families[case.family].append(case)
+    for family, cases in families.items():
+        suite = ElementTree.SubElement(root, "testsuite", name=family, time=f"{sum(c.seconds for c in cases):.3f}")
+        for case in cases:
+            _add_case(suite, case, results)
+    if halted := results.verdict.halted:
+        suite = ElementTree.SubElement(root, "testsuite", name="run")
+        ElementTree.SubElement(ElementTree.SubElement(suite, "testcase", name="verdict"), "error", message=halted)
+    for group in (root, *root):
+        for name, tag in {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}.items():
+            group.set(name, str(len(list(group.iter(tag)))))
+    ElementTree.indent(root)
+    return _NOT_XML.sub("\ufffd", ElementTree.tostring(root, "unicode")) + "\n"
+
+
+def code_span(text: str) -> str:
+    """Markdown that shows `text` as it is."""
+    text = " ".join(text.split())
+    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
+    return f"{fence} {text} {fence}" if "`" in text else f"`{text}`"
+
+
+def _listing(heading: str, items: list[tuple[str, str]]) -> list[str]:
+    lines = [f"- {code_span(name)}: {code_span(detail[:160])}" for name, detail in items[:_LISTED]]
+    more = [f"- and {len(items) - _LISTED:,} more"] if len(items) > _LISTED else []
+    return ["", f"**{heading} ({len(items):,})**", "", *lines, *more] if items else []
+
+
+def summary(results: Results, base: Results | None) -> str:
+    verdict, run = results.verdict, results.run
+    build = code_span(f"MXNet {run.mxnet.get('version', 'unknown')}")
+    lines = [f"## Large tensors: {verdict.word}", "", f"**{verdict.counts}.**"]
+    lines += ["", f"{build} at {near_power(run.parameters['size'])} elements, seed {run.parameters['seed']}."]
+    lines += ["", f"No verdict: {code_span(verdict.halted)}"] if verdict.halted else []
+    lines += ["", f"**{wording.SMALL_RUN}**"] if run.is_small else []
+    new = [(case.id, case.failure.message) for case in results.cases if case.failure and not case.known]
+    lines += _listing("New failures", new)
+    lines += _listing("Known failures that now pass", [(case_id, "remove its entry") for case_id in verdict.fixed])
+    if base:
+        found = changes.since_baseline(results, base)
+        lines += ["", f"### Since {code_span(base.run.id)}", *([] if found else ["", "Nothing changed."])]
+        for heading, listed in found.items():
+            lines += _listing(heading, [(change.case_id, change.detail) for change in listed])
+    return "\n".join(lines) + "\n"

@@ -1,0 +1,124 @@
+"""report.html and the archive's index.html: each one file, with no script and nothing to fetch."""
+
+from __future__ import annotations
+
+import copy
+import html
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from markupsafe import Markup
+from nbconvert import HTMLExporter
+from nbformat import NotebookNode
+from pygments.formatters import HtmlFormatter
+
+from largetensor.archive import RunFolder
+from largetensor.cases.layouts import AXES
+from largetensor.known import KnownFailures
+from largetensor.report import changes, charts
+from largetensor.report.fragments import TEMPLATES
+from largetensor.results import Kind, Result, Results, Status
+from largetensor.running.diagnosis import tidy
+from largetensor.sizes import LIMITS
+
+_HIDDEN = {"notebook-only", "injected-parameters", "papermill-error-cell-tag"}
+_INLINE = "inline"
+
+
+@dataclass(frozen=True)
+class Grid:
+    """One family's cases by variant and layout."""
+
+    family: str
+    layouts: list[str]
+    rows: dict[tuple[str, str], dict[str, list[Result]]]
+
+
+def _grids(cases: Sequence[Result]) -> list[Grid]:
+    families: dict[str, dict] = defaultdict(lambda: defaultdict(lambda: defaultdict(list)))
+    for case in cases:
+        parts = case.id.removeprefix(f"{case.op}/").split("/")
+        variant = " ".join(part for part in parts if part != case.layout and not part.startswith(("backward", _INLINE)))
+        families[case.family][case.op, variant][case.layout or _INLINE].append(case)
+    grids = []
+    for family, rows in families.items():
+        used = {layout for row in rows.values() for layout in row}
+        layouts = [layout for layout in ("vector", *AXES[:-1], _INLINE) if layout in used]
+        grids.append(Grid(family, layouts, dict(sorted(rows.items(), key=lambda row: row[0][0].lower()))))
+    return grids
+
+
+def _essay(notebook: NotebookNode, families: set[str]) -> str:
+    """The executed notebook, less what only a Jupyter user needs and the sections in which nothing was selected."""
+    notebook = copy.deepcopy(notebook)
+    wanted = {f"family:{family}" for family in families}
+
+    def is_shown(tags: set[str]) -> bool:
+        return not tags & _HIDDEN and all(tag in wanted for tag in tags if tag.startswith("family:"))
+
+    notebook.cells = [cell for cell in notebook.cells if is_shown(set(cell.metadata.get("tags", [])))]
+    exporter = HTMLExporter(
+        template_name="basic",
+        template_file=str(Path(__file__).parent / "templates" / "notebook.html.j2"),
+        exclude_anchor_links=True,
+    )
+    exporter.register_filter("as_text", lambda text: html.escape(tidy(text)))
+    return exporter.from_notebook_node(notebook)[0]
+
+
+def operator_counts(cases: Sequence[Result]) -> dict[str, int]:
+    judged = [case for case in cases if case.has_verdict and case.control == "pass"]
+    return {
+        "all": len({case.op for case in cases}),
+        "past_31": len({case.op for case in judged if case.elements > LIMITS[0]}),
+        "past_32": len({case.op for case in judged if case.elements > LIMITS[1]}),
+        "broken": len({case.op for case in cases if case.failure}),
+    }
+
+
+def report(results: Results, notebook: NotebookNode | None, base: Results | None, known: KnownFailures) -> str:
+    essay = _essay(notebook, {case.family for case in results.cases}) if notebook else ""
+    anchored = set(map(html.unescape, re.findall(r' id="case-([^"]+)"', essay)))
+    silent = (Kind.WRONG_VALUE, Kind.WRONG_SHAPE)
+    failures = [case for case in results.cases if case.failure]
+    failures.sort(key=lambda case: not (case.failure and case.failure.kind in silent))
+    by_operator = defaultdict(list)
+    for case in failures:
+        if case.known:
+            by_operator[case.op].append(case)
+    version = results.run.mxnet.get("version", "")
+    entries = {case.id: entry for case in failures for entry in known.entries(case.id, version) if entry.covers(case)}
+    return TEMPLATES.get_template("report.html.j2").render(
+        results=results,
+        operators=operator_counts(results.cases),
+        partial=sum(
+            case.status is Status.PASS and (case.reduced or case.checked == "windows") for case in results.cases
+        ),
+        base=base,
+        changes=changes.since_baseline(results, base) if base else {},
+        recorded={case.id for case in results.cases},
+        new_failures=[case for case in failures if not case.known],
+        known_failures=by_operator,
+        causes={case_id: known.causes.get(entry.cause or "") for case_id, entry in entries.items()},
+        grids=_grids(results.cases),
+        essay=Markup(essay),
+        elsewhere=[case for case in results.cases if case.id not in anchored],
+        code_style=Markup(HtmlFormatter(style="friendly").get_style_defs(".highlight")),
+    )
+
+
+def index(runs: Sequence[tuple[RunFolder, Results]], damaged: Sequence[str]) -> str:
+    everything = [results for _, results in runs]
+    judged = [results for results in everything if not results.verdict.halted]
+    charted = [results for results in judged if not results.run.is_small] or judged
+    reported = {id(results): folder.path.name for folder, results in runs if (folder.path / "report.html").exists()}
+    return TEMPLATES.get_template("index.html.j2").render(
+        runs=[(folder.path.name, results) for folder, results in reversed(runs)],
+        folder_of=lambda results: reported.get(id(results)),
+        trend=charts.trend_chart(charted) if charted else "",
+        streaks=changes.failing_since(everything),
+        damaged=damaged,
+    )

@@ -1,0 +1,126 @@
+"""How results are put into words. Everything here is plain text, which each format escapes in its own way."""
+
+from __future__ import annotations
+
+import shlex
+from dataclasses import dataclass
+
+from largetensor.parameters import Parameters
+from largetensor.results import Checked, Header, Kind, Result, Status
+from largetensor.sizes import LIMITS, near_power
+
+SMALL_RUN = "This run is small. It tests the checks themselves, and verifies nothing about large tensors."
+
+
+@dataclass(frozen=True)
+class Mark:
+    """A status as a sign and in words, so that it never rests on colour."""
+
+    style: str
+    sign: str
+    label: str
+
+
+PASS = Mark("pass", "✓", "passed, every element checked")
+STATISTICAL = Mark("pass", "≈", "passed, every element checked statistically")
+PARTIAL = Mark("part", "◐", "passed, but checked in part, smaller, or in another dtype")
+NEW = Mark("new", "✗", "new failure")
+KNOWN = Mark("known", "!", "known failure")
+FIXED = Mark("fixed", "↑", "known failure that now passes")
+TOO_LARGE = Mark("none", "∅", "not run: needs more memory")
+PENDING = Mark("none", "·", "not run yet")
+MARKS = (PASS, STATISTICAL, PARTIAL, NEW, KNOWN, FIXED, TOO_LARGE, PENDING)
+
+
+def mark(case: Result) -> Mark:
+    if case.status is Status.NOT_RUN:
+        return PENDING if case.pending else TOO_LARGE
+    if case.status is Status.FAIL:
+        return KNOWN if case.known else NEW
+    if case.fixed:
+        return FIXED
+    if case.reduced or case.checked in (Checked.WINDOWS, Checked.ASSERTS):
+        return PARTIAL
+    return STATISTICAL if case.checked is Checked.STATISTICAL else PASS
+
+
+def status(case: Result) -> str:
+    if case.status is Status.PASS and not case.fixed:
+        return "passed, reduced to fit" if case.reduced else "passed"
+    return "not run" if case.status is Status.NOT_RUN else mark(case).label
+
+
+def elements(count: int) -> str:
+    """Near a limit, relative to it; else in billions."""
+    if count < LIMITS[0] // 2 or any(abs(count - 2**power) < 10**6 for power in (31, 32, 33)):
+        return near_power(count)
+    return f"{count / 1e9:.2f} billion"
+
+
+def checked(case: Result) -> str:
+    if case.checked is Checked.WINDOWS:
+        return f"windows, {case.share:.1%}" if case.share else "windows"
+    words = {Checked.COMPLETE: "every element", Checked.STATISTICAL: "statistically", Checked.ASSERTS: "by asserts"}
+    return words[case.checked] if case.checked else ""
+
+
+def duration(seconds: float) -> str:
+    if seconds >= 5400:
+        return f"{seconds / 3600:.1f} h"
+    return f"{seconds / 60:.0f} min" if seconds >= 120 else f"{seconds:.1f} s"
+
+
+def symptom(case: Result) -> str:
+    assert case.failure
+    words = {
+        Kind.WRONG_VALUE: "wrong values, silently",
+        Kind.WRONG_SHAPE: "wrong shape, silently",
+        Kind.TIMEOUT: "hang",
+    }
+    return words.get(case.failure.kind, case.failure.kind.value)
+
+
+def _extent(case: Result) -> str | None:
+    failure = case.failure
+    if not failure or failure.index is None or not failure.count or not failure.elements:
+        return None
+    passed = [limit for limit in LIMITS if failure.index >= limit]
+    where = f", all past 2^{passed[-1].bit_length() - 1}" if passed else ""
+    among = " that were checked" if case.checked is Checked.WINDOWS else ""
+    total = round(failure.elements * (case.share or 1)) if among else failure.elements
+    return f"{failure.count:,} of {total:,} elements{among} {'is' if failure.count == 1 else 'are'} wrong{where}."
+
+
+def explanation(case: Result) -> list[str]:
+    """The sentences that follow a failure's message."""
+    failure = case.failure
+    assert failure
+    sentences = [
+        _extent(case),
+        failure.cause,
+        "The same call passes at small size."
+        if case.control == "pass"
+        else f"It fails at {case.elements:,} elements too, so this is no fault of size.",
+        {True: "It failed again in a fresh process.", False: "It did not recur in a fresh process.", None: None}[
+            failure.recurred
+        ],
+        {
+            True: "It also fails just under 2^31 elements: the fault starts earlier, or is rounding.",
+            False: "It passes just under 2^31 elements, so this is not rounding.",
+            None: None,
+        }[failure.under_limit],
+    ]
+    return [sentence for sentence in sentences if sentence]
+
+
+def rerun_command(case: Result, run: Header) -> str:
+    words = ["largetensor-report", "--only", case.id, "--seed", str(run.parameters["seed"])]
+    for key in ("size", "large_x", "small_y"):
+        if run.parameters.get(key) != Parameters.model_fields[key].default:
+            words += [f"--{key.replace('_', '-')}", str(run.parameters[key])]
+    return shlex.join(words)
+
+
+def progress_line(case: Result) -> str:
+    detail = case.failure.message if case.failure else case.reason or f"{checked(case)}, {case.peak_gib:.1f} GiB"
+    return f"{mark(case).sign} {case.id}: {status(case)} ({duration(case.seconds)}): {detail[:200]}"
