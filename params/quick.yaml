@@ -3,3 +3,28 @@ size: 2**32+65536
 only:
   - "*/inline-*"
   - nd.zeros/vector
+  - NDArray.copy/square
+  - nd.random.categorical/many-rows/vector
+  - NDArray.__add__/vector
+  - NDArray.__lt__/vector
+  - nd.floor/vector
+  - nd.degrees/vector
+  - nd.degrees/vector/backward
+  - nd.square/vector
+  - nd.sum/square
+  - nd.mean/square
+  - nd.reshape/square
+  - nd.repeat/count/vector
+  - np.split/square
+  - np.split/square-across
+  - np.split/long-first
+  - nd.take/square
+  - nd.take/long-last
+  - NDArray.__getitem__/far/vector
+  - nd.argmax_channel/square
+  - nd.topk/square
+  - nd.SequenceLast/square
+  - nd.dot/square
+  - nd.FullyConnected/square
+  - nd.softmax/square
+  - nd.LayerNorm/square

@@ -28,9 +28,9 @@ class Scale:
     @classmethod
     def of(cls, size: int, large_x: int | None = None, small_y: int = 50) -> Scale:
         """At least `size` elements, with a tail past the last power of two, as an exact power shows no overflow."""
-        size = max(size, TINY)
+        size = round_up(max(size, TINY), 8)
         power = 1 << (size.bit_length() - 1)
-        size = round_up(max(size, power + max(128, power >> 20)), 8)
+        size = max(size, power + max(128, power >> 20))
         return cls(size, large_x or round_up(-(-size * _DEFAULT_TALL // (DEFAULT_SIZE * small_y)), 4), small_y)
 
     def resized(self, size: int) -> Scale:

@@ -19,7 +19,7 @@ def by_element(s):
 
 
 def by_row(s):
-    return args(s.tensor(BITS, s.shape[:1]).as_constant(), s.tensor(), s.tensor())
+    return args(s.listed([1, 0, 0], s.shape[:1], s.dtype), s.tensor(), s.tensor())
 
 
 OPERATORS = [

@@ -26,7 +26,10 @@ def contracted(s):
 
 def connects(op):
     def layer(s, x, weight):
-        return args(x, weight=weight, bias=s.tensor(shape=weight.shape[:1]), num_hidden=weight.shape[0])
+        # The bias's gradient is a sum of the head's, so it meets the limits only where the output does.
+        bias = s.tensor(shape=weight.shape[:1])
+        bias = bias.as_constant() if x.needles or weight.needles else bias
+        return args(x, weight=weight, bias=bias, num_hidden=weight.shape[0])
 
     def small(s):
         return s.tensor(POSITIVE, (min(2, *s.others), s.length))

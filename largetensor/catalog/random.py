@@ -37,7 +37,9 @@ def one_distribution(s):
 
 
 def many_distributions(s):
-    return args(s.listed(WEIGHTS, (s.size // 4, 4), s.dtype))
+    """Each row is certain of one category, which depends on its position."""
+    certain = np.eye(4)[s.indices(range(4)).pattern]
+    return args(s.listed(certain.ravel().tolist(), (s.size // 4, 4), s.dtype))
 
 
 OPERATORS = [
@@ -53,6 +55,6 @@ OPERATORS = [
     gives("nd.random.randn", lambda *shape: Drawn(shape, stats.norm()), lambda s: args(*s.shape)),
     gives("nd.random.shuffle", Shuffled, named_rows).on("square", "long-first", "tall", "vector"),
     gives("nd.random.categorical", lambda p, shape: Drawn(shape, THREE_COINS), one_distribution),
-    gives("nd.random.categorical", lambda p: Drawn(p.shape[:1], THREE_COINS), many_distributions).named("many-rows"),
+    gives("nd.random.categorical", lambda p: np.argmax(p, 1), many_distributions).named("many-rows"),
     gives("nd.random.categorical", lambda p: np.argmax(p, 0), one_certain_category).named("many-categories"),
 ]

@@ -147,17 +147,20 @@ def describe(case: Case, attempt: Attempt) -> str:
     return Problem(case, attempt.scale, attempt.dtype, attempt.seed).describe()
 
 
-def _need(job: Job, plans: list[Plan], exhausted: bool) -> str:
-    """The least memory that would do for the full size, and for the size that is fallen back to."""
+def _need(job: Job, plans: list[Plan]) -> str:
+    """The least memory that would do for the full size, and for the size that is fallen back to.
+
+    A plan that should have fitted and ran out all the same needs more than the budget.
+    """
     least: dict[int, Plan] = {}
     for plan in sorted(plans, key=lambda plan: -plan.nbytes):
         least[min(plan.attempt.scale.size, job.scale.size)] = plan
     needs = [
-        f"{'more than ' if exhausted and plan.nbytes <= plan.attempt.budget else ''}{plan.nbytes / GIB:.1f} GiB "
+        f"{max(plan.nbytes, plan.attempt.budget) / GIB:.1f} GiB "
         + (f"past {limit_passed(size)}" if limit_passed(size) else f"at {size:,} elements")
         for size, plan in sorted(least.items(), reverse=True)
     ]
-    return f"needs {' or '.join(needs)}; the budget is {plans[0].attempt.budget / GIB:.1f} GiB"
+    return f"needs at least {' or '.join(needs)}; the budget is {plans[0].attempt.budget / GIB:.1f} GiB"
 
 
 def _verify(job: Job, worker: Worker) -> Result:
@@ -169,7 +172,7 @@ def _verify(job: Job, worker: Worker) -> Result:
         seen = {"elements": control.elements or extent(job.case, small.scale), "call": control.call or None}
         seen |= {"dtype": control.dtype} if control.dtype else {}
         return job.result(Status.FAIL, control="fail", failure=control.failure, checked=control.checked, **seen)
-    considered, exhausted = [], False
+    considered: list[Plan] = []
     for plan in planner.plans():
         if considered and not job.settle:
             break
@@ -178,7 +181,6 @@ def _verify(job: Job, worker: Worker) -> Result:
             continue
         outcome = _attempt(job, plan, worker)
         if outcome.out_of_memory:
-            exhausted = True
             continue
         result = _recorded(job, plan, outcome, control)
         if result.failure and not any(entry.covers(result) for entry in job.known):
@@ -187,7 +189,7 @@ def _verify(job: Job, worker: Worker) -> Result:
     if not job.settle:
         return job.postponed(TOO_SMALL_HERE)
     least = _gib(min(plan.nbytes for plan in considered))
-    return job.result(Status.NOT_RUN, reason=_need(job, considered, exhausted), plan_gib=least)
+    return job.result(Status.NOT_RUN, reason=_need(job, considered), plan_gib=least)
 
 
 def verify(job: Job, worker: Worker) -> Result:

@@ -41,6 +41,7 @@ def environment() -> dict[str, str]:
         "MXNET_ENGINE_TYPE": "NaiveEngine",
         "MXNET_CPU_MEM_POOL_TYPE": "Naive",
         "MXNET_CPU_MEM_POOL_RESERVE": "0",
+        "MXNET_CPU_MEM_LARGE_ALLOC_ROUND_SIZE": "4096",  # or a control's workspace would be counted in steps of 2 MiB
         "MXNET_CPU_TEMP_COPY": "1",
         "MXNET_STORAGE_FALLBACK_LOG_VERBOSE": "0",
     }

@@ -1,0 +1,1 @@
+"""Speed and memory, measured by `uv run python -m benchmarks`."""

@@ -1,0 +1,90 @@
+"""Prints the tables of docs/performance.md. It needs about 18 GiB."""
+
+from __future__ import annotations
+
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterable
+from pathlib import Path
+
+from largetensor import selection
+from largetensor.archive import Archive
+from largetensor.cases.scale import Scale
+from largetensor.results import Result, Status
+from largetensor.running import machine
+from largetensor.running.verifying import Job, verify
+from largetensor.running.worker import Worker, environment
+from largetensor.sizes import DEFAULT_SIZE, GIB
+
+SET = {
+    "add": "NDArray.__add__/vector",
+    "exp": "nd.exp/vector",
+    "sum": "nd.sum/square",
+    "transpose": "nd.transpose/square",
+    "split backward": "np.split/square/backward",
+    "take": "nd.take/square",
+    "softmax": "nd.softmax/square",
+    "one_hot": "nd.one_hot/square",
+    "uniform": "nd.random.uniform/vector",
+    "LayerNorm": "nd.LayerNorm/square",
+}
+CHEAP = ("ceil", "fix", "floor", "rint", "round", "trunc", "degrees", "radians", "square", "reciprocal")
+COMPARED = 2**28
+
+
+def measure(case_ids: Iterable[str], size: int, worker: Worker) -> list[Result]:
+    """In a worker that one case has warmed, as in a run."""
+    jobs = [Job(selection.find(case_id), Scale.of(size), 0) for case_id in (SET["add"], *case_ids)]
+    results = [verify(job, worker) for job in jobs][1:]
+    for result in results:
+        if result.status is not Status.PASS or result.reduced or result.checked == "windows":
+            sys.exit(f"{result.id} did not pass in full, so there is nothing to time")
+    return results
+
+
+def usual_way(name: str, cap: int) -> tuple[float, float]:
+    call = [sys.executable, "-m", "benchmarks.usual_way", name, str(COMPARED), str(cap)]
+    seconds, peak = subprocess.run(call, env=environment(), capture_output=True, check=True).stdout.split()
+    return float(seconds), int(peak) / GIB
+
+
+def table(headings: list[str], rows: list[tuple], total: str = "sum") -> None:
+    """Each row is a name, then pairs of figures; each pair is followed by its ratio."""
+    rows = [*rows, (f"**{total}**", *map(sum, list(zip(*rows, strict=True))[1:]))]
+    print(f"\n| | {' | '.join(headings)} |\n|---|{'---:|' * len(headings)}")
+    for name, *figures in rows:
+        pairs = zip(figures[::2], figures[1::2], strict=True)
+        cells = [f"{a:.2f} | {b:.2f} | {f'{b / a:.2f}' if a >= 0.01 else '-'}" for a, b in pairs]
+        print(f"| {name} | {' | '.join(cells)} |", flush=True)
+
+
+def overhead() -> float:
+    with tempfile.TemporaryDirectory() as folder:
+        started = time.perf_counter()
+        call = [sys.executable, str(Path(__file__).parent.parent / "run_report.py"), "--only", "rounding"]
+        subprocess.run([*call, "--out", folder], capture_output=True, check=True)
+        return time.perf_counter() - started - sum(case.seconds for case in Archive(Path(folder)).newest().read().cases)
+
+
+def main() -> None:
+    print(machine.describe())
+    worker = Worker(budget := machine.budget(None))
+    small = measure(SET.values(), COMPARED, worker)
+    tenth = measure(SET.values(), DEFAULT_SIZE // 10, worker)
+    full = measure([*SET.values(), *(f"nd.{name}/vector" for name in CHEAP)], DEFAULT_SIZE, worker)
+    worker.stop()
+    against_floor = [(name, r.op_seconds, r.seconds) for name, r in zip([*SET, *CHEAP], full, strict=True)]
+    table(["floor, s", "whole case, s", "ratio"], against_floor[: len(SET)])
+    table(["floor, s", "whole case, s", "ratio"], against_floor[len(SET) :])
+    growth = [(name, a.seconds, b.seconds, a.op_seconds, b.op_seconds) for name, a, b in zip(SET, tenth, full, strict=False)]
+    table(["case at a tenth, s", "at full size, s", "ratio", "floor at a tenth, s", "at full size, s", "ratio"], growth)
+    usual = [usual_way(name, budget) for name in SET]
+    compared = [(name, r.seconds, u[0], r.peak_gib, u[1]) for name, r, u in zip(SET, small, usual, strict=True)]
+    table(["ours, s", "usual, s", "ratio", "ours, GiB", "usual, GiB", "ratio"], compared)
+    print(f"\nStarting up, rendering and archiving the rounding family: {overhead():.1f} s")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,57 @@
+"""docs/findings.md, from the known-failure file: `python -m largetensor.report.findings > docs/findings.md`."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+
+from largetensor.known import ANY_SIZE, KnownFailure, KnownFailures
+from largetensor.report.exports import code_span
+from largetensor.results import Kind
+from largetensor.shipped_files import KNOWN_FAILURES
+from largetensor.sizes import near_power
+
+_SILENT = {Kind.WRONG_VALUE, Kind.WRONG_SHAPE}
+_OPENING = """\
+# Findings
+
+Faults in MXNet {versions}: {cases} cases in {operators} operators. This page is generated from
+[known_failures.yaml](../params/known_failures.yaml). Cases with one cause stand together, and the causes that break the
+most cases come first. Paths are in MXNet's source at the tag `2.0.0.beta1`.
+
+`largetensor-report --repro CASE` prints a script that shows a case in plain MXNet. **From** is the smallest size at which
+the case was seen to fail; it may fail below that. **Plain MXNet** says how that script ended.
+"""
+
+
+def _row(entry: KnownFailure) -> str:
+    size = "any size" if isinstance(entry.from_size, str) else near_power(entry.from_size)
+    cells = [code_span(entry.case), code_span(entry.call), code_span(entry.happens), size, entry.reproduced]
+    return "| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |"
+
+
+def _operators(entries: list[KnownFailure]) -> list[str]:
+    return list(dict.fromkeys(entry.case.split("/")[0] for entry in entries))
+
+
+def markdown(known: KnownFailures) -> str:
+    by_cause = defaultdict(list)
+    for entry in sorted(known.failures, key=lambda entry: not _SILENT & set(entry.kinds)):
+        by_cause[entry.cause or entry.case.split("/")[0]].append(entry)
+    sections: dict[str, list[str]] = {"Silent wrong answers": [], "Crashes and errors": [], "Wrong at any size": []}
+    for key, entries in sorted(by_cause.items(), key=lambda item: -len(item[1])):
+        place = 2 if entries[0].from_size == ANY_SIZE else 0 if _SILENT & set(entries[0].kinds) else 1
+        cause = known.causes.get(key)
+        sections[list(sections)[place]] += [
+            f"### {', '.join(map(code_span, _operators(entries)))}\n",
+            f"{code_span(cause.source)}: {cause.why}\n" if cause else "The cause has not been traced.\n",
+            "| Case | Call | What happens | From | Plain MXNet |\n|---|---|---|---|---|",
+            "\n".join(map(_row, entries)) + "\n",
+        ]
+    versions = ", ".join(sorted({entry.mxnet for entry in known.failures}))
+    counts = {"cases": len({entry.case for entry in known.failures}), "operators": len(_operators(known.failures))}
+    parts = [line for heading, lines in sections.items() if lines for line in (f"## {heading}\n", *lines)]
+    return "\n".join([_OPENING.format(versions=versions, **counts), *parts])
+
+
+if __name__ == "__main__":
+    print(markdown(KnownFailures.read(KNOWN_FAILURES)), end="")

@@ -1,0 +1,68 @@
+import json
+import os
+import subprocess
+import sys
+import textwrap
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from largetensor import selection
+from largetensor.cases.scale import Scale
+from largetensor.running.verifying import Job, verify
+from largetensor.running.worker import Worker
+from largetensor.sizes import GIB
+
+ROOT = Path(__file__).parent.parent
+#: Large enough for both controls and for windows. Its limits are 2^23 and 2^24.
+MEDIUM = 2**24 + 2**16
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=150, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def worker():
+    """A real worker that can import `planted`."""
+    shared = Worker(4 * GIB, {"PYTHONPATH": str(ROOT / "tests")})
+    yield shared
+    shared.stop()
+
+
+def run_case(worker, case, size=MEDIUM, **options):
+    case = selection.find(case) if isinstance(case, str) else case
+    return verify(Job(case, Scale.of(size), **{"seed": 0} | options), worker)
+
+
+def faulty_build(folder, code):
+    """An environment in which `code` runs right after `import mxnet`, as if a user's build differed."""
+    folder.mkdir(exist_ok=True)
+    (folder / "sitecustomize.py").write_text(
+        textwrap.dedent(f"""
+        import importlib.machinery, sys
+
+        class Patch:
+            def find_spec(self, name, path=None, target=None):
+                if name == "mxnet":
+                    spec = importlib.machinery.PathFinder.find_spec(name)
+                    load = spec.loader.exec_module
+                    spec.loader.exec_module = lambda mxnet: (load(mxnet), exec({code!r}, {{"mxnet": mxnet}}))
+                    return spec
+
+        sys.meta_path.insert(0, Patch())
+        """)
+    )
+    return os.environ | {"PYTHONPATH": os.pathsep.join([str(folder), str(ROOT / "tests")])}
+
+
+def command(*arguments):
+    return [sys.executable, str(ROOT / "run_report.py"), *map(str, arguments)]
+
+
+def run_report(*arguments, **options):
+    return subprocess.run(command(*arguments), capture_output=True, text=True, **options)
+
+
+def cases_in(folder):
+    return {case["id"]: case for case in json.loads((folder / "results.json").read_text())["cases"]}

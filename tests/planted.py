@@ -1,0 +1,79 @@
+"""Faults to plant in MXNet's answers. The worker imports this, and each fault shows only past a given size."""
+
+import ctypes
+import os
+import time
+
+import numpy as np
+
+from largetensor.running.mxnet_adapter import view
+
+
+def _flat(out):
+    return view(out).reshape(-1)
+
+
+def wrap(out, limit):
+    flat = _flat(out)
+    if flat.size > limit:
+        count = min(limit, flat.size - limit)
+        flat[limit : limit + count] = flat[:count]
+    return out
+
+
+def put(out, index, value):
+    if out.size > index:
+        _flat(out)[index] = value
+    return out
+
+
+def put_once(out, index, marker):
+    if out.size > index and not os.path.exists(marker):
+        open(marker, "w").close()
+        put(out, index, 1e6)
+    return out
+
+
+def without_tail(nd, x, limit):
+    """Writes the right answer up to the limit, into whatever memory MXNet's pool hands out."""
+    out = nd.empty(x.shape)
+    _flat(out)[:limit] = np.degrees(_flat(x)[:limit])
+    return out
+
+
+def through_own_output(nd, x):
+    """The right answer, by way of reading its own output back from far away."""
+    out = nd.empty(x.shape)
+    _flat(out)[:] = np.degrees(_flat(x))[::-1]
+    _flat(out)[:] = _flat(out)[::-1].copy()
+    return out
+
+
+def segfault(out, limit):
+    return ctypes.string_at(8) if out.size > limit else out
+
+
+def hang(out, limit):
+    time.sleep(600 * (out.size > limit))
+    return out
+
+
+def hold(out, limit, nbytes):
+    if out.size > limit:
+        temporary = np.ones(nbytes, np.uint8)
+        time.sleep(0.2)
+        del temporary
+    return out
+
+
+def refuse(out, limit, message):
+    if out.size > limit:
+        raise RuntimeError(message)
+    return out
+
+
+def spoil(out):
+    """Every element of every array takes its neighbour's place, and a little more."""
+    for part in out if isinstance(out, list) else [out]:
+        _flat(part)[:] = np.roll(_flat(part), 1) + 1
+    return out
