@@ -78,7 +78,9 @@ def main() -> None:
     against_floor = [(name, r.op_seconds, r.seconds) for name, r in zip([*SET, *CHEAP], full, strict=True)]
     table(["floor, s", "whole case, s", "ratio"], against_floor[: len(SET)])
     table(["floor, s", "whole case, s", "ratio"], against_floor[len(SET) :])
-    growth = [(name, a.seconds, b.seconds, a.op_seconds, b.op_seconds) for name, a, b in zip(SET, tenth, full, strict=False)]
+    growth = [
+        (name, a.seconds, b.seconds, a.op_seconds, b.op_seconds) for name, a, b in zip(SET, tenth, full, strict=False)
+    ]
     table(["case at a tenth, s", "at full size, s", "ratio", "floor at a tenth, s", "at full size, s", "ratio"], growth)
     usual = [usual_way(name, budget) for name in SET]
     compared = [(name, r.seconds, u[0], r.peak_gib, u[1]) for name, r, u in zip(SET, small, usual, strict=True)]

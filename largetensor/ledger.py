@@ -54,11 +54,14 @@ class Ledger:
         if any(case.has_verdict for case in stored.cases) and build != stored.run.mxnet:
             raise BadParameters(f"cannot resume {stored.run.id}: it was made with another build of MXNet")
         self._version = build.get("version", "")
-        self.results = {case.id: self.known.marked(case, self._version) for case in stored.cases}
+        # A case that has left the catalogue keeps the result that it has, and is not waited for if it has none.
+        current = selection.everything()
+        kept = [case for case in stored.cases if case.id in current or not case.pending]
+        self.results = {case.id: self.known.marked(case, self._version) for case in kept}
         #: Cases that an earlier sitting of this run, or its breadth-first pass, has settled.
         self.settled = {case.id for case in stored.cases if not case.pending}
         self._header = stored.run.but(
-            planned=list(dict.fromkeys([*stored.run.planned, *self.plan])),
+            planned=list(dict.fromkeys([*filter(current.__contains__, stored.run.planned), *self.plan])),
             mxnet=build,
             machine=machine.describe() | {"budget_gib": round(self.worker.budget / GIB, 1)},
             finished=None,

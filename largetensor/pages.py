@@ -57,7 +57,7 @@ def array_at(address: int, shape: tuple[int, ...], dtype: DTypeLike, owner: obje
     """A NumPy view of the memory at `address`, which keeps `owner` alive."""
     buffer = (ctypes.c_char * (int(np.prod(shape)) * np.dtype(dtype).itemsize)).from_address(address)
     buffer.owner = owner  # type: ignore[attr-defined]
-    return np.frombuffer(buffer, dtype).reshape(shape)
+    return np.frombuffer(buffer, dtype).reshape(shape)  # type: ignore[call-overload]
 
 
 def buffer_of(array: np.ndarray) -> object:

@@ -20,7 +20,7 @@ class BadParameters(ValueError):
 class _Loader(yaml.CSafeLoader):
     def construct_mapping(self, node: Any, deep: bool = False) -> dict:
         keys = [key.value for key, _ in node.value]
-        if twice := next((key for key, _ in node.value if keys.count(key.value) > 1), None):
+        if twice := next((key for key, _ in reversed(node.value) if keys.count(key.value) > 1), None):
             raise yaml.MarkedYAMLError(problem=f"{twice.value!r} is given twice", problem_mark=twice.start_mark)
         return super().construct_mapping(node, deep)
 

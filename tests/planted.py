@@ -6,11 +6,11 @@ import time
 
 import numpy as np
 
-from largetensor.running.mxnet_adapter import view
+from largetensor.running import mxnet_adapter
 
 
 def _flat(out):
-    return view(out).reshape(-1)
+    return mxnet_adapter.view(out).reshape(-1)
 
 
 def wrap(out, limit):

@@ -33,7 +33,8 @@ def archive(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def browser():
-    assert (path := shutil.which("chromium") or shutil.which("chromium-browser")), "these tests need Chromium on PATH"
+    path = shutil.which("chromium") or shutil.which("chromium-browser")
+    assert path, "these tests need Chromium on PATH"
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path)
 

@@ -89,7 +89,9 @@ def weaknesses(case):
         for fault, wrong in {"an unwritten tail": unwritten, "zeros": np.full_like(answer, not answer.any())}.items():
             if not rejects([*right[:number], wrong, *right[number + 1 :]]):
                 yield f"accepts {fault}"
-    limits = SCALE.limits[: 0 if SAME_AT_EVERY_POSITION.fullmatch(case.id) else 1 if FIRST_HALF.fullmatch(case.id) else 2]
+    limits = SCALE.limits[
+        : 0 if SAME_AT_EVERY_POSITION.fullmatch(case.id) else 1 if FIRST_HALF.fullmatch(case.id) else 2
+    ]
     for limit in limits:
         is_caught = (
             rejects([wrapped(answer, limit) for answer in right])

@@ -51,7 +51,9 @@ def test_a_wrong_shape(worker):
 
 
 def test_a_gradient_that_is_never_written(worker):
-    case = planted(f"nd.degrees(x if x.size < {HIGH} else x.detach() + 0 * nd.BlockGrad(x))", "nd.degrees/vector/backward")
+    case = planted(
+        f"nd.degrees(x if x.size < {HIGH} else x.detach() + 0 * nd.BlockGrad(x))", "nd.degrees/vector/backward"
+    )
     assert run_case(worker, case).failure.index == 0
 
 

@@ -51,7 +51,10 @@ def test_the_reference_run_is_green_and_the_readme_quotes_it():
     assert all(case.peak_gib <= case.budget_gib for case in reference.cases if case.trace)
     readme, operators = " ".join((ROOT / "README.md").read_text().split()), pages.operator_counts(reference.cases)
     assert reference.verdict.counts in readme
-    assert "{past_31} of {all} operators have a verdict past 2^31 elements, {past_32} past 2^32".format(**operators) in readme
+    assert (
+        "{past_31} of {all} operators have a verdict past 2^31 elements, {past_32} past 2^32".format(**operators)
+        in readme
+    )
     assert f"{operators['broken']} fail" in readme
 
 
@@ -61,6 +64,8 @@ def test_the_wheel_carries_the_notebook_the_profiles_and_the_templates(tmp_path)
         wheel.extractall(tmp_path / "site")
     assert (tmp_path / "site/largetensor/report/templates/report.html.j2").exists()
     listing = "import largetensor.cli as cli; print(cli.__file__); cli.main(['--params', 'smoke', '--list'])"
-    printed = subprocess.run([sys.executable, "-c", listing], cwd=tmp_path / "site", capture_output=True, text=True).stdout
+    printed = subprocess.run(
+        [sys.executable, "-c", listing], cwd=tmp_path / "site", capture_output=True, text=True
+    ).stdout
     assert printed.startswith(str(tmp_path))
     assert "nd.floor/inline-just-below" in printed

@@ -58,7 +58,16 @@ def test_the_smoke_profile_runs_the_whole_catalogue(tmp_path):
 
 
 def test_a_planted_fault_is_newly_failing_and_then_fixed(tmp_path):
-    arguments = ("--only", "nd.degrees/vector", "--only", "nd.relu/vector", "--size", MEDIUM, "--out", tmp_path / "runs")
+    arguments = (
+        "--only",
+        "nd.degrees/vector",
+        "--only",
+        "nd.relu/vector",
+        "--size",
+        MEDIUM,
+        "--out",
+        tmp_path / "runs",
+    )
     faulty = faulty_build(tmp_path / "build", WRAPPING_DEGREES)
     assert [run_report(*arguments, env=env).returncode for env in (None, faulty, None)] == [0, 1, 0]
     first, second, third = (folder.path for folder, _ in Archive(tmp_path / "runs").runs()[0])

@@ -110,7 +110,7 @@ class Problem:
     @property
     def elements(self) -> int:
         """The size of the largest tensor in the call."""
-        return max(math.prod(each.shape) for each in (*self.inputs.values(), *self.forward))
+        return max([*(tensor.size for tensor in self.inputs.values()), *(math.prod(out.shape) for out in self.forward)])
 
     def describe(self) -> str:
         inputs = [f"# {name}: {tensor.dtype} {tensor.shape}" for name, tensor in self.inputs.items()]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -17,7 +17,7 @@ class Tensor:
 
     shape: Shape
     pattern: np.ndarray
-    needles: dict[int, float] = field(default_factory=dict)
+    needles: Mapping[int, float] = field(default_factory=dict)
     #: The operator writes to it, so it needs memory of its own and counts as an output.
     written: bool = False
     #: It gets no gradient: an index, a label or a statistic.

@@ -1,14 +1,16 @@
 """Activations and their losses. In a long row, a few needles hold all of a softmax's weight."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 from scipy import special
 
 from largetensor.cases.kinds import args, computes, elementwise, reduces
-from largetensor.cases.layouts import LAST_AXIS, MATRICES, PLANAR
+from largetensor.cases.layouts import LAST_AXIS, MATRICES, PLANAR, Setting
+from largetensor.cases.records import Arguments, Record
 from largetensor.cases.tensors import LOGITS, POSITIVE, Between
-from largetensor.oracle.formulas import before, log_softmax, picked, softmax, spread
+from largetensor.oracle.formulas import Array, before, log_softmax, picked, softmax, spread
 from largetensor.oracle.functions import one_hot
 
 BENDING = Between(-4, 4)
@@ -29,39 +31,39 @@ LEAKY = {
 }
 
 
-def softmaxes(op, reference):
+def softmaxes(op: str, reference: Callable) -> list[Record]:
     return [
         reduces(op, reference, LOGITS).both_paths(),
         reduces(op, reference, LOGITS, temperature=0.75).named("temperature").on(*MATRICES),
     ]
 
 
-def masked(x, length, axis):
+def masked(x: Array, length: Array, axis: int) -> Array:
     kept = before(length, x.shape[axis], axis)
     return softmax(np.where(kept, x, -1e4), axis) * kept
 
 
-def labelled(s):
+def labelled(s: Setting) -> Arguments:
     labels = s.picks()
-    return args(s.tensor(LOGITS), s.listed(labels.pattern.astype(s.dtype), labels.shape, s.dtype))
+    return args(s.tensor(LOGITS), s.listed(labels.pattern.tolist(), labels.shape, s.dtype))
 
 
-def far_label(s):
+def far_label(s: Setting) -> Arguments:
     return args(s.tensor(LOGITS), s.listed([s.far], s.others, s.dtype))
 
 
-def rarely_wrong(s):
+def rarely_wrong(s: Setting) -> Arguments:
     """Every row is sure of its label but those past the limits, so the loss is theirs and sums exactly."""
     doubts = {position - position % 2: 41 + rank for rank, position in enumerate(s.anchors(s.size))}
     x = replace(s.listed([0, 40], s.shape, s.dtype), needles=doubts, constant=False)
     return args(x, s.listed([1], s.others, s.dtype))
 
 
-def cross_entropy(x, label):
+def cross_entropy(x: Array, label: Array) -> Array:
     return -np.sum(picked(log_softmax(x), label, 1))
 
 
-def label_error(head, x, label):
+def label_error(head: Array, x: Array, label: Array) -> Array:
     return softmax(x) - one_hot(label, x.shape[1])
 
 

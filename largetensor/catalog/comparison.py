@@ -1,24 +1,27 @@
 """Comparisons, on few enough values that ties are common, and the choice between two tensors."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from largetensor.cases.kinds import args, broadcast, rearranges, stepwise
-from largetensor.cases.layouts import MATRICES, VECTOR
+from largetensor.cases.layouts import MATRICES, VECTOR, Setting
+from largetensor.cases.records import Arguments, Record
 from largetensor.cases.tensors import BITS, OneOf
 
 FEW = OneOf(range(3))
 
 
-def compares(op, reference):
+def compares(op: str, reference: Callable) -> list[Record]:
     tensors = stepwise(op, reference, FEW, FEW)
     return [tensors, stepwise(op, reference, FEW, 1).named("scalar"), broadcast(tensors)]
 
 
-def by_element(s):
+def by_element(s: Setting) -> Arguments:
     return args(s.tensor(BITS).as_constant(), s.tensor(), s.tensor())
 
 
-def by_row(s):
+def by_row(s: Setting) -> Arguments:
     return args(s.listed([1, 0, 0], s.shape[:1], s.dtype), s.tensor(), s.tensor())
 
 

@@ -3,7 +3,8 @@
 import numpy as np
 
 from largetensor.cases.kinds import args, elementwise, rearranges, stepwise
-from largetensor.cases.layouts import VECTOR
+from largetensor.cases.layouts import VECTOR, Setting
+from largetensor.cases.records import Arguments, Record
 from largetensor.cases.tensors import SPARSE, WIDE, OneOf
 from largetensor.oracle.formulas import csr_parts, row_sparse_parts, same
 
@@ -11,7 +12,7 @@ from largetensor.oracle.formulas import csr_parts, row_sparse_parts, same
 STALE = OneOf((127,))
 
 
-def casts(op):
+def casts(op: str) -> list[Record]:
     return [
         stepwise(op, np.trunc, WIDE, dtype="int32"),
         stepwise(op, np.trunc, WIDE, dtype="int8"),
@@ -20,7 +21,7 @@ def casts(op):
     ]
 
 
-def sparse(s):
+def sparse(s: Setting) -> Arguments:
     return args(s.tensor(SPARSE))
 
 

@@ -1,14 +1,17 @@
 """Indexing: with a few positions that lie past the limits, and with more indices than the limits."""
 
 import operator
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
-from largetensor.cases.kinds import args, gives, moves
-from largetensor.cases.layouts import FIRST_AXIS, LAST_AXIS, LONG_AXIS, MATRICES, PLANAR, VECTOR
-from largetensor.cases.tensors import DIGITS, POSITIVE
+from largetensor.cases.kinds import Builder, args, gives, moves
+from largetensor.cases.layouts import FIRST_AXIS, LAST_AXIS, LONG_AXIS, MATRICES, PLANAR, VECTOR, Setting
+from largetensor.cases.records import Arguments, Record
+from largetensor.cases.tensors import DIGITS, POSITIVE, Tensor
 from largetensor.oracle.folded import Folded
-from largetensor.oracle.formulas import assigned, cut, picked, rows_replaced
+from largetensor.oracle.formulas import Array, assigned, cut, picked, rows_replaced
 from largetensor.oracle.functions import one_hot
 
 GLUON_EMBEDDING = """layer = gluon.nn.Embedding({input_dim}, {output_dim}, dtype={dtype})
@@ -22,20 +25,20 @@ PARTS = {
 }
 
 
-def key(s, part):
+def key(s: Setting, part: slice | int) -> Any:
     return (slice(None), part) if s.axis else part
 
 
-def slices(mode, part):
-    def bounds(s):
+def slices(mode: str, part: Callable) -> list[Record]:
+    def bounds(s: Setting) -> Arguments:
         wanted = part(s.length)
         steps = {"step": s.along(wanted.step)} if wanted.step else {}
         return args(s.x, begin=s.along(wanted.start), end=s.along(wanted.stop), **steps)
 
-    def overwritten(s, value):
+    def overwritten(s: Setting, value: Any) -> Arguments:
         return args(s.x.as_written(), key(s, part(s.length)), value)
 
-    def values(s):
+    def values(s: Setting) -> Tensor:
         return s.tensor(POSITIVE, s.resized(len(range(s.length)[part(s.length)])))
 
     records = [
@@ -49,11 +52,11 @@ def slices(mode, part):
     return [record.on(*LONG_AXIS) if mode == "far" else record for record in records]
 
 
-def embeds(op):
-    def few_rows(s):
+def embeds(op: str) -> list[Record]:
+    def few_rows(s: Setting) -> Arguments:
         return args(s.listed(s.positions), weight=s.x, input_dim=s.shape[0], output_dim=s.shape[1], dtype=s.dtype)
 
-    def many_rows(s):
+    def many_rows(s: Setting) -> Arguments:
         table = s.tensor(shape=(8, s.shape[1]))
         return args(s.indices(range(8), s.shape[:1]), weight=table, input_dim=8, output_dim=s.shape[1], dtype=s.dtype)
 
@@ -61,15 +64,15 @@ def embeds(op):
     return [few.on(*FIRST_AXIS), many.named("many").on("square", "long-first", "tall", "column")]
 
 
-def few(offset=0):
+def few(offset: int = 0) -> Builder:
     return lambda s: args(s.x, s.listed([position + offset * s.length for position in s.positions]), axis=s.axis)
 
 
-def many(s):
+def many(s: Setting) -> Arguments:
     return args(s.tensor(shape=s.resized(min(8, s.length))), s.indices(range(8), (s.length,)), axis=s.axis)
 
 
-def coordinates(s):
+def coordinates(s: Setting) -> Array:
     return np.array(np.unravel_index(s.anchors(s.size), s.shape))
 
 

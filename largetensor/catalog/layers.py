@@ -1,37 +1,46 @@
 """Products, pooling and dropout. In a product, the data, the weight and the output are each the large one in turn."""
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 
 from largetensor.cases.kinds import args, computes, elementwise, rearranges
-from largetensor.cases.layouts import LAST_AXIS, MATRICES, PLANAR, VECTOR
-from largetensor.cases.tensors import LOUD, POSITIVE, TOWERING
+from largetensor.cases.layouts import LAST_AXIS, MATRICES, PLANAR, VECTOR, Setting
+from largetensor.cases.records import Arguments, Record
+from largetensor.cases.tensors import LOUD, POSITIVE, TOWERING, Tensor
 from largetensor.catalog.shape import image, images
 from largetensor.oracle.chance import Dropped
 from largetensor.oracle.folded import Folded
-from largetensor.oracle.formulas import affine, depth_to_space, same
+from largetensor.oracle.formulas import Array, affine, depth_to_space, same
 
 GLUON_DENSE = """layer = gluon.nn.Dense({num_hidden}, in_units=x.shape[1])
 layer.weight.data, layer.bias.data = lambda device: weight, lambda device: bias
 out = layer(x)"""
-POOLS = {"max": np.max, "avg": np.mean, "sum": np.sum, "lp": lambda x, axes: np.sqrt(np.sum(x * x, axes))}
+POOLS: dict[str, Callable] = {
+    "max": np.max,
+    "avg": np.mean,
+    "sum": np.sum,
+    "lp": lambda x, at: np.sum(x * x, at) ** 0.5,
+}
 
 
-def dot(x, y, transpose_a=False):
+def dot(x: Array, y: Array, transpose_a: bool = False) -> Array:
     return np.einsum("ji,jk->ik" if transpose_a else "ij,jk->ik", x, y)
 
 
-def contracted(s):
+def contracted(s: Setting) -> Arguments:
     return args(s.tensor(TOWERING), s.tensor(POSITIVE, (s.length, min(2, *s.others))), transpose_a=s.axis == 0)
 
 
-def connects(op):
-    def layer(s, x, weight):
+def connects(op: str) -> list[Record]:
+    def layer(s: Setting, x: Tensor, weight: Tensor) -> Arguments:
         # The bias's gradient is a sum of the head's, so it meets the limits only where the output does.
         bias = s.tensor(shape=weight.shape[:1])
         bias = bias.as_constant() if x.needles or weight.needles else bias
         return args(x, weight=weight, bias=bias, num_hidden=weight.shape[0])
 
-    def small(s):
+    def small(s: Setting) -> Tensor:
         return s.tensor(POSITIVE, (min(2, *s.others), s.length))
 
     large = {
@@ -42,8 +51,8 @@ def connects(op):
     return [computes(op, affine, each).named(mode).on(*LAST_AXIS).both_paths() for mode, each in large.items()]
 
 
-def pools(kind, pool):
-    def windows(x):
+def pools(kind: str, pool: Callable) -> list[Record]:
+    def windows(x: Array) -> Array:
         n, c, h, w = x.shape
         return pool(np.reshape(x, (n, c, h // 2, 2, w // 2, 2)), (3, 5))
 
@@ -58,21 +67,21 @@ def pools(kind, pool):
     return [record.both_paths() if kind in ("max", "avg") else record for record in records]
 
 
-def drops(**options):
+def drops(**options: Any) -> Record:
     record = computes("nd.Dropout", lambda x: Dropped(2 * x, 0.5), lambda s: args(s.x), p=0.5, mode="always", **options)
     return record.with_gradient(lambda head, x: Dropped(2 * head, 0.5)).typed("float32", "float16")
 
 
-def columns(s):
+def columns(s: Setting) -> Arguments:
     rows, length = s.blocked()
     return args(s.tensor(shape=(1, 4, rows * length)), output_size=(2 * rows, 2 * length))
 
 
-def side_by_side(x, output_size):
+def side_by_side(x: Array, output_size: tuple[int, int]) -> Array:
     return depth_to_space(np.reshape(x, (1, 4, output_size[0] // 2, output_size[1] // 2)))
 
 
-def overlapping(x):
+def overlapping(x: Array) -> Array:
     edge = Folded.zeros((1, 1, 1))
     return (np.concatenate([x[:, :1], edge], 2) + np.concatenate([edge, x[:, 1:]], 2))[None]
 

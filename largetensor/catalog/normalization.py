@@ -1,11 +1,15 @@
 """Normalizations. The layout's axis is the one that the statistics are taken over."""
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 
 from largetensor.cases.kinds import args, computes
-from largetensor.cases.layouts import LAST_AXIS, PLANAR
-from largetensor.cases.tensors import LOUD, POSITIVE, Between
-from largetensor.oracle.formulas import scaled, spread, standardised, unit_length
+from largetensor.cases.layouts import LAST_AXIS, PLANAR, Setting
+from largetensor.cases.records import Arguments, Record
+from largetensor.cases.tensors import LOUD, POSITIVE, Between, Tensor
+from largetensor.oracle.formulas import Array, scaled, spread, standardised, unit_length
 
 #: With a small eps, a row of two has a gradient of almost 0, of which rounding is most.
 EPS = 0.25
@@ -14,24 +18,24 @@ SHIFTS = Between(-1 / 64, 1 / 64)
 TRAINING = "with autograd.train_mode():\n    out = {call}"
 
 
-def scales(s, count):
+def scales(s: Setting, count: int) -> dict[str, Tensor]:
     return {"gamma": s.tensor(POSITIVE, (count,)), "beta": s.tensor(SHIFTS, (count,))}
 
 
-def batch(s):
+def batch(s: Setting) -> Arguments:
     mean, var = (s.tensor(values, s.others).as_constant() for values in (SHIFTS, POSITIVE))
     return args(s.tensor(LOUD), **scales(s, *s.others), moving_mean=mean, moving_var=var, axis=1 - s.axis)
 
 
-def by_batch(x, gamma, beta, axis):
+def by_batch(x: Array, gamma: Array, beta: Array, axis: int) -> Array:
     return scaled(standardised(x, 1 - axis, EPS), gamma, beta, axis)
 
 
-def by_moving(x, gamma, beta, moving_mean, moving_var, axis):
+def by_moving(x: Array, gamma: Array, beta: Array, moving_mean: Array, moving_var: Array, axis: int) -> Array:
     return scaled(x - spread(moving_mean, axis, 2), gamma / np.sqrt(moving_var + EPS), beta, axis)
 
 
-def batch_norm(reference, **options):
+def batch_norm(reference: Callable, **options: Any) -> Record:
     # A momentum of 1 leaves the moving statistics as they are, so they need no memory of their own.
     record = computes("nd.BatchNorm", reference, batch, eps=EPS, fix_gamma=False, momentum=1, **options)
     return record.on(*PLANAR).both_paths()

@@ -2,25 +2,30 @@
 
 import numpy as np
 
-from largetensor.cases.kinds import along, args, finds, gives, moves, reduces
+from largetensor.cases.kinds import Builder, along, args, finds, gives, moves, reduces
 from largetensor.cases.layouts import AXES, LAST_AXIS, LONG_AXIS
 from largetensor.cases.tensors import LOUD
-from largetensor.oracle.formulas import cut
+from largetensor.oracle.algebra import sort
+from largetensor.oracle.formulas import Array, cut
 from largetensor.oracle.orders import Selects
 
 #: Along an axis of 2 there are no ties, and so there is one right gradient.
 UNTIED_ROWS = ("long-first-across", "long-last-across")
 
 
-def largest(x, axis, k):
+def largest(x: Array, axis: int, k: int) -> Array:
     return cut(np.flip(np.sort(x, axis), axis), axis, slice(k))
 
 
-def top(count):
+def top(count: int | None) -> Builder:
     return lambda s: args(s.tensor(LOUD), axis=s.axis, k=min(s.length, count or s.length), dtype="int64")
 
 
-def where_largest(x, axis, k):
+def where_sorted(x: Array, axis: int) -> Selects:
+    return Selects(x, sort(x, axis), axis)
+
+
+def where_largest(x: Array, axis: int, k: int) -> Selects:
     return Selects(x, largest(x, axis, k), axis)
 
 
@@ -28,7 +33,7 @@ OPERATORS = [
     moves("nd.sort", np.sort).forward_only(),
     moves("nd.sort", lambda x, axis: np.take_along_axis(x, np.argsort(-x, axis), axis), is_ascend=False)
         .named("descending").on(*UNTIED_ROWS),
-    gives("nd.argsort", lambda x, axis: Selects(x, np.sort(x, axis), axis), along, dtype="int64").named("").on(*AXES),
+    gives("nd.argsort", where_sorted, along, dtype="int64").named("").on(*AXES),
     gives("nd.topk", where_largest, top(3)).on(*AXES),
     gives("nd.topk", where_largest, top(None)).named("count").on(*LONG_AXIS),
     reduces("nd.topk", lambda x, axis: np.max(x, axis, keepdims=True), k=1, ret_typ="value")

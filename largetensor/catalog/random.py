@@ -1,11 +1,14 @@
 """Samplers, judged block by block against their distributions, and the shuffle."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from scipy import stats
 
 from largetensor.cases.kinds import args, draws, draws_by_element, gives
+from largetensor.cases.layouts import Setting
+from largetensor.cases.records import Arguments, Record
 from largetensor.cases.tensors import ZEROS, OneOf
 from largetensor.oracle.chance import Drawn
 from largetensor.oracle.orders import Shuffled
@@ -13,30 +16,30 @@ from largetensor.oracle.orders import Shuffled
 THREE_COINS, WEIGHTS = stats.binom(3, 0.5), (1 / 8, 3 / 8, 3 / 8, 1 / 8)
 
 
-def samplers(op, law, **parameters):
+def samplers(op: str, law: Any, **parameters: float) -> list[Record]:
     return [draws(op, law, **parameters), draws_by_element(op, law, **parameters)]
 
 
-def named_rows(s):
+def named_rows(s: Setting) -> Arguments:
     """A row's first element says which row it is, and the last 32 rows are the only ones of their kind."""
     x, rows = s.tensor(OneOf(range(s.scale.period))).as_constant(), s.shape[0]
     marks = {row * (s.size // rows): 256 + rows - row for row in range(max(0, rows - 32), rows)}
     return args(replace(x, needles=marks))
 
 
-def one_certain_category(s):
+def one_certain_category(s: Setting) -> Arguments:
     return args(replace(s.tensor(ZEROS), needles={s.far: 1}), dtype="float64")
 
 
-def coin_tosses(s):
+def coin_tosses(s: Setting) -> Arguments:
     return args(s.listed([1], s.shape[:1], s.dtype), s.listed([0.5], s.shape, s.dtype))
 
 
-def one_distribution(s):
+def one_distribution(s: Setting) -> Arguments:
     return args(s.listed(WEIGHTS, dtype=s.dtype), shape=s.shape)
 
 
-def many_distributions(s):
+def many_distributions(s: Setting) -> Arguments:
     """Each row is certain of one category, which depends on its position."""
     certain = np.eye(4)[s.indices(range(4)).pattern]
     return args(s.listed(certain.ravel().tolist(), (s.size // 4, 4), s.dtype))

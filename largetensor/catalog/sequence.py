@@ -3,21 +3,22 @@
 import numpy as np
 
 from largetensor.cases.kinds import along, args, moves, whole
-from largetensor.cases.layouts import FIRST_AXIS, PLANAR
-from largetensor.oracle.formulas import before, cut, picked, same
+from largetensor.cases.layouts import FIRST_AXIS, PLANAR, Setting
+from largetensor.cases.records import Arguments
+from largetensor.oracle.formulas import Array, before, cut, picked, same
 
 WITH_LENGTHS = {"use_sequence_length": True}
 
 
-def with_lengths(s):
+def with_lengths(s: Setting) -> Arguments:
     return args(s.x, s.picks(1), axis=s.axis)
 
 
-def with_one_length(s):
+def with_one_length(s: Setting) -> Arguments:
     return args(s.x, s.listed([s.length - s.length // 2**20 - (s.length > 2)], s.others))
 
 
-def reversed_within(x, lengths):
+def reversed_within(x: Array, lengths: Array) -> Array:
     length = int(lengths.core.max())
     return np.concatenate([np.flip(x[:length], 0), x[length:]]) if length < x.shape[0] else np.flip(x, 0)
 

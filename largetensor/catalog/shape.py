@@ -1,35 +1,40 @@
 """Operators that change the shape, and move or repeat elements without computing. The layout is the larger side."""
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 
-from largetensor.cases.kinds import args, gives, moves, rearranges
-from largetensor.cases.layouts import LONG_AXIS, MATRICES, SHAPES, VECTOR
+from largetensor.cases.kinds import Builder, args, gives, moves, rearranges
+from largetensor.cases.layouts import LONG_AXIS, MATRICES, SHAPES, VECTOR, Setting
+from largetensor.cases.records import Arguments, Record
+from largetensor.cases.tensors import Tensor
 from largetensor.oracle.folded import Folded
 from largetensor.oracle.formulas import depth_to_space, diagonal_matrix, space_to_depth
 
 
-def reshapes(mode, codes, meaning, **options):
+def reshapes(mode: str, codes: tuple[int, ...], meaning: Callable, **options: Any) -> Record:
     record = rearranges("nd.reshape", lambda x: np.reshape(x, meaning(*x.shape)), shape=codes, **options)
     return record.named(mode).on(*MATRICES)
 
 
-def thin(s):
+def thin(s: Setting) -> Tensor:
     return s.tensor(shape=s.resized(1))
 
 
-def blocks(s):
+def blocks(s: Setting) -> Arguments:
     return args(s.tensor(shape=(1, 4, *s.blocked())))
 
 
-def image(s):
+def image(s: Setting) -> Arguments:
     return args(s.tensor(shape=(1, 1, *(2 * length for length in s.blocked()))))
 
 
-def images(*shape):
+def images(*shape: int) -> Builder:
     return lambda s: args(s.x.reshape(-1, *shape))
 
 
-def far_diagonal(s):
+def far_diagonal(s: Setting) -> Arguments:
     return args(s.x, k=(s.length - 2) * (1 if s.axis else -1))
 
 
@@ -37,7 +42,8 @@ def far_diagonal(s):
 OPERATORS = [
     gives("nd.shape_array", lambda x: Folded.of(x.shape), lambda s: args(s.x)).on(*VECTOR, *SHAPES),
     gives("nd.size_array", lambda x: Folded.of(x.size), lambda s: args(s.x)).on(*SHAPES, *VECTOR),
-    rearranges("nd.reshape", lambda x, shape: np.reshape(x, shape), lambda s: args(s.x, shape=s.shape[::-1])).both_paths(),
+    rearranges("nd.reshape", lambda x, shape: np.reshape(x, shape), lambda s: args(s.x, shape=s.shape[::-1]))
+        .both_paths(),
     reshapes("merge", (-3,), lambda rows, columns: rows * columns),
     reshapes("infer", (-1,), lambda rows, columns: rows * columns),
     reshapes("keep", (0, 1, -1), lambda rows, columns: (rows, 1, columns)),
@@ -68,7 +74,7 @@ OPERATORS = [
     rearranges("nd.space_to_depth", space_to_depth, image, block_size=2).on(*MATRICES),
     rearranges("nd.space_to_depth", space_to_depth, images(1, 2, 2), block_size=2).named("batch").on(*VECTOR),
     rearranges("nd.diag", np.diagonal).on("square").with_gradient(lambda head, x: diagonal_matrix(head, *x.shape)),
-    gives("nd.diag", lambda x, k: np.diagonal(x, k), far_diagonal).named("offset").on("long-last", "long-first", "tall"),
+    gives("nd.diag", lambda x, k: np.diagonal(x, k), far_diagonal).named("offset").on(*MATRICES[1:]),
     rearranges("nd.diag", lambda x: diagonal_matrix(x, x.size, x.size), lambda s: args(s.tensor(shape=s.shape[1:])))
         .named("build").on("square").with_gradient(lambda head, x: np.diagonal(head)),
 ]  # fmt: skip

@@ -1,5 +1,7 @@
 """Splitting and joining. The layout is the whole; the parts are its halves, or are cut at a far position."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from largetensor.cases.kinds import args, moves
@@ -8,7 +10,7 @@ from largetensor.cases.layouts import FIRST_AXIS, LAST_AXIS, LONG_AXIS
 HALVES = moves("np.split", np.split, lambda s: args(s.even(), 2, axis=s.axis)).both_paths()
 
 
-def halved(axis):
+def halved(axis: int) -> Callable:
     return lambda x, sections: np.split(x, sections, axis)
 
 

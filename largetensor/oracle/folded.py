@@ -33,7 +33,7 @@ class Folded(NDArrayOperatorsMixin):
         self.ndim = len(self.shape)
         self.size = math.prod(self.shape)
         self.sources = [(source, pullback) for source, pullback in sources if source.tracked]
-        self.tracked = bool(self.sources)
+        self.tracked: bool = bool(self.sources)
         assert self.core.shape == tuple(fold.count for fold in folds)
 
     @classmethod

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from largetensor.oracle.algebra import compare_positions
+from largetensor.oracle.algebra import compare_positions, concatenate, total
 from largetensor.oracle.expectations import Equals
 from largetensor.oracle.folded import Folded
-from largetensor.oracle.functions import one_hot
+from largetensor.oracle.functions import moveaxis, one_hot
 
 #: A folded array. NumPy's own annotations know nothing of the protocol by which its functions accept one.
 Array = Any
@@ -37,7 +37,7 @@ def assigned(x: Array, key: Any, value: Any) -> Array:
 
 
 def rows_replaced(x: Array, rows: Array, new: Array) -> Array:
-    chosen = one_hot(rows, x.shape[0])
+    chosen: Array = one_hot(rows, x.shape[0])
     return x * (1 - np.sum(chosen, 0))[:, None] + np.einsum("kr,kc->rc", chosen, new)
 
 
@@ -47,12 +47,12 @@ def picked(x: Array, index: Array, axis: int) -> Array:
 
 def before(lengths: Array, length: int, axis: int) -> Array:
     """True at the positions of each row that come before that row's length."""
-    return np.moveaxis(compare_positions(np.less, length, lengths), -1, axis)
+    return moveaxis(compare_positions(np.less, length, lengths), -1, axis)
 
 
 def diagonal_matrix(values: Array, rows: int, columns: int) -> Equals:
     """Its rows do not repeat, but those of the same memory cut one element wider do."""
-    return Equals(np.concatenate([values[:, None], Folded.zeros((rows, columns))], 1), (rows, columns))
+    return Equals(concatenate([values[:, None], Folded.zeros((rows, columns))], 1), (rows, columns))
 
 
 def depth_to_space(x: Array) -> Array:
@@ -72,7 +72,7 @@ def csr_parts(x: Array) -> list[Array]:
     """The values, columns and row pointers of a matrix of zeros and needles."""
     slots = np.nonzero(x.core)
     rows, columns = (fold.positions[at] for fold, at in zip(x.folds, slots, strict=True))
-    pointers = np.sum(compare_positions(np.greater, x.shape[0] + 1, Folded.of(rows)), 0)
+    pointers = total(compare_positions(np.greater, x.shape[0] + 1, Folded.of(rows)), 0)
     return [Folded.of(x.core[slots]), Folded.of(columns), pointers]
 
 

@@ -57,7 +57,8 @@ class Shuffled(Expectation):
         table = np.zeros((len(census), width), flat.dtype)
         for name, row in zip(names.tolist(), fold.positions.tolist(), strict=True):
             table[name] = self.source.at(row * width + np.arange(width))
-        counts, last_rows = [], []
+        counts: list[np.ndarray] = []
+        last_rows: list[tuple[int, int]] = []
 
         def search(span: tuple[int, int], wrong: Wrong) -> None:
             seen = np.zeros(len(census), np.int64)

@@ -18,8 +18,8 @@ Faults in MXNet {versions}: {cases} cases in {operators} operators. This page is
 [known_failures.yaml](../params/known_failures.yaml). Cases with one cause stand together, and the causes that break the
 most cases come first. Paths are in MXNet's source at the tag `2.0.0.beta1`.
 
-`largetensor-report --repro CASE` prints a script that shows a case in plain MXNet. **From** is the smallest size at which
-the case was seen to fail; it may fail below that. **Plain MXNet** says how that script ended.
+`largetensor-report --repro CASE` prints a script that shows a case in plain MXNet. **From** is the smallest size at
+which the case was seen to fail; it may fail below that. **Plain MXNet** says how that script ended.
 """
 
 

@@ -88,6 +88,8 @@ def _extent(case: Result) -> str | None:
     where = f", all past 2^{passed[-1].bit_length() - 1}" if passed else ""
     among = " that were checked" if case.checked is Checked.WINDOWS else ""
     total = round(failure.elements * (case.share or 1)) if among else failure.elements
+    if failure.count == total:
+        return f"All {total:,} elements{among} are wrong." if total > 1 else None
     return f"{failure.count:,} of {total:,} elements{among} {'is' if failure.count == 1 else 'are'} wrong{where}."
 
 

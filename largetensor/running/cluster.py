@@ -1,4 +1,4 @@
-"""Running jobs on a Dask cluster. Each Dask worker drives a crash-proof worker process of its own, one job at a time."""
+"""Running jobs on a Dask cluster. Each Dask worker drives a crash-proof process of its own, one job at a time."""
 
 from __future__ import annotations
 

@@ -10,9 +10,9 @@ import numpy as np
 from largetensor.oracle.expectations import Expectation, Scope, mismatches
 from largetensor.oracle.scan import Wrong, is_poison
 from largetensor.results import Failure, Kind
-from largetensor.sizes import near_power
+from largetensor.sizes import LIMITS, near_power
 
-NEVER_WRITTEN = "The first of them was never written: it still holds the poison."
+NEVER_WRITTEN = "The first wrong element was never written: it still holds the poison."
 _SAMPLE = 64
 _NOISE = re.compile(
     r"^\s*(\[bt\]|Stack trace:).*$|Traceback \(most recent call last\):|\[\d\d:\d\d:\d\d\] |\x1b\[[\d;]*m", re.MULTILINE
@@ -46,14 +46,19 @@ def _cause(flat: np.ndarray, index: int, expected: Expectation, scope: Scope) ->
     if is_poison(sample[:1]).all():
         return NEVER_WRITTEN
     if len(sample) == _SAMPLE and not sample.any():
-        return "They begin with a run of zeros, as if the output had been cleared and never filled."
+        return "The wrong elements begin with a run of zeros, as if the output had been cleared and never filled."
+    right = expected.at(np.array([index]))
+    if right is not None and right[0] >= LIMITS[0] and (right[0] - sample[0]) % LIMITS[1] == 0:
+        return "That is the right value cut to 32 bits."
     byte_offsets = [limit // flat.itemsize for limit in scope.limits]
     for shift in sorted({*scope.limits, *byte_offsets}, reverse=True):
         if shift <= index and len(np.unique(sample)) > 1:
             earlier = expected.at(np.arange(index - shift, index - shift + len(sample)))
             if earlier is not None and not len(mismatches(sample, earlier, scope.tolerance)):
                 wraps = "the index" if shift in scope.limits else "a byte offset"
-                return f"They equal the right values from element {index - shift:,} on: {wraps} wraps."
+                return (
+                    f"The first wrong elements equal the right values from element {index - shift:,} on: {wraps} wraps."
+                )
     return None
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from largetensor.cases.inline import InlineCheck
 from largetensor.cases.layouts import Setting
 from largetensor.cases.records import Case
-from largetensor.cases.scale import Scale
+from largetensor.cases.scale import TINY, Scale
 from largetensor.running.outcome import Attempt, Outcome
 from largetensor.running.worker import Worker, WorkerLost
 from largetensor.sizes import LIMITS, MAX_SIZE
@@ -67,11 +67,13 @@ class Planner:
         if not measured.passed:
             return None
         provided = measured.provided
-        if isinstance(self._case, Case) and self._case.wrt and small.scale.size < scale.size and not small.dense:
-            if proof := self._prove(replace(small, scratch=True)):
-                small, provided = replace(small, scratch=True), proof.provided
+        is_backward = isinstance(self._case, Case) and self._case.wrt
+        may_alias = not small.dense and small.scale.size > TINY
+        if is_backward and may_alias and (proof := self._prove(replace(small, scratch=True))):
+            small, provided = replace(small, scratch=True), proof.provided
         if windows:
-            if not (proof := self._prove(small := replace(small, windows=True))):
+            small = replace(small, windows=True)
+            if not may_alias or not (proof := self._prove(small)):
                 return None
             provided = proof.provided
         elements = extent(self._case, small.scale)
@@ -91,8 +93,7 @@ class Planner:
             yield from filter(None, [self._plan(scale.resized(2 * scale.size), dtype)])
         if full := self._plan(scale, dtype):
             yield full
-            is_catalogue = isinstance(self._case, Case) and not self._asked.dense
-            if is_catalogue and BASE + full.provided > self._asked.budget:
+            if isinstance(self._case, Case) and BASE + full.provided > self._asked.budget:
                 yield from filter(None, [self._plan(scale, dtype, windows=True)])
         yield from filter(None, (self._plan(scale, other) for other in smaller))
         half = scale.resized(scale.limits[0] + (scale.limits[0] >> 15))

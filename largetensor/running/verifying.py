@@ -49,7 +49,7 @@ class Job:
         case = self.case
         basics = {"dtype": case.dtypes[0] or "float32", "elements": extent(case, self.scale), "layout": case.layout}
         named = {"id": case.id, "op": case.op, "family": case.family, "direction": case.direction}
-        return Result(status=status, **(named | basics | fields))
+        return Result.model_validate({"status": status, **named, **basics, **fields})
 
     def postponed(self, reason: str = NO_TIME) -> Result:
         return self.result(Status.NOT_RUN, reason=reason, pending=True)
