@@ -59,7 +59,7 @@ class Ledger:
         kept = [case for case in stored.cases if case.id in current or not case.pending]
         self.results = {case.id: self.known.marked(case, self._version) for case in kept}
         #: Cases that an earlier sitting of this run, or its breadth-first pass, has settled.
-        self.settled = {case.id for case in stored.cases if not case.pending}
+        self.settled = {case.id for case in stored.cases if not case.pending and not self._may_now_fit(case)}
         self._header = stored.run.but(
             planned=list(dict.fromkeys([*filter(current.__contains__, stored.run.planned), *self.plan])),
             mxnet=build,
@@ -68,6 +68,9 @@ class Ledger:
             halted=self.halted,
         )
         self.folder.write(self.snapshot())
+
+    def _may_now_fit(self, case: Result) -> bool:
+        return not case.has_verdict and (case.budget_gib or 0) < (case.plan_gib or 0) <= self.worker.budget / GIB
 
     def _inspect_build(self) -> tuple[dict, str | None]:
         try:

@@ -19,7 +19,8 @@ def _patterns(value: Any) -> Any:
     items = value if isinstance(value, list | tuple) else [value]
     if not all(isinstance(item, str) for item in items):
         raise ValueError("give a family, an operator or a case id, or a list of them")
-    return [part.strip() for item in items for part in item.split(",") if part.strip()]
+    patterns = [part.strip() for item in items for part in item.split(",") if part.strip()]
+    return [] if patterns == ["*"] else patterns
 
 
 def _enough(nbytes: int) -> int:

@@ -17,7 +17,7 @@ class BadParameters(ValueError):
     """Something that the user gave cannot be used. The message says what, in one line."""
 
 
-class _Loader(yaml.CSafeLoader):
+class _Loader(yaml.SafeLoader):
     def construct_mapping(self, node: Any, deep: bool = False) -> dict:
         keys = [key.value for key, _ in node.value]
         if twice := next((key for key, _ in reversed(node.value) if keys.count(key.value) > 1), None):

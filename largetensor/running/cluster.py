@@ -83,7 +83,7 @@ class Cluster:
     def __init__(self, address: str, build: dict[str, Any], memory: int | None) -> None:
         logging.getLogger("distributed").setLevel(logging.CRITICAL)
         try:
-            self._client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+            self._client = distributed.Client(address, timeout=_CONNECT_SECONDS)
         except (OSError, ValueError):
             raise BadParameters(f"cannot reach a Dask scheduler at {address}") from None
         self._build, self._memory = build, memory

@@ -40,7 +40,7 @@ def extent(case: Case | InlineCheck, scale: Scale) -> int:
 class Planner:
     def __init__(self, case: Case | InlineCheck, asked: Attempt, worker: Worker, timeout: float | None) -> None:
         self._case, self._asked, self._worker = case, asked, worker
-        self._timeout = timeout or CONTROL_SECONDS
+        self._timeout = max(timeout or CONTROL_SECONDS, 10)  # a process's first control also imports the catalogue
         self._controls: dict[str, tuple[Attempt, Outcome]] = {}
 
     def control(self, dtype: str) -> tuple[Attempt, Outcome]:

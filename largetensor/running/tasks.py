@@ -6,6 +6,7 @@ import os
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import cache
 from multiprocessing.connection import Connection
 from typing import Any
 
@@ -45,6 +46,12 @@ def attempt_once(case: Case | InlineCheck, attempt: Attempt) -> Outcome:
         return Outcome(Failure(kind=Kind.ERROR, message=message))
 
 
+@cache
+def _control_thread() -> ThreadPoolExecutor:
+    """MXNet keeps a workspace for each thread, which only grows. One that has none yet shows what a case needs."""
+    return ThreadPoolExecutor(1)
+
+
 def control(case: Case | InlineCheck, attempt: Attempt) -> tuple[Attempt, Outcome]:
     """Run the case small. Gives the last attempt that was made, whose outcome the large run is planned from."""
 
@@ -60,9 +67,11 @@ def control(case: Case | InlineCheck, attempt: Attempt) -> tuple[Attempt, Outcom
 
     if attempt.scale.size < _WORTH_MEASURING:
         return controls()
-    # MXNet keeps one workspace for each thread, which only grows. A new thread shows what this case needs.
-    with ThreadPoolExecutor(1) as thread:
-        return thread.submit(controls).result()
+    small, outcome = _control_thread().submit(controls).result()
+    if not outcome.passed or outcome.workspace > CONTROL // 8:
+        _control_thread().shutdown()
+        _control_thread.cache_clear()
+    return small, outcome
 
 
 def peek(case: Case, attempt: Attempt) -> Peek:
