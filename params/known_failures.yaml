@@ -1,6 +1,9 @@
 # Confirmed faults of MXNet. docs/formats.md describes the entries, and docs/findings.md is generated from them.
 format: 1
 causes:
+  last-workspace:
+    source: src/operator/sequence_last-inl.h:228
+    why: Without lengths, the backward pass reads them from a workspace that it never fills.
   bias-alone:
     source: src/operator/nn/dnnl/dnnl_fully_connected.cc:286
     why: With oneDNN, the bias's gradient is written only if the weight's is wanted too.
@@ -11,6 +14,96 @@ causes:
     source: src/operator/leaky_relu-inl.h:468
     why: The backward pass is given two head gradients, and picks its inputs as if there were one.
 failures:
+  - case: nd.SequenceLast/square/backward
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value, crash]
+    from_size: any_size
+    call: 'nd.SequenceLast(x, axis=1); x: float32 (92, 96); then the gradient of x'
+    happens: a wrong gradient, or a segmentation fault
+    reproduced: a crash at 8,320 elements
+    cause: last-workspace
+  - case: nd.SequenceLast/long-last/backward
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value, crash]
+    from_size: any_size
+    call: 'nd.SequenceLast(x, axis=1); x: float32 (2, 4160); then the gradient of x'
+    happens: a wrong gradient, or a segmentation fault
+    reproduced: a crash at 8,320 elements
+    cause: last-workspace
+  - case: nd.SequenceLast/long-first/backward
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value, crash]
+    from_size: any_size
+    call: 'nd.SequenceLast(x, axis=0); x: float32 (4160, 2); then the gradient of x'
+    happens: a wrong gradient, or a segmentation fault
+    reproduced: a crash at 8,320 elements
+    cause: last-workspace
+  - case: nd.SequenceLast/tall/backward
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value, crash]
+    from_size: any_size
+    call: 'nd.SequenceLast(x, axis=0); x: float32 (196, 50); then the gradient of x'
+    happens: a wrong gradient, or a segmentation fault
+    reproduced: a crash at 8,320 elements
+    cause: last-workspace
+  - case: nd.SequenceLast/row/backward
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value, crash]
+    from_size: any_size
+    call: 'nd.SequenceLast(x, axis=1); x: float32 (1, 8320); then the gradient of x'
+    happens: a wrong gradient, or a segmentation fault
+    reproduced: a crash at 8,320 elements
+    cause: last-workspace
+  - case: nd.SequenceLast/column/backward
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value, crash]
+    from_size: any_size
+    call: 'nd.SequenceLast(x, axis=0); x: float32 (8320, 1); then the gradient of x'
+    happens: a wrong gradient, or a segmentation fault
+    reproduced: a crash at 8,320 elements
+    cause: last-workspace
+  - case: nd.SequenceLast/square-across/backward
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value, crash]
+    from_size: any_size
+    call: 'nd.SequenceLast(x, axis=0); x: float32 (92, 96); then the gradient of x'
+    happens: a wrong gradient, or a segmentation fault
+    reproduced: a crash at 8,320 elements
+    cause: last-workspace
+  - case: nd.SequenceLast/long-last-across/backward
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value, crash]
+    from_size: any_size
+    call: 'nd.SequenceLast(x, axis=0); x: float32 (2, 4160); then the gradient of x'
+    happens: a wrong gradient, or a segmentation fault
+    reproduced: a crash at 8,320 elements
+    cause: last-workspace
+  - case: nd.SequenceLast/long-first-across/backward
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value, crash]
+    from_size: any_size
+    call: 'nd.SequenceLast(x, axis=1); x: float32 (4160, 2); then the gradient of x'
+    happens: a wrong gradient, or a segmentation fault
+    reproduced: a crash at 8,320 elements
+    cause: last-workspace
+  - case: nd.SequenceLast/tall-across/backward
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value, crash]
+    from_size: any_size
+    call: 'nd.SequenceLast(x, axis=1); x: float32 (196, 50); then the gradient of x'
+    happens: a wrong gradient, or a segmentation fault
+    reproduced: a crash at 8,320 elements
+    cause: last-workspace
   - case: nd.FullyConnected/large-output/square/backward-bias
     dtype: float32
     mxnet: 2.0.0b1

@@ -100,6 +100,11 @@ def recording(variable: Array, gradient: Array) -> AbstractContextManager:
     return mx.autograd.record()
 
 
+def overwrite_workspace() -> None:
+    """As any operator between the two passes may do. The worker's one workspace would else favour the gradient."""
+    mx.nd.SequenceLast(mx.nd.ones((1, 2**14))).wait_to_read()  # fills it with ones
+
+
 def backward(outputs: Sequence[Array], heads: Sequence[Array]) -> None:
     mx.autograd.backward(list(outputs), list(heads))
     wait()

@@ -49,6 +49,7 @@ class Planner:
             try:
                 self._worker.prepare(self._case.native)
                 self._controls[dtype] = self._worker.ask("control", self._case, attempt, timeout=self._timeout)
+                self._controls[dtype][1].samples = self._worker.samples
             except WorkerLost as lost:
                 self._controls[dtype] = attempt, Outcome(lost.failure, out_of_memory=not lost.failure)
         return self._controls[dtype]

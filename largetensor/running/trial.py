@@ -115,6 +115,7 @@ class Trial:
             self._forward = [mxnet.view(part) for part in results]
         if not self._wrong_shape(self._forward, problem.forward):
             self._settle_scratch()
+            mxnet.overwrite_workspace()
             with self._guard():
                 shaped = (head.reshape(result.shape) for head, result in zip(heads, results, strict=True))
                 mxnet.backward(results, [mxnet.wrap(head, problem.uses_np) for head in shaped])

@@ -179,7 +179,8 @@ def _verify(job: Job, worker: Worker) -> Result:
         considered.append(plan)
         if plan.nbytes > worker.budget:
             continue
-        outcome = _attempt(job, plan, worker)
+        # At the smallest size, the control was the case itself.
+        outcome = control if plan.attempt == small else _attempt(job, plan, worker)
         if outcome.out_of_memory:
             continue
         result = _recorded(job, plan, outcome, control)
