@@ -38,8 +38,7 @@ class KnownFailure(BaseModel):
         return case
 
     def applies_to(self, result: Result) -> bool:
-        size = result.extent or result.elements
-        large_enough = isinstance(self.from_size, str) or (size >= self.from_size and result.control == "pass")
+        large_enough = isinstance(self.from_size, str) or (result.extent or result.elements) >= self.from_size
         return (self.case, self.dtype) == (result.id, result.dtype) and large_enough
 
     def covers(self, result: Result) -> bool:

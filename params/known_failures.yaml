@@ -13,6 +13,10 @@ causes:
   rrelu-inputs:
     source: src/operator/leaky_relu-inl.h:468
     why: The backward pass is given two head gradients, and picks its inputs as if there were one.
+  beta-alone:
+    source: src/operator/nn/dnnl/dnnl_layer_norm.cc:201
+    why: With oneDNN, which takes over once both dimensions reach 1,024, beta's gradient is written only if gamma's is wanted
+      too.
 failures:
   - case: nd.SequenceLast/square/backward
     dtype: float32
@@ -232,3 +236,13 @@ failures:
     happens: a segmentation fault
     reproduced: a crash at 8,320 elements
     cause: rrelu-inputs
+  - case: nd.LayerNorm/square/backward-beta
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 1114112
+    call: 'nd.LayerNorm(x, gamma=gamma, beta=beta, axis=1, eps=0.25); x: float32 (1056, 1060); gamma: float32 (1060,); beta:
+      float32 (1060,); then the gradient of beta'
+    happens: a wrong gradient
+    reproduced: wrong values at 1,114,112 elements
+    cause: beta-alone

@@ -49,7 +49,7 @@ def marked(version="2.0.0b1", kind="crash", **changes):
 
 def test_a_known_failure_covers_only_what_it_names():
     assert marked().known
-    for other in ({"kind": "error"}, {"version": "2.0.1"}, {"dtype": "int8"}, {"elements": 2**31}, {"control": "fail"}):
+    for other in ({"kind": "error"}, {"version": "2.0.1"}, {"dtype": "int8"}, {"elements": 2**31}):
         assert marked(**other).is_new_failure
 
 

@@ -43,6 +43,13 @@ def masked(x: Array, length: Array, axis: int) -> Array:
     return softmax(np.where(kept, x, -1e4), axis) * kept
 
 
+def with_lengths(s: Setting) -> Arguments:
+    """Most of each row is kept: the gradient of a row of one is 0, of which rounding is all."""
+    lengths = s.picks(1)
+    lengths = replace(lengths, pattern=np.maximum(lengths.pattern, s.length * 3 // 4))
+    return args(s.tensor(LOGITS), length=lengths, axis=s.axis)
+
+
 def labelled(s: Setting) -> Arguments:
     labels = s.picks()
     return args(s.tensor(LOGITS), s.listed(labels.pattern.tolist(), labels.shape, s.dtype))
@@ -77,8 +84,7 @@ OPERATORS = [
     elementwise("nd.relu", ACTIVATIONS["relu"]),
     elementwise("nd.sigmoid", special.expit, BENDING),
     *softmaxes("nd.softmax", softmax),
-    computes("nd.softmax", masked, lambda s: args(s.tensor(LOGITS), length=s.picks(1), axis=s.axis), use_length=True)
-        .on(*PLANAR),
+    computes("nd.softmax", masked, with_lengths, use_length=True).on(*PLANAR),
     *softmaxes("nd.log_softmax", log_softmax),
     computes("nd.softmax_cross_entropy", cross_entropy, rarely_wrong).on("long-first-across")
         .with_gradient(lambda head, x, label: head * label_error(head, x, label)),

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections import defaultdict
 
-from largetensor.known import ANY_SIZE, KnownFailure, KnownFailures
+from largetensor.cases.scale import CONTROL
+from largetensor.known import KnownFailure, KnownFailures
 from largetensor.report.exports import code_span
 from largetensor.results import Kind
 from largetensor.shipped_files import KNOWN_FAILURES
@@ -37,9 +38,10 @@ def markdown(known: KnownFailures) -> str:
     by_cause = defaultdict(list)
     for entry in sorted(known.failures, key=lambda entry: not _SILENT & set(entry.kinds)):
         by_cause[entry.cause or entry.case.split("/")[0]].append(entry)
-    sections: dict[str, list[str]] = {"Silent wrong answers": [], "Crashes and errors": [], "Wrong at any size": []}
+    sections: dict[str, list[str]] = {"Silent wrong answers": [], "Crashes and errors": [], "Wrong at ordinary sizes too": []}
     for key, entries in sorted(by_cause.items(), key=lambda item: -len(item[1])):
-        place = 2 if entries[0].from_size == ANY_SIZE else 0 if _SILENT & set(entries[0].kinds) else 1
+        is_small = isinstance(entries[0].from_size, str) or entries[0].from_size <= CONTROL
+        place = 2 if is_small else 0 if _SILENT & set(entries[0].kinds) else 1
         cause = known.causes.get(key)
         sections[list(sections)[place]] += [
             f"### {', '.join(map(code_span, _operators(entries)))}\n",
