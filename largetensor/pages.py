@@ -18,7 +18,7 @@ HUGE_PAGE = 2**21
 
 _MAP_FIXED, _MAP_NORESERVE, _MREMAP_MAYMOVE_FIXED = 0x10, 0x4000, 3
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_MMAP_MAX, _M_PERTURB = -1, -3, -4, -6
-_PR_SET_PDEATHSIG = 1
+_PR_SET_PDEATHSIG, _MFD_CLOEXEC = 1, 1
 _PRIVATE = mmap.MAP_PRIVATE | mmap.MAP_ANONYMOUS | _MAP_NORESERVE
 _READ_WRITE = mmap.PROT_READ | mmap.PROT_WRITE
 
@@ -86,7 +86,8 @@ class Tile:
     """A few pages that can be mapped any number of times and are in memory once."""
 
     def __init__(self, nbytes: int) -> None:
-        self.nbytes, self._file = nbytes, os.memfd_create("largetensor-tile")
+        # conda's Python is built without os.memfd_create.
+        self.nbytes, self._file = nbytes, _checked(_libc.memfd_create(b"largetensor-tile", _MFD_CLOEXEC))
         weakref.finalize(self, os.close, self._file)
         os.ftruncate(self._file, nbytes)
         self.bytes = np.frombuffer(mmap.mmap(self._file, nbytes), np.uint8)
