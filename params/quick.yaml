@@ -1,30 +1,66 @@
-# The default: real size, with every inline check and a few cases of each family.
+# The default: real size, with inline checks and a few catalogue cases from each family.
+# Of the inline checks, only Dropout's is left to the nightly profile: it takes two minutes.
 size: 2**32+65536
 only:
-  - "*/inline-*"
+  # creation
+  - np.arange/inline-*
   - nd.zeros/vector
+  # conversion
+  - nd.cast/inline-*
   - NDArray.copy/square
-  - nd.random.categorical/many-rows/vector
+  # random
+  - nd.random.shuffle/inline-*
+  - nd.random.shuffle/square
+  # arithmetic
+  - NDArray.__sub__/inline-*
   - NDArray.__add__/vector
+  # comparison
+  - nd.where/inline-*
   - NDArray.__lt__/vector
-  - nd.floor/vector
+  # rounding
+  - nd.floor/inline-*
+  - nd.ceil/vector
+  # trigonometry
+  - nd.degrees/inline-*
   - nd.degrees/vector
   - nd.degrees/vector/backward
+  # exponential
+  - nd.square/inline-*
   - nd.square/vector
+  # reduction
+  - nd.max/inline-*
   - nd.sum/square
   - nd.mean/square
+  # shape
+  - nd.broadcast_to/inline-*
   - nd.reshape/square
   - nd.repeat/count/vector
+  # split_join
+  - np.*split/inline-*
   - np.split/square
   - np.split/square-across
   - np.split/long-first
+  # indexing
+  - nd.one_hot/inline-*
+  - nd.Embedding/inline-*
   - nd.take/square
   - nd.take/long-last
   - NDArray.__getitem__/far/vector
+  # ordering
+  - nd.argmax_channel/inline-*
   - nd.argmax_channel/square
   - nd.topk/square
+  # sequence
+  - nd.SequenceLast/inline-*
   - nd.SequenceLast/square
-  - nd.dot/square
+  # layers
+  - nd.FullyConnected/inline-*
   - nd.FullyConnected/square
+  - nd.dot/square
+  # activation
+  - nd.relu/inline-*
   - nd.softmax/square
+  # normalization
+  - nd.L2Normalization/inline-*
+  - nd.InstanceNorm/inline-*
   - nd.LayerNorm/square

@@ -38,7 +38,11 @@ def markdown(known: KnownFailures) -> str:
     by_cause = defaultdict(list)
     for entry in sorted(known.failures, key=lambda entry: not _SILENT & set(entry.kinds)):
         by_cause[entry.cause or entry.case.split("/")[0]].append(entry)
-    sections: dict[str, list[str]] = {"Silent wrong answers": [], "Crashes and errors": [], "Wrong at ordinary sizes too": []}
+    sections: dict[str, list[str]] = {
+        "Silent wrong answers": [],
+        "Crashes and errors": [],
+        "Wrong at ordinary sizes too": [],
+    }
     for key, entries in sorted(by_cause.items(), key=lambda item: -len(item[1])):
         is_small = isinstance(entries[0].from_size, str) or entries[0].from_size <= CONTROL
         place = 2 if is_small else 0 if _SILENT & set(entries[0].kinds) else 1
