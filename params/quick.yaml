@@ -1,5 +1,5 @@
 # The default: real size, with inline checks and a few catalogue cases from each family.
-# Of the inline checks, only Dropout's is left to the nightly profile: it takes two minutes.
+# Of the inline checks, only those of Dropout and dsplit are left to the nightly profile: each takes two minutes.
 size: 2**32+65536
 only:
   # creation
@@ -36,7 +36,9 @@ only:
   - nd.reshape/square
   - nd.repeat/count/vector
   # split_join
-  - np.*split/inline-*
+  - np.split/inline-*
+  - np.vsplit/inline-*
+  - np.hsplit/inline-*
   - np.split/square
   - np.split/square-across
   - np.split/long-first
