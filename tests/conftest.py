@@ -10,6 +10,7 @@ from hypothesis import settings
 
 from largetensor import selection
 from largetensor.cases.scale import Scale
+from largetensor.catalog import cases_of
 from largetensor.running.verifying import Job, verify
 from largetensor.running.worker import Worker
 from largetensor.sizes import GIB
@@ -33,6 +34,11 @@ def worker():
 def run_case(worker, case, size=MEDIUM, **options):
     case = selection.find(case) if isinstance(case, str) else case
     return verify(Job(case, Scale.of(size), **{"seed": 0} | options), worker)
+
+
+def planted_case(code, case_id="nd.degrees/vector"):
+    record = selection.find(case_id).record.written_as(f"import planted\nout = {code}")
+    return next(case for case in cases_of([record], "own") if case.id == case_id)
 
 
 def faulty_build(folder, code):

@@ -1,19 +1,12 @@
 """The checker and the worker, against faults planted in real MXNet calls."""
 
 import pytest
-from conftest import MEDIUM, run_case
+from conftest import MEDIUM, planted_case, run_case
 
-from largetensor import selection
-from largetensor.catalog import cases_of
 from largetensor.running.worker import Worker
 from largetensor.sizes import GIB
 
 LOW, HIGH = 2**23, 2**24
-
-
-def planted(code, case_id="nd.degrees/vector"):
-    record = selection.find(case_id).record.written_as(f"import planted\nout = {code}")
-    return next(case for case in cases_of([record], "own") if case.id == case_id)
 
 
 def test_a_sound_operator_passes_with_every_element_checked(worker):
@@ -24,7 +17,7 @@ def test_a_sound_operator_passes_with_every_element_checked(worker):
 
 @pytest.mark.parametrize("limit", [LOW, HIGH])
 def test_an_index_that_wraps(worker, limit):
-    result = run_case(worker, planted(f"planted.wrap({{call}}, {limit})"))
+    result = run_case(worker, planted_case(f"planted.wrap({{call}}, {limit})"))
     failure = result.failure
     assert (result.control, failure.kind, failure.index) == ("pass", "wrong_value", limit)
     assert failure.count == min(limit, MEDIUM - limit)
@@ -34,74 +27,74 @@ def test_an_index_that_wraps(worker, limit):
 
 @pytest.mark.parametrize(("value", "stored"), [("0.25", 0.25), ("float('nan')", "nan")])
 def test_one_wrong_element(worker, value, stored):
-    failure = run_case(worker, planted(f"planted.put({{call}}, 12_345_678, {value})")).failure
+    failure = run_case(worker, planted_case(f"planted.put({{call}}, 12_345_678, {value})")).failure
     assert (failure.kind, failure.index, failure.count, failure.actual) == ("wrong_value", 12_345_678, 1, stored)
 
 
 def test_a_tail_never_written_even_after_the_right_answer_was_in_that_memory(worker):
     assert run_case(worker, "nd.degrees/vector").status == "pass"
-    failure = run_case(worker, planted(f"planted.without_tail(nd, x, {HIGH})")).failure
+    failure = run_case(worker, planted_case(f"planted.without_tail(nd, x, {HIGH})")).failure
     assert (failure.index, failure.count) == (HIGH, MEDIUM - HIGH)
     assert "never written" in failure.cause
 
 
 def test_a_wrong_shape(worker):
-    result = run_case(worker, planted(f"{{call}}[:{HIGH}] if x.size > {HIGH} else {{call}}"))
+    result = run_case(worker, planted_case(f"{{call}}[:{HIGH}] if x.size > {HIGH} else {{call}}"))
     assert (result.control, result.failure.kind) == ("pass", "wrong_shape")
 
 
 def test_a_gradient_that_is_never_written(worker):
-    case = planted(
+    case = planted_case(
         f"nd.degrees(x if x.size < {HIGH} else x.detach() + 0 * nd.BlockGrad(x))", "nd.degrees/vector/backward"
     )
     assert run_case(worker, case).failure.index == 0
 
 
 def test_an_operator_that_writes_to_its_input(worker):
-    result = run_case(worker, planted(f"{{call}}; planted.put(x, {HIGH}, 9)"))
+    result = run_case(worker, planted_case(f"{{call}}; planted.put(x, {HIGH}, 9)"))
     assert "wrote to one of its inputs" in result.failure.message
     assert run_case(worker, "nd.degrees/vector").status == "pass"
 
 
 @pytest.mark.parametrize(("fault", "kind"), [("segfault", "crash"), ("hang", "timeout")])
 def test_a_crash_or_a_hang_costs_one_case(worker, fault, kind):
-    result = run_case(worker, planted(f"planted.{fault}({{call}}, {HIGH})"), timeout=3)
+    result = run_case(worker, planted_case(f"planted.{fault}({{call}}, {HIGH})"), timeout=3)
     assert (result.control, result.failure.kind) == ("pass", kind)
     assert run_case(worker, "nd.degrees/vector").status == "pass"
 
 
 def test_a_runaway_allocation_is_not_run_and_says_what_it_needs(worker):
-    result = run_case(worker, planted(f"planted.hold({{call}}, {LOW}, {8 * GIB})"))
+    result = run_case(worker, planted_case(f"planted.hold({{call}}, {LOW}, {8 * GIB})"))
     assert (result.status, result.checked, result.control) == ("not_run", None, None)
     assert "needs at least 4.0 GiB" in result.reason
     assert run_case(worker, "nd.degrees/vector").status == "pass"
 
 
 def test_a_case_too_large_at_full_size_falls_back_and_says_so(worker):
-    result = run_case(worker, planted(f"planted.hold({{call}}, {HIGH}, {8 * GIB})"))
+    result = run_case(worker, planted_case(f"planted.hold({{call}}, {HIGH}, {8 * GIB})"))
     assert (result.status, result.reduced) == ("pass", True)
     assert LOW < result.elements < HIGH
 
 
 def test_a_temporary_shows_in_its_own_peak_and_not_in_the_next(worker):
-    greedy = run_case(worker, planted(f"planted.hold({{call}}, {HIGH}, {GIB})"))
+    greedy = run_case(worker, planted_case(f"planted.hold({{call}}, {HIGH}, {GIB})"))
     modest = run_case(worker, "nd.degrees/vector")
     assert 0.95 < greedy.peak_gib - modest.peak_gib < 1.2
 
 
 def test_a_fault_at_any_size_fails_the_control(worker):
-    result = run_case(worker, planted("planted.put({call}, 5, 0.25)"))
+    result = run_case(worker, planted_case("planted.put({call}, 5, 0.25)"))
     assert (result.status, result.control) == ("fail", "fail")
 
 
 def test_a_failure_that_does_not_recur_is_still_a_failure(worker, tmp_path):
-    result = run_case(worker, planted(f"planted.put_once({{call}}, {HIGH}, {str(tmp_path / 'seen')!r})"))
+    result = run_case(worker, planted_case(f"planted.put_once({{call}}, {HIGH}, {str(tmp_path / 'seen')!r})"))
     assert (result.status, result.failure.recurred) == ("fail", False)
 
 
 def test_dense_inputs_give_the_same_verdicts(worker):
     assert run_case(worker, "nd.sum/long-first/backward", dense=True).status == "pass"
-    assert run_case(worker, planted(f"planted.wrap({{call}}, {HIGH})"), dense=True).failure.index == HIGH
+    assert run_case(worker, planted_case(f"planted.wrap({{call}}, {HIGH})"), dense=True).failure.index == HIGH
 
 
 @pytest.fixture(scope="module")
@@ -124,14 +117,14 @@ class TestWindows:
         assert result.peak_gib < 0.875
 
     def test_a_wrap_is_found(self, small):
-        failure = run_case(small, planted(f"planted.wrap({{call}}, {2**28})"), self.SIZE).failure
+        failure = run_case(small, planted_case(f"planted.wrap({{call}}, {2**28})"), self.SIZE).failure
         assert failure.index == 2**28
 
     def test_they_are_not_used_where_everything_fits(self, small):
         assert run_case(small, "nd.sum/square", self.SIZE).checked == "complete"
 
     def test_a_kernel_that_reads_its_output_back_is_not_windowed(self, small):
-        result = run_case(small, planted("planted.through_own_output(nd, x)"), self.SIZE)
+        result = run_case(small, planted_case("planted.through_own_output(nd, x)"), self.SIZE)
         assert result.status == "not_run"
 
 
