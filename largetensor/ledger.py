@@ -7,8 +7,9 @@ import time
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timezone
 
-from largetensor import selection
+from largetensor import census, selection
 from largetensor.archive import Archive
+from largetensor.catalog import FAMILIES
 from largetensor.parameters import Parameters
 from largetensor.results import Result, Results, Status
 from largetensor.running import machine
@@ -98,6 +99,12 @@ class Ledger:
             self.folder.append(result)
             yield result
 
+    def take_census(self) -> None:
+        """It takes some seconds, so a run of a few families goes without."""
+        families = {case.family for case in (*self.plan.values(), *self.results.values())}
+        if families >= set(FAMILIES) and not self.halted:
+            self._header = self._header.but(census=census.take(self.results.values(), self.worker))
+
     def snapshot(self) -> Results:
         places = {case_id: place for place, case_id in enumerate(selection.everything())}
         cases = sorted(self.results.values(), key=lambda case: places.get(case.id, len(places)))
@@ -105,6 +112,7 @@ class Ledger:
 
     def finish(self) -> Results:
         self._executor.close()
+        self.worker.stop()
         # A cluster that fell apart has judged nothing about the cases that it dropped.
         lost = any(case.reason == LOST for case in self.results.values())
         halted = self.halted or ("the cluster's workers were lost" if lost else None)

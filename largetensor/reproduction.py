@@ -25,6 +25,7 @@ import mxnet
 import numpy
 from mxnet import autograd, gluon, nd, np, npx
 from mxnet.ndarray import NDArray
+from mxnet.ndarray.numpy import _internal as npi
 
 
 def view(array):
@@ -118,8 +119,15 @@ def _body(problem: Problem) -> list[str]:
         recorded = ["with autograd.record():", textwrap.indent(problem.code, "    ")]
         backward = f"autograd.backward({'list(out)' if several else '[out]'}, heads)"
         gradient = _asserts(f"{wrt}.grad", problem.expected[0], problem)
-        return [*lines, f"{wrt}.attach_grad()", *recorded, "heads = []", *heads, backward, "", *gradient]
+        attached = [f"{wrt}.attach_grad()", f"view({wrt}.grad).fill(99)  # as an earlier pass may have left it"]
+        kept = [
+            "first = view(heads[0]).flat[0]",
+            backward,
+            'assert view(heads[0]).flat[0] == first, "it wrote to an input"',
+        ]
+        return [*lines, *attached, *recorded, "heads = []", *heads, *kept, "", *gradient]
     written = [name for name, tensor in problem.inputs.items() if tensor.written]
+    written.sort(key=lambda name: name != "out")
     returned = len(problem.forward) - len(written)
     names = [f"out[{number}]" for number in range(returned)] if returned > 1 else ["out"] * returned
     if problem.case.record.options.get("stype", "default") != "default":

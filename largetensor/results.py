@@ -13,6 +13,8 @@ from pydantic import BaseModel, ConfigDict
 from largetensor.sizes import LIMITS
 
 FORMAT = 1
+#: The `reference` of a case whose expected values are MXNet's own for a short batch.
+MXNET_SMALL = "MXNet at small size"
 
 
 class Word(str, Enum):
@@ -93,8 +95,8 @@ class Result(Stored):
     call: str | None = None
     #: The share of the output's elements that were checked.
     share: float | None = None
-    #: Where a backward case's expected gradient comes from.
-    gradient: str | None = None
+    #: Where the expected values come from.
+    reference: str | None = None
     plan_gib: float | None = None
     output_gib: float | None = None
     logical_gib: float | None = None
@@ -114,6 +116,22 @@ class Result(Stored):
     def has_verdict(self) -> bool:
         return self.status is not Status.NOT_RUN
 
+    @property
+    def judges_size(self) -> bool:
+        """It has a verdict past 2^31 elements, and its control passed."""
+        return self.has_verdict and self.control == "pass" and self.elements > LIMITS[0]
+
+
+class Registered(Stored):
+    """One forward operator of the build's registry."""
+
+    name: str
+    #: A case that reaches its kernel, and whether that case has a verdict past 2^31 elements.
+    case: str | None = None
+    judged: bool = False
+    #: Why no case can reach it.
+    reason: str | None = None
+
 
 class Header(Stored):
     id: str
@@ -125,6 +143,8 @@ class Header(Stored):
     finished: datetime | None = None
     #: Why there is no verdict, if there is none.
     halted: str | None = None
+    #: Empty unless the run has every family in it.
+    census: list[Registered] = []
 
     @property
     def is_small(self) -> bool:

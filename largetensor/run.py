@@ -117,6 +117,11 @@ class Run:
         """True unless the family has a new failure, or a known one that now passes."""
         return Verdict.of(self._of(family))
 
+    def census(self) -> None:
+        """Show which of the build's registered operators have a case, if the run has every family in it."""
+        self._ledger.take_census()
+        display(HTML(fragments.census(self._ledger.snapshot().run.census)))
+
     def finish(self) -> Verdict:
         """Stop the worker, write results.json, and give the verdict of the whole run."""
         results = self._ledger.finish()

@@ -1,4 +1,4 @@
-"""Where the notebook and the profiles are: inside an installed package, or beside it in a checkout."""
+"""Where the notebook and the data files are: inside an installed package, or beside it in a checkout."""
 
 from pathlib import Path
 
@@ -6,4 +6,5 @@ _PACKAGE = Path(__file__).resolve().parent
 ROOT = _PACKAGE / "shipped" if (_PACKAGE / "shipped").is_dir() else _PACKAGE.parent
 NOTEBOOK = ROOT / "notebooks" / "large_tensor_ops.ipynb"
 PROFILES = ROOT / "params"
+REASONS = _PACKAGE / "catalog" / "reasons.yaml"
 KNOWN_FAILURES = PROFILES / "known_failures.yaml"

@@ -19,15 +19,25 @@ SCALE = Scale.of(TINY)
 #: Answers that are the same at a position and one limit further on, whatever the inputs. A wrap cannot harm them.
 SAME_AT_EVERY_POSITION = re.compile(
     r"""(nd|np)\.(zeros|ones|empty|full)(_like)?/.*
-      | nd\.(shape|size)_array/.*
-      | nd\.(sum|mean)/(long-first|row|column|vector|all/long-last)/backward
+      | nd\.(_internal\._zeros_without_dtype|_internal\._set_value|reset_arrays)/.*
+      | (nd\.(shape|size)_array|np\.diag_indices_from)/.*
+      | nd\.(BlockGrad|make_loss|MakeLoss|random_pdf_uniform)/vector/backward
+      | np\.copysign/(.*/backward-y|reflected/vector/backward)
+      | npx\.index_update/long-last-across/backward
+      | np\.ndarray\.__setitem__/mask-scalar/long-last-across
+      | (nd|np)\.(sum|nansum|mean|average)/(long-first|row|column|vector|all/long-last)/backward
       | nd\.Pooling/(avg|sum)-global/row/backward
-      | nd\.(tile/count|repeat/count|broadcast_\w+)/(long-first|row|column|vector)
+      | (nd|np)\.(tile/count|repeat/count|broadcast_\w+)/(long-first|row|column|vector)
     """,
     re.VERBOSE,
 )
 #: Answers that come from the first half of the layout, which passes the lower limit only.
-FIRST_HALF = re.compile(r"(np\.vstack|nd\.concat|nd\.stack)/[\w-]+/backward|nd\.slice_like/long-last-across")
+FIRST_HALF = re.compile(
+    r"""(nd|np)\.(concat|concatenate|(v|h|column_)?stack|_internal\._rnn_param_concat)/[\w-]+/backward
+      | nd\.slice_like/long-last-across
+    """,
+    re.VERBOSE,
+)
 
 
 def right_answer(expected, dtype):

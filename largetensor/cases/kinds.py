@@ -15,6 +15,7 @@ from largetensor.oracle.algebra import apply
 from largetensor.oracle.chance import Drawn
 from largetensor.oracle.expectations import ACCUMULATED, ELEMENTWISE, EXACT
 from largetensor.oracle.folded import Folded, Shape
+from largetensor.oracle.samples import PerSample
 
 Builder = Callable[[Setting], Arguments]
 Operand = Values | float
@@ -22,7 +23,7 @@ Operand = Values | float
 args = Arguments
 
 
-def _record(op: str, reference: Callable, builder: Builder, layouts: tuple, options: dict, **rest: Any) -> Record:
+def _record(op: str, reference: Any, builder: Builder, layouts: tuple, options: dict, **rest: Any) -> Record:
     """The options name the mode: text by its value, a flag by its name, a number not at all."""
     words = [value for value in options.values() if isinstance(value, str)]
     words += [name if value else f"no-{name}" for name, value in options.items() if isinstance(value, bool)]
@@ -68,6 +69,22 @@ def broadcast(record: Record) -> Record:
     return replace(record, arguments=arguments, layouts=AXES, mode="broadcast", tolerance=tolerance)
 
 
+def binary(record: Record, right: float | None = None, left: float | None = None) -> list[Record]:
+    """A binary operator on two tensors, with a number on the `right` or on the `left`, and broadcasting."""
+
+    def with_number(mode: str, place: Callable[[Arguments], Arguments]) -> Record:
+        return replace(record, arguments=lambda s: place(record.arguments(s)), mode=mode, has_onednn_path=False)
+
+    scalar = with_number("scalar", lambda given: args(given.positional[0], right))
+    reflected = with_number("reflected", lambda given: args(left, given.positional[1]))
+    return [record, *[scalar][: right is not None], *[reflected][: left is not None], broadcast(record)]
+
+
+def in_np(record: Record) -> Record:
+    """The `mx.np` operator of the same name, which has a kernel of its own."""
+    return record.spelt(record.op.replace("nd.", "np.", 1))
+
+
 def along(s: Setting) -> Arguments:
     return args(s.x, axis=s.axis)
 
@@ -86,7 +103,7 @@ def rearranges(op: str, reference: Callable, arguments: Builder = whole, **optio
     return moves(op, reference, arguments, **options).on(*SHAPES)
 
 
-def computes(op: str, reference: Callable, arguments: Builder, **options: Any) -> Record:
+def computes(op: str, reference: Callable | PerSample, arguments: Builder, **options: Any) -> Record:
     """Each output element is worked out from many input elements."""
     return _record(op, reference, arguments, AXES, options, tolerance=ACCUMULATED)
 

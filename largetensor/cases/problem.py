@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import inspect
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property, reduce
 from operator import add
@@ -19,6 +19,7 @@ from largetensor.cases.tensors import SIGNED, ZEROS, Tensor
 from largetensor.oracle.algebra import reshape
 from largetensor.oracle.expectations import Equals, Expectation
 from largetensor.oracle.folded import Folded, Shape
+from largetensor.oracle.samples import Period, PerSample
 
 
 class _Name(str):
@@ -41,11 +42,12 @@ class Problem:
         self._setting = Setting(case.layout, scale, dtype, seed)
         self._arguments = case.record.arguments(self._setting)
         self.inputs = self._arguments.tensors
+        self._variables = [name for name, tensor in self.inputs.items() if not tensor.constant]
 
     @property
     def uses_np(self) -> bool:
         """Whether the operator takes `mx.np` arrays rather than `mx.nd` ones."""
-        return self.case.op.startswith(("np.", "npx.", "gluon."))
+        return self.case.op.startswith(("np.", "npx.", "npi.", "gluon."))
 
     @cached_property
     def code(self) -> str:
@@ -62,16 +64,30 @@ class Problem:
             folded[self.case.wrt].tracked = True
         return folded
 
-    def _evaluate(self, function: Callable, *leading: Any) -> Any:
-        positional, keywords = self._arguments.substituted(self._folded)
+    def _evaluate(self, function: Callable, *leading: Any, arrays: dict[str, Any] | None = None) -> Any:
+        positional, keywords = self._arguments.substituted(arrays or self._folded)
         named = () if isinstance(function, np.ufunc) else inspect.signature(function).parameters
         wanted = {name: value for name, value in (keywords | self.case.record.options).items() if name in named}
         with np.errstate(all="ignore"):
             return function(*leading, *positional, **wanted)
 
+    def _per_sample(self, function: Callable | None, heads: Sequence[Folded] = ()) -> list[Folded]:
+        period = Period([*self._folded.values(), *heads])
+        arrays = {name: period.cut(folded) for name, folded in self._folded.items()}
+        if function:
+            return [period.extended(answer) for answer in _listed(self._evaluate(function, arrays=arrays))]
+        from largetensor.running.mxnet_adapter import small_answers  # planning and reporting must not load MXNet
+
+        arrays = {name: array.astype(self.inputs[name].dtype) for name, array in arrays.items()}
+        gradient = (self._variables, [period.cut(head) for head in heads]) if heads else None
+        return [period.extended(answer) for answer in small_answers(self.code, arrays, self.uses_np, gradient)]
+
     @cached_property
     def _answers(self) -> list:
-        return _listed(self._evaluate(self.case.record.reference))
+        reference = self.case.record.reference
+        if isinstance(reference, PerSample):
+            return self._per_sample(reference.function)
+        return _listed(self._evaluate(reference))
 
     @cached_property
     def forward(self) -> list[Expectation]:
@@ -101,6 +117,8 @@ class Problem:
             return self.forward
         wrt = self._folded[self.case.wrt]
         heads = [reshape(head.folded(), out.shape) for head, out in zip(self.heads, self.forward, strict=True)]
+        if self.case.asks_mxnet:
+            return [Equals(self._per_sample(None, heads)[self._variables.index(self.case.wrt)])]
         if self.case.record.gradient:
             return [_expectation(self._evaluate(self.case.record.gradient, *heads))]
         with np.errstate(all="ignore"):

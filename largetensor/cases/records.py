@@ -10,6 +10,7 @@ from largetensor.cases.layouts import Setting
 from largetensor.cases.scale import TINY, Scale
 from largetensor.cases.tensors import Tensor
 from largetensor.oracle.expectations import EXACT
+from largetensor.oracle.samples import PerSample
 
 
 class Arguments:
@@ -40,7 +41,7 @@ class Record:
     op: str
     #: Gets the positional arguments, and the keywords that it names, with folded arrays for tensors. It returns
     #: a folded array or an Expectation, or a list of them.
-    reference: Callable
+    reference: Callable | PerSample
     arguments: Callable[[Setting], Arguments]
     layouts: Sequence[str]
     #: Keywords that are the same at every size.
@@ -59,11 +60,18 @@ class Record:
     def named(self, mode: str) -> Record:
         return replace(self, mode=mode)
 
+    def spelt(self, op: str) -> Record:
+        """The same check of another operator that takes the same arguments."""
+        return replace(self, op=op, has_onednn_path=False)
+
     def on(self, *layouts: str) -> Record:
         return replace(self, layouts=layouts)
 
     def typed(self, *dtypes: str) -> Record:
         return replace(self, dtypes=dtypes)
+
+    def within(self, tolerance: float) -> Record:
+        return replace(self, tolerance=tolerance)
 
     def forward_only(self) -> Record:
         return replace(self, differentiable=False)
@@ -114,3 +122,9 @@ class Case:
     @property
     def direction(self) -> str:
         return "backward" if self.wrt else "forward"
+
+    @property
+    def asks_mxnet(self) -> bool:
+        """Whether the expected values are MXNet's own for one period of a batch, and not a formula's."""
+        reference = self.record.reference
+        return isinstance(reference, PerSample) and bool(self.wrt or not reference.function)

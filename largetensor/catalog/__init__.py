@@ -14,6 +14,8 @@ from largetensor.cases.records import Case, Record
 FAMILIES = (
     *("creation", "conversion", "random", "arithmetic", "comparison", "rounding", "trigonometry", "exponential"),
     *("reduction", "shape", "split_join", "indexing", "ordering", "sequence", "layers", "activation", "normalization"),
+    *("bitwise", "linalg", "convolution", "recurrent", "detection", "image", "optimizer", "quantized", "sparse"),
+    "graph",
 )
 #: Where an operator that is not in the catalogue goes.
 OWN_FAMILY = "own"

@@ -6,11 +6,32 @@ from dataclasses import replace
 import numpy as np
 from scipy import special
 
-from largetensor.cases.kinds import args, computes, elementwise, reduces
-from largetensor.cases.layouts import LAST_AXIS, MATRICES, PLANAR, Setting
+from largetensor.cases.kinds import (
+    args,
+    computes,
+    elementwise,
+    reduces,
+)
+from largetensor.cases.layouts import (
+    LAST_AXIS,
+    MATRICES,
+    PLANAR,
+    Setting,
+)
 from largetensor.cases.records import Arguments, Record
-from largetensor.cases.tensors import LOGITS, POSITIVE, Between
-from largetensor.oracle.formulas import Array, before, log_softmax, picked, softmax, spread
+from largetensor.cases.tensors import (
+    LOGITS,
+    POSITIVE,
+    Between,
+)
+from largetensor.oracle.formulas import (
+    Array,
+    before,
+    log_softmax,
+    picked,
+    softmax,
+    spread,
+)
 from largetensor.oracle.functions import one_hot
 
 BENDING = Between(-4, 4)
@@ -74,6 +95,12 @@ def label_error(head: Array, x: Array, label: Array) -> Array:
     return softmax(x) - one_hot(label, x.shape[1])
 
 
+def with_mask(s: Setting) -> Arguments:
+    """The first element is masked, and so is the last needle."""
+    mask = replace(s.listed([1], s.shape, "bool"), needles={0: 0, s.size - 1: 0} if s.length > 2 else {})
+    return args(s.tensor(LOGITS), mask, axis=s.axis)
+
+
 OPERATORS = [
     *(elementwise("nd.Activation", f, BENDING, act_type=name).both_paths() for name, f in ACTIVATIONS.items()),
     *(elementwise("nd.LeakyReLU", f, BENDING, act_type=name).both_paths() for name, f in LEAKY.items()),
@@ -91,4 +118,15 @@ OPERATORS = [
     computes("nd.softmax_cross_entropy", cross_entropy, far_label).on("long-last", "row"),
     computes("nd.SoftmaxOutput", lambda x, label: softmax(x), labelled)
         .on(*LAST_AXIS).with_gradient(label_error).both_paths(),
+    elementwise("npx.relu", ACTIVATIONS["relu"]),
+    elementwise("npx.sigmoid", special.expit, BENDING),
+    *(elementwise(f"nd.{name}", ACTIVATIONS[name], BENDING) for name in ("softsign", "log_sigmoid", "mish")),
+    elementwise("nd.hard_sigmoid", lambda x: np.clip(0.3 * x + 0.5, 0, 1), BENDING, alpha=0.3),
+    elementwise("nd.smooth_l1", lambda x: np.where(abs(x) < 1, x * x / 2, abs(x) - 0.5), Between(-3, 3), scalar=1),
+    reduces("nd.softmin", lambda x, axis: softmax(-x, axis), Between(39, 41, lambda length: -2)),
+    computes("nd.SoftmaxActivation", softmax, lambda s: args(s.tensor(LOGITS))).on(*LAST_AXIS),
+    computes("nd.masked_softmax", lambda x, kept, axis: softmax(np.where(kept, x, -1e4), axis) * kept, with_mask)
+        .on(*PLANAR),
+    computes("nd.masked_log_softmax", lambda x, kept, axis: log_softmax(x, axis),
+             lambda s: args(s.tensor(LOGITS), s.listed([1], s.shape, "bool"), axis=s.axis)).on(*PLANAR),
 ]  # fmt: skip

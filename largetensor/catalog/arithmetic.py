@@ -2,8 +2,24 @@
 
 import numpy as np
 
-from largetensor.cases.kinds import broadcast, elementwise, in_place
-from largetensor.cases.tensors import POSITIVE, SIGNED, WIDE
+from largetensor.cases.kinds import (
+    args,
+    binary,
+    broadcast,
+    computes,
+    elementwise,
+    in_place,
+    stepwise,
+)
+from largetensor.cases.layouts import (
+    VECTOR,
+)
+from largetensor.cases.tensors import (
+    POSITIVE,
+    SIGNED,
+    WIDE,
+)
+from largetensor.oracle.algebra import apply
 
 ADD = elementwise("NDArray.__add__", np.add, SIGNED, POSITIVE).both_paths()
 SUB = elementwise("NDArray.__sub__", np.subtract, SIGNED, POSITIVE).both_paths()
@@ -37,4 +53,27 @@ OPERATORS = [
     in_place(elementwise("NDArray.__imod__", np.mod, WIDE, 1.5)).named("scalar"),
     *(DIV, broadcast(DIV)),
     elementwise("nd.clip", np.clip, SIGNED, -0.3, 0.6),
-]
+    elementwise("np.clip", np.clip, SIGNED, -0.3, 0.6),
+    *(record.spelt(f"nd.elemwise_{name}") for name, record in {"add": ADD, "sub": SUB, "mul": MUL, "div": DIV}.items()),
+    ADD.spelt("nd._internal._grad_add").forward_only(),
+    *(MOD.spelt("nd._internal._mod"), POW.spelt("nd._internal._power")),
+    elementwise("nd.add_n", lambda x, y, z: x + y + z, SIGNED, POSITIVE, SIGNED).both_paths(),
+    *binary(ADD.spelt("np.add").both_paths(), 1.5),
+    *binary(SUB.spelt("np.subtract").both_paths(), 1.5, 1.5),
+    *binary(MUL.spelt("np.multiply").both_paths(), 1.5),
+    *binary(DIV.spelt("np.true_divide").both_paths(), 1.5, 1.5),
+    *binary(MOD.spelt("np.mod"), 1.5, 7 + 2**-10),
+    *binary(POW.spelt("np.power"), 1.5, 1.5),
+    *binary(elementwise("np.fmod", np.fmod, WIDE, POSITIVE), 1.5, 7 + 2**-10),
+    *binary(stepwise("np.floor_divide", np.floor_divide, WIDE, POSITIVE), 1.5, 7),
+    *binary(elementwise("np.copysign", np.copysign, SIGNED, SIGNED), left=1.5),
+    stepwise("np.copysign", np.copysign, SIGNED, -1.5).named("scalar"),
+    *(elementwise(op, np.negative) for op in ("nd.negative", "np.negative")),
+    *(elementwise(op, np.abs) for op in ("nd.abs", "np.absolute")),
+    elementwise("nd.contrib.quadratic", lambda x: x * x + 2 * x + 3, a=1, b=2, c=3),
+    computes("np.polyval", lambda p, x: (p[0] * x + p[1]) * x + p[2],
+             lambda s: args(s.listed([1, 2, 3], dtype=s.dtype), s.x)).on(*VECTOR),
+    computes("np.interp", lambda x, xp, fp: apply(lambda v: np.interp(v, xp.dense(), fp.dense()), x),
+             lambda s: args(s.x, s.listed([-1, 0, 1], dtype=s.dtype), s.listed([2, 5, 3], dtype=s.dtype)))
+        .on(*VECTOR).forward_only(),
+]  # fmt: skip

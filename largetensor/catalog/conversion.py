@@ -2,11 +2,27 @@
 
 import numpy as np
 
-from largetensor.cases.kinds import args, elementwise, rearranges, stepwise
-from largetensor.cases.layouts import VECTOR, Setting
+from largetensor.cases.kinds import (
+    args,
+    elementwise,
+    rearranges,
+    stepwise,
+)
+from largetensor.cases.layouts import (
+    VECTOR,
+    Setting,
+)
 from largetensor.cases.records import Arguments, Record
-from largetensor.cases.tensors import SPARSE, WIDE, OneOf
-from largetensor.oracle.formulas import csr_parts, row_sparse_parts, same
+from largetensor.cases.tensors import (
+    SPARSE,
+    WIDE,
+    OneOf,
+)
+from largetensor.oracle.formulas import (
+    csr_parts,
+    row_sparse_parts,
+    same,
+)
 
 #: No input holds it, so an element that was not overwritten shows.
 STALE = OneOf((127,))
@@ -35,4 +51,8 @@ OPERATORS = [
     rearranges("NDArray.tostype", same, stype="default").on(*VECTOR),
     rearranges("NDArray.copy", same).both_paths(),
     rearranges("NDArray.copyto", same, lambda s: args(s.x, s.tensor(STALE).as_written())).forward_only().both_paths(),
-]
+    elementwise("nd.amp_cast", same, dtype="float32").both_paths(),
+    stepwise("np.ndarray.astype", np.trunc, WIDE, dtype="int8"),
+    rearranges("nd.amp_multicast", same, num_outputs=1).on(*VECTOR).typed("float32"),
+    rearranges("nd._internal._copyto", same).on(*VECTOR),
+]  # fmt: skip

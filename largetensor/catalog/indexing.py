@@ -2,16 +2,42 @@
 
 import operator
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from largetensor.cases.kinds import Builder, args, gives, moves
-from largetensor.cases.layouts import FIRST_AXIS, LAST_AXIS, LONG_AXIS, MATRICES, PLANAR, VECTOR, Setting
+from largetensor.cases.kinds import (
+    Builder,
+    args,
+    gives,
+    moves,
+)
+from largetensor.cases.layouts import (
+    FIRST_AXIS,
+    LAST_AXIS,
+    LONG_AXIS,
+    MATRICES,
+    PLANAR,
+    VECTOR,
+    Setting,
+)
 from largetensor.cases.records import Arguments, Record
-from largetensor.cases.tensors import DIGITS, POSITIVE, Tensor
+from largetensor.cases.tensors import (
+    DIGITS,
+    POSITIVE,
+    SPARSE,
+    Tensor,
+)
 from largetensor.oracle.folded import Folded
-from largetensor.oracle.formulas import Array, assigned, cut, picked, rows_replaced
+from largetensor.oracle.formulas import (
+    Array,
+    assigned,
+    cut,
+    needle_positions,
+    picked,
+    rows_replaced,
+)
 from largetensor.oracle.functions import one_hot
 
 GLUON_EMBEDDING = """layer = gluon.nn.Embedding({input_dim}, {output_dim}, dtype={dtype})
@@ -76,6 +102,22 @@ def coordinates(s: Setting) -> Array:
     return np.array(np.unravel_index(s.anchors(s.size), s.shape))
 
 
+def retyped(indices: Tensor, dtype: str) -> Tensor:
+    return replace(indices, pattern=indices.pattern.astype(dtype))
+
+
+def far_rows(s: Setting) -> Tensor:
+    return s.listed(s.positions, (1, len(s.positions)))
+
+
+def new_rows(s: Setting) -> Tensor:
+    return s.tensor(POSITIVE, s.resized(len(s.positions)))
+
+
+def row_mask(s: Setting) -> Tensor:
+    return replace(s.listed([0], s.shape[:1], "bool"), needles=dict.fromkeys(s.positions, 1))
+
+
 OPERATORS = [
     gives("nd.one_hot", lambda x, depth: 3 + 4 * one_hot(x, depth),
           lambda s: args(s.picks(), depth=s.length, dtype=s.dtype), on_value=7, off_value=3)
@@ -113,4 +155,33 @@ OPERATORS = [
     moves("nd.contrib.index_copy", rows_replaced,
           lambda s: args(s.x, s.listed(s.positions[1:]), s.tensor(shape=s.resized(len(s.positions) - 1))))
         .on(*FIRST_AXIS),
+    moves("np.take", lambda x, i, axis: np.take(x, i, axis), few()),
+    gives("nd.batch_take", lambda x, i: picked(x, i, 1), lambda s: args(s.x, retyped(s.picks(), "int32")))
+        .on("square", "long-first-across", "tall-across"),
+    gives("nd.fill_element_0index", lambda x, new, i: x + one_hot(i, x.shape[1]) * (new[:, None] - x),
+          lambda s: args(s.x, s.tensor(POSITIVE, s.others), retyped(s.picks(), s.dtype))).on(*LAST_AXIS),
+    gives("nd.onehot_encode", lambda i, out: one_hot(i, out.shape[1]),
+          lambda s: args(retyped(s.picks(), s.dtype), s.x.as_written())).on(*LAST_AXIS),
+    moves("nd.gather_nd", lambda x, rows: x[rows[0]], lambda s: args(s.x, far_rows(s))).on(*FIRST_AXIS, *VECTOR),
+    moves("nd.scatter_nd", lambda new, rows, shape: rows_replaced(Folded.zeros(shape), rows[0], new),
+          lambda s: args(new_rows(s), far_rows(s), shape=s.shape)).on(*FIRST_AXIS),
+    moves("npx.index_update", lambda x, rows, new: rows_replaced(x, rows[0], new),
+          lambda s: args(s.x, far_rows(s), new_rows(s))).on(*FIRST_AXIS).typed("float32"),
+    moves("npx.index_add", lambda x, rows, new: x + rows_replaced(Folded.zeros(x.shape), rows[0], new),
+          lambda s: args(s.x, far_rows(s), new_rows(s))).on(*FIRST_AXIS).typed("float32"),
+    moves("NDArray.__setitem__", rows_replaced, lambda s: args(s.x.as_written(), s.listed(s.positions), new_rows(s)))
+        .named("array").on(*FIRST_AXIS).forward_only(),
+    moves("np.ndarray.__getitem__", operator.getitem, lambda s: args(s.x, key(s, PARTS["far"](s.length))))
+        .named("far").on(*LONG_AXIS),
+    moves("npi.advanced_indexing", operator.getitem, lambda s: args(s.x, s.listed(s.positions))).on(*FIRST_AXIS),
+    moves("npi.advanced_indexing_multiple", lambda x, rows: x[rows[0]], lambda s: args(s.x, far_rows(s)))
+        .on(*FIRST_AXIS),
+    moves("nd.contrib.boolean_mask", lambda x, mask: x[Folded.of(needle_positions(mask)[:, 0])],
+          lambda s: args(s.x, row_mask(s))).on(*FIRST_AXIS),
+    moves("np.ndarray.__setitem__", lambda x, mask, value: np.where(mask[:, None], value, x),
+          lambda s: args(s.x.as_written(), row_mask(s), 126)).named("mask-scalar").on(*FIRST_AXIS).forward_only(),
+    moves("np.ndarray.__setitem__", lambda x, mask, new: rows_replaced(x, Folded.of(needle_positions(mask)[:, 0]), new),
+          lambda s: args(s.x.as_written(), row_mask(s), new_rows(s))).named("mask").on(*FIRST_AXIS).forward_only(),
+    gives("npx.nonzero", lambda x: Folded.of(needle_positions(x)), lambda s: args(s.tensor(SPARSE)))
+        .on(*VECTOR, *MATRICES),
 ]  # fmt: skip

@@ -5,11 +5,30 @@ from typing import Any
 
 import numpy as np
 
-from largetensor.cases.kinds import args, computes
-from largetensor.cases.layouts import LAST_AXIS, PLANAR, Setting
+from largetensor.cases.batches import N, batched, part
+from largetensor.cases.kinds import (
+    args,
+    computes,
+)
+from largetensor.cases.layouts import (
+    LAST_AXIS,
+    PLANAR,
+    Setting,
+)
 from largetensor.cases.records import Arguments, Record
-from largetensor.cases.tensors import LOUD, POSITIVE, Between, Tensor
-from largetensor.oracle.formulas import Array, scaled, spread, standardised, unit_length
+from largetensor.cases.tensors import (
+    LOUD,
+    POSITIVE,
+    Between,
+    Tensor,
+)
+from largetensor.oracle.formulas import (
+    Array,
+    scaled,
+    spread,
+    standardised,
+    unit_length,
+)
 
 #: With a small eps, a row of two has a gradient of almost 0, of which rounding is most.
 EPS = 0.25
@@ -41,6 +60,22 @@ def batch_norm(reference: Callable, **options: Any) -> Record:
     return record.on(*PLANAR).both_paths()
 
 
+MAPS, CHANNELS = part(N, 4, 4, 4), part(4, values=POSITIVE)
+
+
+def grouped(x: Array, gamma: Array, beta: Array) -> Array:
+    return scaled(standardised(x.reshape(len(x), 2, -1), 2, EPS).reshape(x.shape), gamma, beta, 1)
+
+
+def by_neighbours(x: Array) -> Array:
+    adjacent = abs(np.subtract.outer(range(4), range(4))) <= 1
+    return x / (2 + np.einsum("cd,ndhw->nchw", adjacent, x * x)) ** 0.75
+
+
+def by_channel(x: Array, gamma: Array, beta: Array, mean: Array, var: Array) -> Array:
+    return scaled(x - spread(mean, 1, 4), gamma / np.sqrt(var + EPS), beta, 1)
+
+
 OPERATORS = [
     computes("nd.L2Normalization", lambda x: unit_length(x, 1, EPS), lambda s: args(s.tensor(LOUD)), eps=EPS)
         .on(*LAST_AXIS),
@@ -56,4 +91,10 @@ OPERATORS = [
     batch_norm(by_batch).named("training").written_as(TRAINING),
     batch_norm(by_moving).named("inference").forward_only(),
     batch_norm(by_moving, use_global_stats=True).named("global-stats").written_as(TRAINING),
+    batched("nd.GroupNorm", grouped, MAPS, CHANNELS, CHANNELS, num_groups=2, eps=EPS),
+    batched("nd.LRN", by_neighbours, MAPS, nsize=3, alpha=3, beta=0.75, knorm=2).both_paths(),
+    batched("nd.contrib.SyncBatchNorm", by_channel, MAPS, *[CHANNELS] * 4,
+            key="norm", eps=EPS, fix_gamma=False, use_global_stats=True).named(""),
+    batched("nd.contrib.BatchNormWithReLU", lambda *given: np.maximum(by_channel(*given), 0), MAPS, *[CHANNELS] * 4,
+            eps=EPS, fix_gamma=False, use_global_stats=True).named("").forward_only(),
 ]  # fmt: skip

@@ -2,11 +2,30 @@
 
 import numpy as np
 
-from largetensor.cases.kinds import Builder, along, args, finds, gives, moves, reduces
-from largetensor.cases.layouts import AXES, LAST_AXIS, LONG_AXIS
-from largetensor.cases.tensors import LOUD
+from largetensor.cases.kinds import (
+    Builder,
+    along,
+    args,
+    finds,
+    gives,
+    moves,
+    reduces,
+)
+from largetensor.cases.layouts import (
+    AXES,
+    LAST_AXIS,
+    LONG_AXIS,
+)
+from largetensor.cases.tensors import (
+    LOUD,
+    SPARSE,
+)
 from largetensor.oracle.algebra import sort
-from largetensor.oracle.formulas import Array, cut
+from largetensor.oracle.folded import Folded
+from largetensor.oracle.formulas import (
+    Array,
+    cut,
+)
 from largetensor.oracle.orders import Selects
 
 #: Along an axis of 2 there are no ties, and so there is one right gradient.
@@ -43,4 +62,8 @@ OPERATORS = [
     finds("nd.topk", lambda x, axis: x == np.max(x, axis, keepdims=True), k=1, ret_typ="mask")
         .on("long-last", "long-first", *UNTIED_ROWS),
     gives("nd.argmax_channel", lambda x: np.argmax(x, 1), lambda s: args(s.tensor(LOUD))).on(*LAST_AXIS),
+    moves("np.sort", np.sort).forward_only(),
+    gives("np.argsort", where_sorted, along).on(*AXES),
+    gives("np.unique", lambda x: Folded.of(np.unique(x.core)), lambda s: args(s.tensor(SPARSE))),
+    reduces("np.percentile", lambda x, axis: np.max(x, axis), q=100).forward_only(),
 ]  # fmt: skip

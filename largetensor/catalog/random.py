@@ -1,15 +1,32 @@
 """Samplers, judged block by block against their distributions, and the shuffle."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from scipy import stats
+from scipy import special, stats
 
-from largetensor.cases.kinds import args, draws, draws_by_element, gives
-from largetensor.cases.layouts import Setting
+from largetensor.cases.batches import N, batched, part
+from largetensor.cases.kinds import (
+    args,
+    draws,
+    draws_by_element,
+    gives,
+)
+from largetensor.cases.layouts import (
+    Setting,
+)
 from largetensor.cases.records import Arguments, Record
-from largetensor.cases.tensors import ZEROS, OneOf
+from largetensor.cases.tensors import (
+    DIGITS,
+    POSITIVE,
+    SIGNED,
+    ZEROS,
+    Between,
+    OneOf,
+    Values,
+)
 from largetensor.oracle.chance import Drawn
 from largetensor.oracle.orders import Shuffled
 
@@ -18,6 +35,25 @@ THREE_COINS, WEIGHTS = stats.binom(3, 0.5), (1 / 8, 3 / 8, 3 / 8, 1 / 8)
 
 def samplers(op: str, law: Any, **parameters: float) -> list[Record]:
     return [draws(op, law, **parameters), draws_by_element(op, law, **parameters)]
+
+
+def sized(op: str, law: Any, size: str = "size", **parameters: float) -> Record:
+    """`mx.np` has its own word for the shape."""
+    return replace(draws(op, law, **parameters), arguments=lambda s: args(**{size: s.shape}), reference=drawn(law))
+
+
+def drawn(law: Any) -> Callable:
+    return lambda size=(), batch_shape=(): Drawn(size or batch_shape, law)
+
+
+def like(name: str, law: Any, **parameters: float) -> Record:
+    return gives(f"nd.random.{name}_like", lambda data: Drawn(data.shape, law), lambda s: args(data=s.x), **parameters)
+
+
+def density(name: str, formula: Callable, samples: Values, *parameters: Values) -> Record:
+    """Each row of samples has parameters of its own."""
+    given = (part(N, 16, values=samples, constant=samples is DIGITS), *(part(N, values=each) for each in parameters))
+    return batched(f"nd.random_pdf_{name}", lambda x, *rest: formula(x, *(each[:, None] for each in rest)), *given)
 
 
 def named_rows(s: Setting) -> Arguments:
@@ -60,4 +96,44 @@ OPERATORS = [
     gives("nd.random.categorical", lambda p, shape: Drawn(shape, THREE_COINS), one_distribution),
     gives("nd.random.categorical", lambda p: np.argmax(p, 1), many_distributions).named("many-rows"),
     gives("nd.random.categorical", lambda p: np.argmax(p, 0), one_certain_category).named("many-categories"),
-]
+    *samplers("nd.random.binomial", THREE_COINS, n=3, p=0.5),
+    like("uniform", stats.uniform(-1, 4), low=-1, high=3),
+    like("normal", stats.norm(1, 2), loc=1, scale=2),
+    like("exponential", stats.expon(scale=2), lam=0.5),
+    like("gamma", stats.gamma(3, scale=2), alpha=3, beta=2),
+    like("poisson", stats.poisson(0.75), lam=0.75),
+    like("negative_binomial", stats.nbinom(2, 0.75), k=2, p=0.75),
+    like("generalized_negative_binomial", stats.nbinom(2, 0.8), mu=0.5, alpha=0.5),
+    sized("np.random.uniform", stats.uniform(-1, 4), low=-1, high=3),
+    sized("np.random.normal", stats.norm(1, 2), loc=1, scale=2),
+    sized("np.random.exponential", stats.expon(scale=2), scale=2),
+    sized("np.random.gamma", stats.gamma(3, scale=2), shape=3, scale=2),
+    sized("np.random.gumbel", stats.gumbel_r(1, 2), loc=1, scale=2),
+    sized("np.random.laplace", stats.laplace(1, 2), loc=1, scale=2),
+    sized("np.random.logistic", stats.logistic(1, 2), loc=1, scale=2),
+    sized("np.random.pareto", stats.lomax(20), a=20),
+    sized("np.random.power", stats.powerlaw(3), a=3),
+    sized("np.random.rayleigh", stats.rayleigh(scale=2), scale=2),
+    sized("np.random.weibull", stats.weibull_min(3), a=3),
+    sized("np.random.choice", stats.randint(0, 9), a=9),
+    sized("npx.random.bernoulli", stats.bernoulli(0.25), prob=0.25),
+    sized("npx.random.uniform_n", stats.uniform(-1, 4), "batch_shape", low=-1, high=3),
+    sized("npx.random.normal_n", stats.norm(1, 2), "batch_shape", loc=1, scale=2),
+    sized("npi.uniform_n", stats.uniform(-1, 4), low=-1, high=3),
+    sized("npi.normal_n", stats.norm(1, 2), loc=1, scale=2),
+    gives("np.random.multinomial", lambda n, p, size: Drawn((size, 2), stats.bernoulli(0.5)),
+          lambda s: args(1, [0.5, 0.5], s.size // 2)),
+    gives("nd._internal._sample_unique_zipfian", lambda shape: Drawn(shape, stats.bernoulli(np.log2(4 / 3))),
+          lambda s: args(shape=s.shape), range_max=2).on("column").written_as("out = {call}[0]"),
+    density("uniform", lambda x, low, high: stats.uniform.pdf(x, low, high - low),
+            SIGNED, Between(-3, -1), Between(1, 3)),
+    density("normal", stats.norm.pdf, SIGNED, SIGNED, POSITIVE),
+    density("exponential", lambda x, rate: rate * np.exp(-rate * x), POSITIVE, POSITIVE),
+    density("gamma", lambda x, alpha, rate: stats.gamma.pdf(x, alpha, scale=1 / rate), POSITIVE, POSITIVE, POSITIVE),
+    density("poisson", stats.poisson.pmf, DIGITS, POSITIVE),
+    density("negative_binomial", stats.nbinom.pmf, DIGITS, POSITIVE, Between(0.25, 0.75)),
+    density("generalized_negative_binomial", lambda x, mu, alpha: stats.nbinom.pmf(x, 1 / alpha, 1 / (1 + mu * alpha)),
+            DIGITS, POSITIVE, POSITIVE),
+    batched("nd.random_pdf_dirichlet", lambda x, a: (x ** (a - 1) / special.gamma(a)).prod(1) * special.gamma(a.sum(1)),
+            part(N, 4, values=Between(0.125, 0.375)), part(N, 4, values=POSITIVE)),
+]  # fmt: skip

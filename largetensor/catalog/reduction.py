@@ -1,26 +1,90 @@
 """Reductions, on values that sum exactly, with needles past each limit that decide the answer."""
 
+from collections.abc import Callable
+from dataclasses import replace
+
 import numpy as np
 
-from largetensor.cases.kinds import finds, over_all, reduces
-from largetensor.cases.tensors import TOWERING, Between, OneOf, loud
+from largetensor.cases.kinds import (
+    args,
+    computes,
+    finds,
+    gives,
+    in_np,
+    over_all,
+    reduces,
+    whole,
+)
+from largetensor.cases.layouts import (
+    AXES,
+    VECTOR,
+    Setting,
+)
+from largetensor.cases.records import Arguments, Record
+from largetensor.cases.tensors import (
+    DIGITS,
+    LOUD,
+    SIGNED,
+    TOWERING,
+    Between,
+    OneOf,
+    Tensor,
+    loud,
+)
+from largetensor.oracle.folded import Folded
+from largetensor.oracle.formulas import (
+    histogram,
+    variance,
+)
 
 DEEP = Between(-1, 1, lambda length: -loud(length))
 SIGNS = OneOf((1, -1), lambda length: 2)
 
-REDUCTIONS = [
+SHARED = [
     reduces("nd.sum", np.sum).both_paths(),
     reduces("nd.prod", np.prod, SIGNS),
     reduces("nd.mean", np.mean).both_paths(),
     reduces("nd.min", np.min, DEEP),
     reduces("nd.max", np.max),
-    reduces("nd.norm", lambda x, axis=None: np.sqrt(np.sum(x * x, axis))),
 ]
+NORM = reduces("nd.norm", lambda x, axis=None: np.sqrt(np.sum(x * x, axis)))
+REDUCTIONS = [*SHARED, NORM, *map(in_np, SHARED), NORM.spelt("np.linalg.norm")]
+POSITIONS = [finds("nd.argmax", np.argmax), finds("nd.argmin", np.argmin, DEEP)]
+
+
+def decided_last(op: str, reference: Callable, usual: int) -> Record:
+    def arguments(s: Setting) -> Arguments:
+        return args(replace(s.listed([usual], s.shape, s.dtype), needles={s.size - 1: 1 - usual}), axis=s.axis)
+
+    return gives(op, reference, arguments).on(*AXES)
+
+
+def counted(s: Setting) -> Tensor:
+    """Digits, and the only 0, 8 and 9 past the limits."""
+    return replace(s.tensor(DIGITS), needles=dict(zip(s.anchors(s.size)[::-1], (0, 8, 9), strict=False)))
+
 
 OPERATORS = [
     *REDUCTIONS,
     *map(over_all, REDUCTIONS),
     reduces("nd.norm", lambda x, axis: np.sum(abs(x), axis), TOWERING, ord=1).named("l1"),
-    finds("nd.argmax", np.argmax),
-    finds("nd.argmin", np.argmin, DEEP),
-]
+    *POSITIONS,
+    *map(in_np, POSITIONS),
+    reduces("nd.nansum", np.sum),
+    reduces("nd.nanprod", np.prod, SIGNS),
+    reduces("np.average", np.mean),
+    reduces("np.var", variance).forward_only(),
+    reduces("np.std", lambda x, axis: np.sqrt(variance(x, axis))).forward_only(),
+    computes("nd.moments", lambda x, axes: [np.mean(x, axes), variance(x, axes)],
+             lambda s: args(s.tensor(LOUD), axes=(s.axis,))),
+    decided_last("np.any", np.max, 0),
+    decided_last("np.all", np.min, 1),
+    computes("np.trace", lambda x: np.sum(np.diagonal(x)), lambda s: args(s.tensor(shape=(s.length, s.length))))
+        .on("square").forward_only(),
+    reduces("np.cumsum", np.cumsum, SIGNED),
+    reduces("np.diff", np.diff, SIGNED),
+    computes("np.ediff1d", lambda x: np.diff(x), whole).on(*VECTOR),
+    gives("np.bincount", lambda x: histogram(x, range(10)), lambda s: args(counted(s))).typed("int32"),
+    gives("nd.histogram", lambda x: [histogram(x, range(10)), Folded.of(range(11))], lambda s: args(counted(s)),
+          bins=10, range=(0, 10)),
+]  # fmt: skip

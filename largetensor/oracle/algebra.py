@@ -240,3 +240,21 @@ def sort(x: Folded, axis: int = -1) -> Folded:
 def argsort(x: Folded, axis: int = -1) -> Folded:
     assert x.folds[axis].count == x.shape[axis], "an axis that repeats has ties, and so no one order"
     return Folded(x.core.argsort(axis), x.folds)
+
+
+@implements(np.cumsum)
+def cumsum(x: Folded, axis: int) -> Folded:
+    """The sums repeat as the values do, provided that each period adds up to 0."""
+    fold, rows = x.folds[axis], np.moveaxis(x.core, axis, 0)
+    sums, carried = [], np.zeros(rows.shape[1:])
+    for base, (_, length, period) in zip(fold.bases.tolist(), fold.segments(), strict=True):
+        running = rows[base : base + period].cumsum(0)
+        assert length == period or not running[-1].any(), "a period that does not add up to 0 has sums that grow"
+        sums.append(carried + running)
+        carried = sums[-1][(length - 1) % period]
+
+    def backwards(y: Folded) -> Folded:
+        return pick_range(y, axis, range(fold.length)[::-1])
+
+    core = np.moveaxis(np.concatenate(sums), 0, axis)
+    return Folded(core, x.folds, (x, lambda head: backwards(cumsum(backwards(head), axis))))

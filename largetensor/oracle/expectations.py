@@ -135,6 +135,8 @@ class Formula(Expectation):
 
     shape: Shape
     function: Callable[[np.ndarray], np.ndarray]
+    #: The magnitude whose rounding an element near 0 may carry.
+    typical: float = 0.0
 
     def at(self, positions: np.ndarray) -> np.ndarray:
         return self.function(np.asarray(positions, np.float64))
@@ -146,7 +148,7 @@ class Formula(Expectation):
                 block = flat[start:stop]
                 if block.dtype.kind == "f" and pages.same_bytes(block, expected.astype(block.dtype)):
                     continue
-                if len(offsets := mismatches(block, expected, scope.tolerance)):
+                if len(offsets := mismatches(block, expected, scope.tolerance, self.typical)):
                     wrong.add(start, offsets, float(expected[offsets[0]]))
 
         return Wrong.find(flat.size, search, blocks(scope.spans, 64 * BLOCK))

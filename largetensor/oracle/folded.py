@@ -50,7 +50,8 @@ class Folded(NDArrayOperatorsMixin):
     def repeating(cls, pattern: np.ndarray, shape: Shape, needles: dict[int, float] | None = None) -> Folded:
         """`np.resize(pattern, shape)`, but for the `needles`, which map flat positions to values."""
         spots = np.unravel_index(list(needles), shape) if needles else [np.array([], np.int64)] * len(shape)
-        folds = [Fold.periodic(n, len(pattern), np.append(at, at + 1)) for n, at in zip(shape, spots, strict=True)]
+        periods = [len(pattern) // math.gcd(len(pattern), math.prod(shape[axis + 1 :])) for axis in range(len(shape))]
+        folds = [Fold.periodic(n, p, np.append(at, at + 1)) for n, p, at in zip(shape, periods, spots, strict=True)]
         core = pattern[np.ravel_multi_index(np.ix_(*(fold.positions for fold in folds)), shape) % len(pattern)]
         if needles:
             core[tuple(fold.slots(at) for fold, at in zip(folds, spots, strict=True))] = list(needles.values())

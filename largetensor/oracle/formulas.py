@@ -70,10 +70,9 @@ def space_to_depth(x: Array) -> Array:
 
 def csr_parts(x: Array) -> list[Array]:
     """The values, columns and row pointers of a matrix of zeros and needles."""
-    slots = np.nonzero(x.core)
-    rows, columns = (fold.positions[at] for fold, at in zip(x.folds, slots, strict=True))
+    rows, columns = needle_positions(x).T
     pointers = total(compare_positions(np.greater, x.shape[0] + 1, Folded.of(rows)), 0)
-    return [Folded.of(x.core[slots]), Folded.of(columns), pointers]
+    return [Folded.of(x.core[x.core != 0]), Folded.of(columns), pointers]
 
 
 def row_sparse_parts(x: Array) -> list[Array]:
@@ -110,3 +109,20 @@ def scaled(x: Array, gamma: Array, beta: Array, axis: int) -> Array:
 
 def affine(x: Array, weight: Array, bias: Array = 0) -> Array:
     return np.einsum("ij,kj->ik", x, weight) + bias
+
+
+def triangle(rows: int, columns: int, k: int) -> Array:
+    """`np.tri`, for a shape with one short axis."""
+    if rows <= columns:
+        return compare_positions(np.less_equal, columns, Folded.of(np.arange(rows) + k))
+    return moveaxis(compare_positions(np.greater_equal, rows, Folded.of(np.arange(columns) - k)), 0, 1)
+
+
+def needle_positions(x: Array) -> np.ndarray:
+    """`np.argwhere`, for zeros and needles."""
+    return np.stack([fold.positions[at] for fold, at in zip(x.folds, np.nonzero(x.core), strict=True)], 1)
+
+
+def histogram(x: Array, values: Any) -> Array:
+    """How often each of the `values` occurs."""
+    return Folded.of([total(x == value).core for value in values])

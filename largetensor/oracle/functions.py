@@ -154,3 +154,26 @@ def diagonal(x: Folded, offset: int = 0) -> Folded:
     x = x[:, offset:] if offset >= 0 else x[-offset:]
     fold = Fold.common(each.sliced(range(min(x.shape))) for each in x.folds)
     return Folded(x.core[x.folds[0].slots(fold.positions), x.folds[1].slots(fold.positions)], [fold])
+
+
+@implements(np.roll)
+def roll(x: Folded, shift: int, axis: int) -> Folded:
+    return algebra.concatenate(split(x, [x.shape[axis] - shift], axis)[::-1], axis)
+
+
+@implements(np.diff)
+def diff(x: Folded, axis: int = -1) -> Folded:
+    positions = range(x.shape[axis])
+    return pick_range(x, axis % x.ndim, positions[1:]) - pick_range(x, axis % x.ndim, positions[:-1])
+
+
+@implements(np.pad)
+def pad(x: Folded, pad_width: Sequence[tuple[int, int]], mode: str = "constant", constant_values: float = 0) -> Folded:
+    """By at most one element on each side."""
+    for axis, widths in enumerate(pad_width):
+        inward = int(mode == "reflect")
+        edges = [pick_range(x, axis, range(at, at + 1)) for at in (inward, x.shape[axis] - 1 - inward) if any(widths)]
+        if mode == "constant":
+            edges = [Folded.zeros(edge.shape) + constant_values for edge in edges]
+        x = algebra.concatenate([*edges[:1] * widths[0], x, *edges[1:] * widths[1]], axis)
+    return x

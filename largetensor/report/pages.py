@@ -51,13 +51,14 @@ def _grids(cases: Sequence[Result]) -> list[Grid]:
     return grids
 
 
-def _essay(notebook: NotebookNode, families: set[str]) -> str:
+def _essay(notebook: NotebookNode, results: Results) -> str:
     """The executed notebook, less what only a Jupyter user needs and the sections in which nothing was selected."""
     notebook = copy.deepcopy(notebook)
-    wanted = {f"family:{family}" for family in families}
+    wanted = {f"family:{case.family}" for case in results.cases}
+    hidden = _HIDDEN if results.run.census else _HIDDEN | {"census"}
 
     def is_shown(tags: set[str]) -> bool:
-        return not tags & _HIDDEN and all(tag in wanted for tag in tags if tag.startswith("family:"))
+        return not tags & hidden and all(tag in wanted for tag in tags if tag.startswith("family:"))
 
     notebook.cells = [cell for cell in notebook.cells if is_shown(set(cell.metadata.get("tags", [])))]
     exporter = HTMLExporter(
@@ -70,17 +71,17 @@ def _essay(notebook: NotebookNode, families: set[str]) -> str:
 
 
 def operator_counts(cases: Sequence[Result]) -> dict[str, int]:
-    judged = [case for case in cases if case.has_verdict and case.control == "pass"]
+    judged = [case for case in cases if case.judges_size]
     return {
         "all": len({case.op for case in cases}),
-        "past_31": len({case.op for case in judged if case.elements > LIMITS[0]}),
+        "past_31": len({case.op for case in judged}),
         "past_32": len({case.op for case in judged if case.elements > LIMITS[1]}),
         "broken": len({case.op for case in cases if case.failure}),
     }
 
 
 def report(results: Results, notebook: NotebookNode | None, base: Results | None, known: KnownFailures) -> str:
-    essay = _essay(notebook, {case.family for case in results.cases}) if notebook else ""
+    essay = _essay(notebook, results) if notebook else ""
     anchored = set(map(html.unescape, re.findall(r' id="case-([^"]+)"', essay)))
     silent = (Kind.WRONG_VALUE, Kind.WRONG_SHAPE)
     failures = [case for case in results.cases if case.failure]

@@ -6,7 +6,7 @@ import shlex
 from dataclasses import dataclass
 
 from largetensor.parameters import Parameters
-from largetensor.results import Checked, Header, Kind, Result, Status
+from largetensor.results import MXNET_SMALL, Checked, Header, Kind, Result, Status
 from largetensor.sizes import LIMITS, near_power
 
 SMALL_RUN = "This run is small. It tests the checks themselves, and verifies nothing about large tensors."
@@ -58,10 +58,11 @@ def elements(count: int) -> str:
 
 
 def checked(case: Result) -> str:
+    against = f", against {MXNET_SMALL}" if case.reference == MXNET_SMALL else ""
     if case.checked is Checked.WINDOWS:
-        return f"windows, {case.share:.1%}" if case.share else "windows"
+        return (f"windows, {case.share:.1%}" if case.share else "windows") + against
     words = {Checked.COMPLETE: "every element", Checked.STATISTICAL: "statistically", Checked.ASSERTS: "by asserts"}
-    return words[case.checked] if case.checked else ""
+    return words[case.checked] + against if case.checked else ""
 
 
 def duration(seconds: float) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import weakref
 
 import numpy as np
@@ -19,7 +20,8 @@ _KEPT, _WORTH_KEEPING = 4, 2**26
 
 def tile_for(period: int, nbytes: int) -> pages.Tile:
     """Whole pages that hold whole periods of any dtype."""
-    return pages.Tile(period * PAGE * -(-nbytes // (_MAPPINGS * period * PAGE)))
+    unit = math.lcm(8 * period, PAGE)
+    return pages.Tile(unit * -(-nbytes // (_MAPPINGS * unit)))
 
 
 def fill(flat: np.ndarray, tensor: Tensor, spans: Spans) -> None:

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import ctypes
+import json
+import os
+import re
 import warnings
 from collections.abc import Sequence
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, nullcontext, suppress
 from typing import Any
 
 import numpy as np
@@ -24,7 +27,9 @@ with warnings.catch_warnings():
 Array = Any
 
 _MODULES = {
+    "mxnet": mx,
     "nd": mx.nd,
+    "npi": mx.nd.numpy._internal,
     "np": mx.np,
     "npx": mx.npx,
     "gluon": mx.gluon,
@@ -40,6 +45,30 @@ def build() -> dict[str, Any]:
     features = sorted(name for name, feature in mx.runtime.Features().items() if feature.enabled)
     version = str(Version(mx.__version__))  # "2.0.0beta1" is "2.0.0b1" on PyPI
     return {"version": version, "commit": (commit.value or b"").decode().strip(), "features": features}
+
+
+def registered() -> list[str]:
+    """The build's forward operators, each under its own name and not its aliases."""
+    library, names = mx.base._LIB, set()
+    count, listed = ctypes.c_uint(), ctypes.POINTER(ctypes.c_char_p)()
+    mx.base.check_call(library.MXListAllOpNames(ctypes.byref(count), ctypes.byref(listed)))
+    for alias in listed[: count.value]:
+        handle, name, unused = ctypes.c_void_p(), ctypes.c_char_p(), ctypes.byref(ctypes.c_void_p())
+        mx.base.check_call(library.NNGetOpHandle(alias, ctypes.byref(handle)))
+        mx.base.check_call(library.MXSymbolGetAtomicSymbolInfo(handle, ctypes.byref(name), *[unused] * 7))
+        names.add((name.value or b"").decode())
+    return sorted(name for name in names if "backward" not in name.lower())
+
+
+def kernels_reached(code: str, variables: dict[str, Any]) -> list[str]:
+    """The operators that the profiler sees while `code` runs, whether or not it ends in an error."""
+    mx.profiler.set_config(profile_memory=False, profile_api=False, aggregate_stats=True, filename=os.devnull)
+    mx.profiler.set_state("run")
+    with suppress(Exception):
+        execute(code, variables)
+    mx.profiler.set_state("stop")
+    seen = json.loads(mx.profiler.dumps(format="json", reset=True))["Time"].get("operator", {})
+    return re.findall(r"\w+", " ".join(seen))  # a graph's operators are run, and named, several at a time
 
 
 def begin(seed: int) -> None:
@@ -108,6 +137,27 @@ def overwrite_workspace() -> None:
 def backward(outputs: Sequence[Array], heads: Sequence[Array]) -> None:
     mx.autograd.backward(list(outputs), list(heads))
     wait()
+
+
+def small_answers(
+    code: str, arrays: dict[str, np.ndarray], as_np: bool, gradient: tuple[list[str], list[np.ndarray]] | None
+) -> list[np.ndarray]:
+    """What `code` gives in ordinary memory, or with inputs' names and head gradients, the gradient of each.
+
+    They are taken together, as in training: some kernels skip one gradient unless another is wanted too.
+    """
+    begin(0)
+    variables = {name: wrap(np.ascontiguousarray(array), as_np).copy() for name, array in arrays.items()}
+    if not gradient:
+        return [view(part).copy() for part in execute(code, variables)]
+    names, heads = gradient
+    for name in names:
+        variables[name].attach_grad()
+    with mx.autograd.record():
+        results = execute(code, variables)
+    shaped = (head.astype(out.dtype, "C").reshape(out.shape) for head, out in zip(heads, results, strict=True))
+    backward(results, [wrap(head, as_np) for head in shaped])
+    return [view(variables[name].grad).copy() for name in names]
 
 
 def pooled_buffer(nbytes: int) -> np.ndarray:

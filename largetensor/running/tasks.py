@@ -17,15 +17,16 @@ from largetensor import pages
 from largetensor.cases.inline import InlineCheck
 from largetensor.cases.problem import Problem
 from largetensor.cases.records import Case
-from largetensor.cases.scale import CONTROL, TINY
+from largetensor.cases.scale import CONTROL, TINY, Scale
 from largetensor.results import Failure, Kind
 from largetensor.running import diagnosis
 from largetensor.running import mxnet_adapter as mxnet
 from largetensor.running.asserting import run_inline
+from largetensor.running.inputs import dense
 from largetensor.running.machine import real_memory
 from largetensor.running.outcome import Attempt, Outcome
 from largetensor.running.peek import Peek, peek_into
-from largetensor.running.trial import STOCK, Trial
+from largetensor.running.trial import STOCK, Trial, wrapped
 
 #: MXNet never frees its workspace. Past this much, a fresh worker costs less than the memory.
 _RESIDUE = 2**28
@@ -77,6 +78,18 @@ def control(case: Case | InlineCheck, attempt: Attempt) -> tuple[Attempt, Outcom
 def peek(case: Case, attempt: Attempt) -> Peek:
     with Trial(Problem(case, attempt.scale, attempt.dtype, attempt.seed), attempt) as trial:
         return peek_into(trial, trial.run())
+
+
+def kernels(case: Case) -> list[str]:
+    problem = Problem(case, Scale.of(TINY), case.dtypes[0], 0)
+    mxnet.begin(0)
+    # A copy, as some kernels need memory that is aligned as MXNet aligns it.
+    variables = {name: wrapped(tensor, dense(tensor), problem).copy() for name, tensor in problem.inputs.items()}
+    return mxnet.kernels_reached(problem.code, variables)
+
+
+def registered() -> list[str]:
+    return mxnet.registered()
 
 
 def keep_stock(nbytes: int) -> int:

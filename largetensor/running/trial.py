@@ -23,6 +23,11 @@ ALIASED = inputs.Inputs()
 STOCK = Stock()
 
 
+def wrapped(tensor: Tensor, array: np.ndarray, problem: Problem) -> mxnet.Array:
+    """An input as the operator takes it."""
+    return array if tensor.host else mxnet.wrap(array, problem.uses_np)
+
+
 class Trial:
     """Use it as a context manager: leaving it takes the pages back, after which `outputs` hold nothing."""
 
@@ -94,10 +99,7 @@ class Trial:
         problem, wrt = self.problem, self.problem.case.wrt
         mxnet.begin(self.attempt.seed)
         self.inputs = {name: self._input(tensor) for name, tensor in problem.inputs.items()}
-        variables = {
-            name: array if problem.inputs[name].host else mxnet.wrap(array, problem.uses_np)
-            for name, array in self.inputs.items()
-        }
+        variables = {name: wrapped(problem.inputs[name], array, problem) for name, array in self.inputs.items()}
         if not wrt:
             self._stock_pool()
             with self._guard():

@@ -15,7 +15,7 @@ from largetensor.cases.records import Case
 from largetensor.cases.scale import Scale
 from largetensor.known import KnownFailure
 from largetensor.oracle.expectations import ACCUMULATED
-from largetensor.results import Checked, Failure, Kind, Result, Status
+from largetensor.results import MXNET_SMALL, Checked, Failure, Kind, Result, Status
 from largetensor.running.diagnosis import NEVER_WRITTEN
 from largetensor.running.outcome import Attempt, Outcome
 from largetensor.running.planning import CONTROL_SECONDS, Plan, Planner, extent
@@ -134,7 +134,7 @@ def _recorded(job: Job, plan: Plan, outcome: Outcome, control: Outcome) -> Resul
         reduced=plan.reduced,
         call=outcome.call or (case.claim if isinstance(case, InlineCheck) else describe(case, attempt)),
         share=None if checked is Checked.ASSERTS or (died and attempt.windows) else round(outcome.share, 5),
-        gradient="NumPy formula" if isinstance(case, Case) and case.wrt else None,
+        reference=(MXNET_SMALL if case.asks_mxnet else "NumPy") if isinstance(case, Case) else None,
         plan_gib=_gib(plan.nbytes),
         output_gib=_gib(outcome.provided or plan.provided),
         logical_gib=_gib(outcome.logical) or None,

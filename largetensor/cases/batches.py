@@ -1,0 +1,73 @@
+"""A batch of small problems: the kind of record for an operator whose work grows too fast with any other axis."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from largetensor.cases.kinds import computes
+from largetensor.cases.layouts import VECTOR, Setting
+from largetensor.cases.records import Arguments, Record
+from largetensor.cases.tensors import SIGNED, Tensor, Values
+from largetensor.oracle.folded import Shape
+from largetensor.oracle.samples import PerSample
+
+#: Stands in a shape for the length of the batch.
+N = -1
+
+
+@dataclass(frozen=True)
+class Part:
+    """One input of a batch. Without `N` in its shape, all samples share it."""
+
+    shape: Shape
+    values: Values | list[float]
+    dtype: str | None
+    constant: bool
+    #: Gives structure to an array of samples, such as making each matrix symmetric.
+    shaping: Callable[[np.ndarray], np.ndarray] | None
+
+    def tensor(self, s: Setting, count: int) -> Tensor:
+        shape, dtype = tuple(count if length == N else length for length in self.shape), self.dtype or s.dtype
+        if isinstance(self.values, list):
+            return replace(s.listed(self.values, shape, dtype), constant=True)
+        tensor = s.tensor(self.values, shape, dtype)
+        if self.shaping:
+            samples = np.resize(tensor.pattern, (s.scale.period, *shape[1:]))
+            tensor = replace(tensor, pattern=self.shaping(samples).astype(dtype).ravel())
+        # The gradient of a shared input sums over the whole batch, where float32 stalls.
+        return replace(tensor, constant=self.constant or N not in self.shape or tensor.dtype.kind != "f")
+
+
+def part(
+    *shape: int,
+    values: Values | Iterable[float] = SIGNED,
+    dtype: str | None = None,
+    constant: bool = False,
+    shaping: Callable[[np.ndarray], np.ndarray] | None = None,
+) -> Part:
+    """`values` is a range to draw from, or the very numbers, repeated to fill the shape."""
+    return Part(shape, values if isinstance(values, Values) else list(values), dtype, constant, shaping)
+
+
+def batched(op: str, reference: Callable | None, *operands: Any, output: int = 0, **options: Any) -> Record:
+    """The batch is long enough for its largest part to have the full size, or for an `output` of so many a sample.
+
+    `reference` gets one period of the batch as NumPy arrays. Where it is None, and for every gradient, MXNet's own
+    answer for that period is expected: the case then shows that size changes nothing, not that the formula is right.
+    """
+    parts = {name: value for name, value in options.items() if isinstance(value, Part)}
+    shapes = [each.shape for each in (*operands, *parts.values()) if isinstance(each, Part)]
+    largest = max(output, *(-math.prod(shape) for shape in shapes))
+
+    def arguments(s: Setting) -> Arguments:
+        count = max(-(-s.size // largest), 3 * s.scale.period + 2, *(max(shape) + 1 for shape in shapes))
+        positional = (each.tensor(s, count) if isinstance(each, Part) else each for each in operands)
+        return Arguments(*positional, **{name: each.tensor(s, count) for name, each in parts.items()})
+
+    plain = {name: value for name, value in options.items() if name not in parts}
+    return computes(op, PerSample(reference), arguments, **plain).on(*VECTOR)

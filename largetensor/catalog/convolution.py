@@ -1,0 +1,75 @@
+"""Convolutions and resampling: on one image in each layout, and on a long batch of small images."""
+
+from collections.abc import Callable
+from itertools import product
+from typing import Any
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from largetensor.cases.batches import N, batched, part
+from largetensor.cases.kinds import args, computes, rearranges
+from largetensor.cases.layouts import MATRICES, Setting
+from largetensor.cases.records import Arguments
+from largetensor.cases.tensors import POSITIVE, Between
+from largetensor.catalog.shape import image
+from largetensor.oracle.formulas import Array, depth_to_space, space_to_depth
+
+IMAGES, FILTERS = part(N, 2, 6, 6), part(2, 2, 3, 3)
+TWO_BY_TWO = {"kernel": (2, 2), "num_filter": 1, "no_bias": True}
+THREE_BY_THREE: dict[str, Any] = {"kernel": (3, 3), "num_filter": 2, "no_bias": True}
+#: Affine maps that keep the sampling grid inside the image.
+MAPS = part(N, 6, values=Between(-0.3, 0.3))
+
+
+def filtered(shape: Callable[[Setting], tuple]) -> Callable[[Setting], Arguments]:
+    return lambda s: args(s.tensor(shape=(1, 1, *shape(s))), s.tensor(POSITIVE, (1, 1, 2, 2)).as_constant())
+
+
+def slides(x: Array, weight: Array) -> Array:
+    rows, columns = x.shape[2] - 1, x.shape[3] - 1
+    return sum(x[:, :, i : i + rows, j : j + columns] * weight[0, 0, i, j] for i, j in product(range(2), repeat=2))
+
+
+def convolved(x: np.ndarray, weight: np.ndarray) -> np.ndarray:
+    patches = sliding_window_view(x, (1, 1, *weight.shape[2:]))
+    return np.einsum("nchwabij,fcij->nfhw", patches, weight)
+
+
+def deconvolved(x: np.ndarray, weight: np.ndarray) -> np.ndarray:
+    return convolved(np.pad(x, [(0, 0), (0, 0), (2, 2), (2, 2)]), weight.swapaxes(0, 1)[..., ::-1, ::-1])
+
+
+def doubled(x: Array) -> Array:
+    return depth_to_space(np.repeat(x, 4, 1))
+
+
+def quarter(s: Setting) -> Arguments:
+    return args(s.tensor(shape=(1, 1, *s.blocked())))
+
+
+OPERATORS = [
+    computes("nd.Convolution", slides, filtered(lambda s: s.shape), **TWO_BY_TWO).named("").on(*MATRICES).both_paths(),
+    batched("nd.Convolution", convolved, IMAGES, FILTERS, **THREE_BY_THREE).named("batch").both_paths(),
+    computes("nd.Deconvolution", lambda x, weight: depth_to_space(x * np.reshape(weight, (1, 4, 1, 1))),
+             filtered(Setting.blocked), stride=(2, 2), **TWO_BY_TWO).named("").on(*MATRICES).both_paths(),
+    batched("nd.Deconvolution", deconvolved, IMAGES, FILTERS, output=128, **THREE_BY_THREE).named("batch").both_paths(),
+    batched("npx.deformable_convolution", None, part(N, 8, 6, 6), part(N, 18, 4, 4, constant=True), part(2, 8, 3, 3),
+            **THREE_BY_THREE).named(""),
+    batched("npx.modulated_deformable_convolution", None, part(N, 8, 6, 6), part(N, 18, 4, 4, constant=True),
+            part(N, 9, 4, 4), part(2, 8, 3, 3), im2col_step=1, **THREE_BY_THREE).named("").forward_only(),
+    batched("nd.Correlation", lambda x, y: (x * y).mean(1, keepdims=True), IMAGES, IMAGES, max_displacement=0),
+    rearranges("nd.im2col", lambda x: np.reshape(space_to_depth(x), (1, 4, -1)), image, kernel=(2, 2), stride=(2, 2))
+        .on(*MATRICES).typed("float32"),
+    rearranges("nd.UpSampling", doubled, quarter, scale=2, sample_type="nearest").on(*MATRICES).typed("float32"),
+    batched("nd.UpSampling", None, part(N, 2, 4, 4), part(2, 1, 4, 4), output=128,
+            scale=2, sample_type="bilinear", num_filter=2, num_args=2),
+    batched("nd.contrib.AdaptiveAvgPooling2D", lambda x: x.reshape(-1, 2, 3, 2, 3, 2).mean((3, 5)), IMAGES,
+            output_size=(3, 3)).both_paths(),
+    batched("nd.contrib.BilinearResize2D", None, IMAGES, height=4, width=5),
+    batched("nd.GridGenerator", None, MAPS, output=72, transform_type="affine", target_shape=(6, 6)),
+    batched("nd.GridGenerator", None, IMAGES, transform_type="warp"),
+    batched("nd.BilinearSampler", None, IMAGES, IMAGES),
+    batched("nd.SpatialTransformer", None, IMAGES, MAPS,
+            transform_type="affine", sampler_type="bilinear", target_shape=(6, 6)).named(""),
+]  # fmt: skip
