@@ -26,6 +26,7 @@ import numpy
 from mxnet import autograd, gluon, nd, np, npx
 from mxnet.ndarray import NDArray
 from mxnet.ndarray.numpy import _internal as npi
+from numpy import inf, nan
 
 
 def view(array):
@@ -50,6 +51,10 @@ def tensor(shape, dtype, values, needles={}):
     return array
 
 '''
+#: Only a script whose result is sparse needs this.
+_SPARSE_PARTS = """\
+if getattr(out, "stype", "default") != "default":
+    out = [out.data, out.indices, *([out.indptr] if out.stype == "csr" else [])]"""
 _INLINE_HELPERS = """
 import math
 import operator
@@ -130,10 +135,9 @@ def _body(problem: Problem) -> list[str]:
     written.sort(key=lambda name: name != "out")
     returned = len(problem.forward) - len(written)
     names = [f"out[{number}]" for number in range(returned)] if returned > 1 else ["out"] * returned
-    if problem.case.record.options.get("stype", "default") != "default":
-        names = ["out.data", "out.indices", "out.indptr"]
+    unpacked = [_SPARSE_PARTS] if returned > 1 and "stype" in problem.code else []
     pairs = zip([*names, *written], problem.expected, strict=False)
-    return [*lines, problem.code, "", *(line for pair in pairs for line in _asserts(*pair, problem))]
+    return [*lines, problem.code, *unpacked, "", *(line for pair in pairs for line in _asserts(*pair, problem))]
 
 
 def memory_needed(problem: Problem) -> int:

@@ -15,6 +15,7 @@ from conftest import MEDIUM, ROOT, cases_in, command, faulty_build, run_report
 
 from largetensor import selection
 from largetensor.archive import Archive
+from largetensor.census import reasons
 from largetensor.shipped_files import NOTEBOOK
 
 WRAPPING_DEGREES = """
@@ -54,6 +55,11 @@ def test_the_smoke_profile_runs_the_whole_catalogue(tmp_path):
     assert "verifies nothing about large tensors" in report.read_text()
     assert report.stat().st_size < 5e6
     assert done.stdout.splitlines()[-1] == f"Report: {report.resolve()}"
+    census = Archive(tmp_path).newest().read().run.census
+    assert len(census) == 678
+    assert [operator.name for operator in census if not (operator.case or operator.reason)] == []
+    assert {operator.name for operator in census if not operator.case} == set(reasons())
+    assert sum(bool(operator.case) for operator in census) >= 550
     assert len(list(ElementTree.parse(tmp_path / "latest/junit.xml").iter("testcase"))) == len(cases)
 
 
