@@ -60,7 +60,7 @@ class Ledger:
         kept = [case for case in stored.cases if case.id in current or not case.pending]
         self.results = {case.id: self.known.marked(case, self._version) for case in kept}
         #: Cases that an earlier sitting of this run, or its breadth-first pass, has settled.
-        self.settled = {case.id for case in stored.cases if not case.pending and not self._may_now_fit(case)}
+        self.settled = {case.id for case in stored.cases if not self._may_do_better(case)}
         self._header = stored.run.but(
             planned=list(dict.fromkeys([*filter(current.__contains__, stored.run.planned), *self.plan])),
             mxnet=build,
@@ -70,8 +70,12 @@ class Ledger:
         )
         self.folder.write(self.snapshot())
 
-    def _may_now_fit(self, case: Result) -> bool:
-        return not case.has_verdict and (case.budget_gib or 0) < (case.plan_gib or 0) <= self.worker.budget / GIB
+    def _may_do_better(self, case: Result) -> bool:
+        now_fits = not case.has_verdict and (case.budget_gib or 0) < (case.plan_gib or 0) <= self.worker.budget / GIB
+        return case.pending or case.hurried or now_fits
+
+    def _has_verdict(self, case_id: str) -> bool:
+        return case_id in self.results and self.results[case_id].has_verdict
 
     def _inspect_build(self) -> tuple[dict, str | None]:
         try:
@@ -84,19 +88,21 @@ class Ledger:
             return build, f"MXNet {build['version']} lacks {_NEEDED_FLAG}, which this size needs: {advice}"
         return build, None
 
-    def job(self, case: AnyCase, reserve: float = 0) -> Job:
+    def job(self, case: AnyCase, reserve: float = 0, patience: float = math.inf) -> Job:
         given, known = self.parameters, self.known.entries(case.id, self._version)
-        dense = given.inputs == "dense"
-        return Job(case, given.scale, given.seed, dense, given.timeout, self.deadline - reserve, known)
+        dense, deadline = given.inputs == "dense", self.deadline - reserve
+        patience = math.inf if self._has_verdict(case.id) else patience
+        return Job(case, given.scale, given.seed, dense, given.timeout, deadline, known, patience=patience)
 
-    def run(self, cases: Sequence[AnyCase], reserve: float = 0) -> Iterator[Result]:
+    def run(self, cases: Sequence[AnyCase], reserve: float = 0, patience: float = math.inf) -> Iterator[Result]:
         """Run and record the cases, stopping `reserve` seconds before the time limit."""
-        jobs = [self.job(case, reserve) for case in cases]
+        jobs = [self.job(case, reserve, patience) for case in cases]
         if self.halted:
             arriving = (job.result(Status.NOT_RUN, reason=self.halted, pending=True) for job in jobs)
         for result in arriving if self.halted else self._executor.run(jobs):
-            self.results[result.id] = result = self.known.marked(result, self._version)
-            self.folder.append(result)
+            if not (result.pending and self._has_verdict(result.id)):  # a hurried verdict is better than none
+                self.results[result.id] = result = self.known.marked(result, self._version)
+                self.folder.append(result)
             yield result
 
     def take_census(self) -> None:

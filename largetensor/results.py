@@ -89,6 +89,8 @@ class Result(Stored):
     pending: bool = False
     #: It ran at a smaller size or in a smaller dtype than was asked for.
     reduced: bool = False
+    #: Time, not memory, kept it from a larger size, so `--resume` takes it up.
+    hurried: bool = False
     layout: str | None = None
     #: The size of the layout, where only arguments reach that far and every tensor is smaller.
     extent: int | None = None

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import linecache
+import math
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -25,6 +26,8 @@ from largetensor.yaml_files import BadParameters, suggestion, validated
 
 #: Under a time limit, the catalogue's later rounds leave this long for each inline check.
 _INLINE_SECONDS = 30
+#: In the first round, a call that would take this many even shares of the time limit runs smaller.
+_SHARES = 4
 
 
 def _injected_names(namespace: dict[str, Any]) -> set[str]:
@@ -55,10 +58,10 @@ class Run:
             raise BadParameters(f"there is no family {family!r}{suggestion(family, FAMILIES)}")
         return [case for case in self._ledger.snapshot().cases if case.family == family]
 
-    def _work_through(self, cases: Sequence[selection.AnyCase], title: str, reserve: float = 0) -> list[Result]:
+    def _work_through(self, cases: Sequence[selection.AnyCase], title: str, **limits: float) -> list[Result]:
         results, cases = [], [case for case in cases if case.id not in self._ledger.settled]
         with tqdm(total=len(cases), desc=title, unit="case", ncols=80, mininterval=2, disable=len(cases) < 2) as bar:
-            for result in self._ledger.run(cases, reserve):
+            for result in self._ledger.run(cases, **limits):
                 results.append(result)
                 if result.is_new_failure or result.fixed or (result.elements > LIMITS[0] and not result.pending):
                     bar.write(wording.progress_line(result), file=sys.stderr)
@@ -77,8 +80,10 @@ class Run:
         waiting = sum(isinstance(case, InlineCheck) and case.id not in ledger.settled for case in ledger.plan.values())
         reserve = min(_INLINE_SECONDS * waiting, (ledger.parameters.time_limit or 0) / 4)
         first, *later = selection.rounds(self._planned()) or [[]]
-        results = self._work_through(first, "one case of each operator")
-        results += self._work_through([case for cases in later for case in cases], "the rest", reserve)
+        share = (ledger.parameters.time_limit or math.inf) / max(len(first), 1)
+        patience = math.inf if ledger.parameters.scheduler else _SHARES * share
+        results = self._work_through(first, "one case of each operator", patience=patience)
+        results += self._work_through([case for cases in later for case in cases], "the rest", reserve=reserve)
         ledger.settled |= {result.id for result in results}
 
     def check(

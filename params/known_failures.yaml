@@ -1,6 +1,39 @@
 # Confirmed faults of MXNet. docs/formats.md describes the entries, and docs/findings.md is generated from them.
 format: 1
 causes:
+  fmod-gradient:
+    source: src/operator/numpy/np_elemwise_broadcast_op_extended_sec.cc:121
+    why: The divisor's gradient is that of `mod`, which rounds the quotient down where `fmod` rounds it toward zero.
+  arctan2-reflected:
+    source: src/operator/numpy/np_elemwise_broadcast_op_extended.cc:254
+    why: With a scalar first, the gradient's formula is given its two arguments the wrong way round.
+  repeat-gradient:
+    source: src/operator/numpy/np_repeat_op.cc:44
+    why: The operator is registered as having a gradient of zero.
+  rot90-gradient:
+    source: src/operator/numpy/np_matrix_op.cc:1307
+    why: The head gradient is turned the same way as the input, and should be turned back.
+  polyval-request:
+    source: src/operator/numpy/np_polynomial_op.cc:94
+    why: Both gradients are written only if the first is wanted.
+  average-head:
+    source: src/operator/numpy/np_broadcast_reduce_op.h:1091
+    why: The backward pass divides the caller's head gradient in place.
+  index-add-gradient:
+    source: src/operator/tensor/index_add_backward.cc:63
+    why: The values' gradient is added to a buffer that is never cleared.
+  index-update-gradient:
+    source: src/operator/tensor/index_update.cc:139
+    why: The values' gradient is added to a buffer that is never cleared.
+  valatt-request:
+    source: src/operator/contrib/transformer.cc:367
+    why: The backward pass returns at once unless the first input's gradient is wanted.
+  encdec-request:
+    source: src/operator/contrib/transformer.cc:489
+    why: The backward pass returns at once unless the first input's gradient is wanted.
+  rmsprop-states:
+    source: src/operator/optimizer_op-inl.h:2194
+    why: The states are documented as n, then g, and read as g, then n.
   last-workspace:
     source: src/operator/sequence_last-inl.h:228
     why: Without lengths, the backward pass reads them from a workspace that it never fills.
@@ -246,3 +279,791 @@ failures:
     happens: a wrong gradient
     reproduced: wrong values at 1,114,112 elements
     cause: beta-alone
+  - case: np.fmod/vector/backward-y
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: any_size
+    call: '# x: float32 (8320,)
+
+      # y: float32 (8320,)
+
+      out = np.fmod(x, y)
+
+      # then the gradient of y'
+    happens: a wrong gradient
+    reproduced: wrong values at 8,320 elements
+    cause: fmod-gradient
+  - case: np.fmod/broadcast/square/backward-y
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: any_size
+    call: '# x: float32 (92, 96)
+
+      # y: float32 (92, 1)
+
+      out = np.fmod(x, y)
+
+      # then the gradient of y'
+    happens: a wrong gradient
+    reproduced: wrong values at 8,320 elements
+    cause: fmod-gradient
+  - case: np.fmod/broadcast/long-last/backward-y
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: any_size
+    call: '# x: float32 (2, 4160)
+
+      # y: float32 (2, 1)
+
+      out = np.fmod(x, y)
+
+      # then the gradient of y'
+    happens: a wrong gradient
+    reproduced: wrong values at 8,320 elements
+    cause: fmod-gradient
+  - case: np.fmod/broadcast/long-first/backward-y
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: any_size
+    call: '# x: float32 (4160, 2)
+
+      # y: float32 (1, 2)
+
+      out = np.fmod(x, y)
+
+      # then the gradient of y'
+    happens: a wrong gradient
+    reproduced: wrong values at 8,320 elements
+    cause: fmod-gradient
+  - case: np.fmod/broadcast/tall/backward-y
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: any_size
+    call: '# x: float32 (196, 50)
+
+      # y: float32 (1, 50)
+
+      out = np.fmod(x, y)
+
+      # then the gradient of y'
+    happens: a wrong gradient
+    reproduced: wrong values at 8,320 elements
+    cause: fmod-gradient
+  - case: np.fmod/broadcast/row/backward-y
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: any_size
+    call: '# x: float32 (1, 8320)
+
+      # y: float32 (1, 1)
+
+      out = np.fmod(x, y)
+
+      # then the gradient of y'
+    happens: a wrong gradient
+    reproduced: wrong values at 8,320 elements
+    cause: fmod-gradient
+  - case: np.fmod/broadcast/column/backward-y
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: any_size
+    call: '# x: float32 (8320, 1)
+
+      # y: float32 (1, 1)
+
+      out = np.fmod(x, y)
+
+      # then the gradient of y'
+    happens: a wrong gradient
+    reproduced: wrong values at 8,320 elements
+    cause: fmod-gradient
+  - case: np.fmod/broadcast/square-across/backward-y
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: any_size
+    call: '# x: float32 (92, 96)
+
+      # y: float32 (1, 96)
+
+      out = np.fmod(x, y)
+
+      # then the gradient of y'
+    happens: a wrong gradient
+    reproduced: wrong values at 8,320 elements
+    cause: fmod-gradient
+  - case: np.fmod/broadcast/long-last-across/backward-y
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: any_size
+    call: '# x: float32 (2, 4160)
+
+      # y: float32 (1, 4160)
+
+      out = np.fmod(x, y)
+
+      # then the gradient of y'
+    happens: a wrong gradient
+    reproduced: wrong values at 8,320 elements
+    cause: fmod-gradient
+  - case: np.fmod/broadcast/long-first-across/backward-y
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: any_size
+    call: '# x: float32 (4160, 2)
+
+      # y: float32 (4160, 1)
+
+      out = np.fmod(x, y)
+
+      # then the gradient of y'
+    happens: a wrong gradient
+    reproduced: wrong values at 8,320 elements
+    cause: fmod-gradient
+  - case: np.fmod/broadcast/tall-across/backward-y
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: any_size
+    call: '# x: float32 (196, 50)
+
+      # y: float32 (196, 1)
+
+      out = np.fmod(x, y)
+
+      # then the gradient of y'
+    happens: a wrong gradient
+    reproduced: wrong values at 8,320 elements
+    cause: fmod-gradient
+  - case: np.fmod/broadcast/vector/backward-y
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: any_size
+    call: '# x: float32 (8320,)
+
+      # y: float32 (1,)
+
+      out = np.fmod(x, y)
+
+      # then the gradient of y'
+    happens: a wrong gradient
+    reproduced: wrong values at 8,320 elements
+    cause: fmod-gradient
+  - case: np.arctan2/reflected/vector/backward
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: any_size
+    call: '# x: float32 (8320,)
+
+      out = np.arctan2(1.5, x)
+
+      # then the gradient of x'
+    happens: a wrong gradient
+    reproduced: wrong values at 8,320 elements
+    cause: arctan2-reflected
+  - case: np.repeat/square/backward
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: any_size
+    call: '# x: float32 (92, 48)
+
+      out = np.repeat(x, repeats=2, axis=1)
+
+      # then the gradient of x'
+    happens: a wrong gradient
+    reproduced: wrong values at 8,320 elements
+    cause: repeat-gradient
+  - case: np.repeat/square-across/backward
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: any_size
+    call: '# x: float32 (46, 96)
+
+      out = np.repeat(x, repeats=2, axis=0)
+
+      # then the gradient of x'
+    happens: a wrong gradient
+    reproduced: wrong values at 8,320 elements
+    cause: repeat-gradient
+  - case: np.repeat/long-last-across/backward
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: any_size
+    call: '# x: float32 (1, 4160)
+
+      out = np.repeat(x, repeats=2, axis=0)
+
+      # then the gradient of x'
+    happens: a wrong gradient
+    reproduced: wrong values at 8,320 elements
+    cause: repeat-gradient
+  - case: np.repeat/long-first-across/backward
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: any_size
+    call: '# x: float32 (4160, 1)
+
+      out = np.repeat(x, repeats=2, axis=1)
+
+      # then the gradient of x'
+    happens: a wrong gradient
+    reproduced: wrong values at 8,320 elements
+    cause: repeat-gradient
+  - case: np.repeat/tall-across/backward
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: any_size
+    call: '# x: float32 (196, 25)
+
+      out = np.repeat(x, repeats=2, axis=1)
+
+      # then the gradient of x'
+    happens: a wrong gradient
+    reproduced: wrong values at 8,320 elements
+    cause: repeat-gradient
+  - case: np.repeat/count/long-last/backward
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: any_size
+    call: '# x: float32 (2, 1)
+
+      out = np.repeat(x, repeats=4160, axis=1)
+
+      # then the gradient of x'
+    happens: a wrong gradient
+    reproduced: wrong values at 8,320 elements
+    cause: repeat-gradient
+  - case: np.repeat/count/long-first/backward
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: any_size
+    call: '# x: float32 (1, 2)
+
+      out = np.repeat(x, repeats=4160, axis=0)
+
+      # then the gradient of x'
+    happens: a wrong gradient
+    reproduced: wrong values at 8,320 elements
+    cause: repeat-gradient
+  - case: np.repeat/count/vector/backward
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: any_size
+    call: '# x: float32 (1,)
+
+      out = np.repeat(x, repeats=8320, axis=0)
+
+      # then the gradient of x'
+    happens: a wrong gradient
+    reproduced: wrong values at 8,320 elements
+    cause: repeat-gradient
+  - case: np.repeat/count/square/backward
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: any_size
+    call: '# x: float32 (92, 1)
+
+      out = np.repeat(x, repeats=96, axis=1)
+
+      # then the gradient of x'
+    happens: a wrong gradient
+    reproduced: wrong values at 8,320 elements
+    cause: repeat-gradient
+  - case: np.repeat/count/tall/backward
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: any_size
+    call: '# x: float32 (1, 50)
+
+      out = np.repeat(x, repeats=196, axis=0)
+
+      # then the gradient of x'
+    happens: a wrong gradient
+    reproduced: wrong values at 8,320 elements
+    cause: repeat-gradient
+  - case: np.rot90/long-last/backward
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: any_size
+    call: '# x: float32 (2, 4160)
+
+      out = np.rot90(x)
+
+      # then the gradient of x'
+    happens: a wrong gradient
+    reproduced: wrong values at 8,320 elements
+    cause: rot90-gradient
+  - case: np.rot90/long-first/backward
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: any_size
+    call: '# x: float32 (4160, 2)
+
+      out = np.rot90(x)
+
+      # then the gradient of x'
+    happens: a wrong gradient
+    reproduced: wrong values at 8,320 elements
+    cause: rot90-gradient
+  - case: np.rot90/tall/backward
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: any_size
+    call: '# x: float32 (196, 50)
+
+      out = np.rot90(x)
+
+      # then the gradient of x'
+    happens: a wrong gradient
+    reproduced: wrong values at 8,320 elements
+    cause: rot90-gradient
+  - case: np.rot90/row/backward
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: any_size
+    call: '# x: float32 (1, 8320)
+
+      out = np.rot90(x)
+
+      # then the gradient of x'
+    happens: a wrong gradient
+    reproduced: wrong values at 8,320 elements
+    cause: rot90-gradient
+  - case: np.rot90/column/backward
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: any_size
+    call: '# x: float32 (8320, 1)
+
+      out = np.rot90(x)
+
+      # then the gradient of x'
+    happens: a wrong gradient
+    reproduced: wrong values at 8,320 elements
+    cause: rot90-gradient
+  - case: np.rot90/square/backward
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: any_size
+    call: '# x: float32 (92, 96)
+
+      out = np.rot90(x)
+
+      # then the gradient of x'
+    happens: a wrong gradient
+    reproduced: wrong values at 8,320 elements
+    cause: rot90-gradient
+  - case: np.polyval/vector/backward
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: any_size
+    call: '# x: float32 (3,)
+
+      # y: float32 (8320,)
+
+      out = np.polyval(x, y)
+
+      # then the gradient of y'
+    happens: a wrong gradient
+    reproduced: wrong values at 8,320 elements
+    cause: polyval-request
+  - case: np.average/square/backward
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [error]
+    from_size: any_size
+    call: '# x: float32 (92, 96)
+
+      out = np.average(x, axis=1)
+
+      # then the gradient of x'
+    happens: the head gradient is overwritten
+    reproduced: a failed assert at 8,320 elements
+    cause: average-head
+  - case: np.average/long-last/backward
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [error]
+    from_size: any_size
+    call: '# x: float32 (2, 4160)
+
+      out = np.average(x, axis=1)
+
+      # then the gradient of x'
+    happens: the head gradient is overwritten
+    reproduced: a failed assert at 8,320 elements
+    cause: average-head
+  - case: np.average/long-first/backward
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [error]
+    from_size: any_size
+    call: '# x: float32 (4160, 2)
+
+      out = np.average(x, axis=0)
+
+      # then the gradient of x'
+    happens: the head gradient is overwritten
+    reproduced: a failed assert at 8,320 elements
+    cause: average-head
+  - case: np.average/tall/backward
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [error]
+    from_size: any_size
+    call: '# x: float32 (196, 50)
+
+      out = np.average(x, axis=0)
+
+      # then the gradient of x'
+    happens: the head gradient is overwritten
+    reproduced: a failed assert at 8,320 elements
+    cause: average-head
+  - case: np.average/row/backward
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [error]
+    from_size: any_size
+    call: '# x: float32 (1, 8320)
+
+      out = np.average(x, axis=1)
+
+      # then the gradient of x'
+    happens: the head gradient is overwritten
+    reproduced: a failed assert at 8,320 elements
+    cause: average-head
+  - case: np.average/column/backward
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [error]
+    from_size: any_size
+    call: '# x: float32 (8320, 1)
+
+      out = np.average(x, axis=0)
+
+      # then the gradient of x'
+    happens: the head gradient is overwritten
+    reproduced: a failed assert at 8,320 elements
+    cause: average-head
+  - case: np.average/square-across/backward
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [error]
+    from_size: any_size
+    call: '# x: float32 (92, 96)
+
+      out = np.average(x, axis=0)
+
+      # then the gradient of x'
+    happens: the head gradient is overwritten
+    reproduced: a failed assert at 8,320 elements
+    cause: average-head
+  - case: np.average/long-last-across/backward
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [error]
+    from_size: any_size
+    call: '# x: float32 (2, 4160)
+
+      out = np.average(x, axis=0)
+
+      # then the gradient of x'
+    happens: the head gradient is overwritten
+    reproduced: a failed assert at 8,320 elements
+    cause: average-head
+  - case: np.average/long-first-across/backward
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [error]
+    from_size: any_size
+    call: '# x: float32 (4160, 2)
+
+      out = np.average(x, axis=1)
+
+      # then the gradient of x'
+    happens: the head gradient is overwritten
+    reproduced: a failed assert at 8,320 elements
+    cause: average-head
+  - case: np.average/tall-across/backward
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [error]
+    from_size: any_size
+    call: '# x: float32 (196, 50)
+
+      out = np.average(x, axis=1)
+
+      # then the gradient of x'
+    happens: the head gradient is overwritten
+    reproduced: a failed assert at 8,320 elements
+    cause: average-head
+  - case: np.average/vector/backward
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [error]
+    from_size: any_size
+    call: '# x: float32 (8320,)
+
+      out = np.average(x, axis=0)
+
+      # then the gradient of x'
+    happens: the head gradient is overwritten
+    reproduced: a failed assert at 8,320 elements
+    cause: average-head
+  - case: npx.index_add/square-across/backward-z
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: any_size
+    call: '# x: float32 (92, 96)
+
+      # y: int64 (1, 5)
+
+      # z: float32 (5, 96)
+
+      out = npx.index_add(x, y, z)
+
+      # then the gradient of z'
+    happens: a wrong gradient
+    reproduced: wrong values at 8,320 elements
+    cause: index-add-gradient
+  - case: npx.index_add/long-first/backward-z
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: any_size
+    call: '# x: float32 (4160, 2)
+
+      # y: int64 (1, 7)
+
+      # z: float32 (7, 2)
+
+      out = npx.index_add(x, y, z)
+
+      # then the gradient of z'
+    happens: a wrong gradient
+    reproduced: wrong values at 8,320 elements
+    cause: index-add-gradient
+  - case: npx.index_add/long-last-across/backward-z
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: any_size
+    call: '# x: float32 (2, 4160)
+
+      # y: int64 (1, 2)
+
+      # z: float32 (2, 4160)
+
+      out = npx.index_add(x, y, z)
+
+      # then the gradient of z'
+    happens: a wrong gradient
+    reproduced: wrong values at 8,320 elements
+    cause: index-add-gradient
+  - case: npx.index_add/tall/backward-z
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: any_size
+    call: '# x: float32 (196, 50)
+
+      # y: int64 (1, 5)
+
+      # z: float32 (5, 50)
+
+      out = npx.index_add(x, y, z)
+
+      # then the gradient of z'
+    happens: a wrong gradient
+    reproduced: wrong values at 8,320 elements
+    cause: index-add-gradient
+  - case: npx.index_add/column/backward-z
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: any_size
+    call: '# x: float32 (8320, 1)
+
+      # y: int64 (1, 5)
+
+      # z: float32 (5, 1)
+
+      out = npx.index_add(x, y, z)
+
+      # then the gradient of z'
+    happens: a wrong gradient
+    reproduced: wrong values at 8,320 elements
+    cause: index-add-gradient
+  - case: npx.index_update/square-across/backward-z
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: any_size
+    call: '# x: float32 (92, 96)
+
+      # y: int64 (1, 5)
+
+      # z: float32 (5, 96)
+
+      out = npx.index_update(x, y, z)
+
+      # then the gradient of z'
+    happens: a wrong gradient
+    reproduced: wrong values at 8,320 elements
+    cause: index-update-gradient
+  - case: npx.index_update/long-first/backward-z
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: any_size
+    call: '# x: float32 (4160, 2)
+
+      # y: int64 (1, 7)
+
+      # z: float32 (7, 2)
+
+      out = npx.index_update(x, y, z)
+
+      # then the gradient of z'
+    happens: a wrong gradient
+    reproduced: wrong values at 8,320 elements
+    cause: index-update-gradient
+  - case: npx.index_update/long-last-across/backward-z
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: any_size
+    call: '# x: float32 (2, 4160)
+
+      # y: int64 (1, 2)
+
+      # z: float32 (2, 4160)
+
+      out = npx.index_update(x, y, z)
+
+      # then the gradient of z'
+    happens: a wrong gradient
+    reproduced: wrong values at 8,320 elements
+    cause: index-update-gradient
+  - case: npx.index_update/tall/backward-z
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: any_size
+    call: '# x: float32 (196, 50)
+
+      # y: int64 (1, 5)
+
+      # z: float32 (5, 50)
+
+      out = npx.index_update(x, y, z)
+
+      # then the gradient of z'
+    happens: a wrong gradient
+    reproduced: wrong values at 8,320 elements
+    cause: index-update-gradient
+  - case: npx.index_update/column/backward-z
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: any_size
+    call: '# x: float32 (8320, 1)
+
+      # y: int64 (1, 5)
+
+      # z: float32 (5, 1)
+
+      out = npx.index_update(x, y, z)
+
+      # then the gradient of z'
+    happens: a wrong gradient
+    reproduced: wrong values at 8,320 elements
+    cause: index-update-gradient
+  - case: nd.contrib.interleaved_matmul_selfatt_valatt/vector/backward-y
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: any_size
+    call: '# x: float32 (4, 89, 24)
+
+      # y: float32 (89, 4, 4)
+
+      out = nd.contrib.interleaved_matmul_selfatt_valatt(x, y, heads=1)
+
+      # then the gradient of y'
+    happens: a wrong gradient
+    reproduced: wrong values at 8,320 elements
+    cause: valatt-request
+  - case: nd.contrib.interleaved_matmul_encdec_qk/vector/backward-y
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: any_size
+    call: '# x: float32 (4, 130, 8)
+
+      # y: float32 (4, 130, 16)
+
+      out = nd.contrib.interleaved_matmul_encdec_qk(x, y, heads=1)
+
+      # then the gradient of y'
+    happens: a wrong gradient
+    reproduced: wrong values at 8,320 elements
+    cause: encdec-request
+  - case: nd.rmspropalex_update/vector
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: any_size
+    call: '# x: float32 (8320,)
+
+      # y: float32 (8320,)
+
+      # z: float32 (8320,)
+
+      # w: float32 (8320,)
+
+      # x4: float32 (8320,)
+
+      out = nd.rmspropalex_update(x, y, z, w, x4, rho=0.75, momentum=0.75, epsilon=0.125, lr=0.25)'
+    happens: wrong values
+    reproduced: wrong values at 8,320 elements
+    cause: rmsprop-states
+  - case: np.linalg.pinv/vector
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [crash]
+    from_size: any_size
+    call: '# x: float32 (130, 8, 8)
+
+      out = np.linalg.pinv(x)'
+    happens: a segmentation fault
+    reproduced: a crash at 8,320 elements

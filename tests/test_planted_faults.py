@@ -3,6 +3,9 @@
 import pytest
 from conftest import MEDIUM, planted_case, run_case
 
+from largetensor import selection
+from largetensor.ledger import Ledger
+from largetensor.parameters import Parameters
 from largetensor.running.worker import Worker
 from largetensor.sizes import GIB
 
@@ -137,3 +140,20 @@ def test_a_real_operator_past_2_to_the_32():
         real.stop()
     assert (sound.status, sound.checked, sound.elements) == ("pass", "complete", 2**32 + 2**16)
     assert (broken.control, broken.failure.kind) == ("pass", "wrong_value")
+
+
+def test_a_call_too_slow_for_its_share_of_the_time_runs_smaller_and_is_taken_up_again(tmp_path):
+    case = selection.find("nd.size_array/square")
+    first = Ledger(Parameters(only=[case.id], out=str(tmp_path)))
+    (hurried,) = first.run([case], patience=0)
+    first.finish()
+    assert (hurried.status, hurried.reduced, hurried.hurried) == ("pass", True, True)
+    assert 2**31 < hurried.elements < 2**32
+
+    later = Ledger(Parameters(only=[case.id], out=str(tmp_path), resume=first.folder.path.name, time_limit=600))
+    assert case.id not in later.settled
+    list(later.run([case], reserve=600))
+    assert later.results[case.id] == hurried, "running out of time must not cost the verdict"
+    (whole,) = later.run([case], patience=0)
+    later.finish()
+    assert whole.elements > 2**32 and not whole.hurried

@@ -37,6 +37,8 @@ FIRST_AXIS = ("square-across", "long-first", "long-last-across", "tall", "column
 LAST_AXIS = ("square", "long-last", "long-first-across", "tall-across", "row")
 #: For an argument that only matters when the axis is long.
 LONG_AXIS = ("long-last", "long-first", "vector", "square", "tall")
+#: For an operator whose work grows with the square of its axis: a long one would take 10^18 steps.
+SHORT_AXIS = ("square", *ACROSS)
 
 
 class Setting:

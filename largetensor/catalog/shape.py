@@ -19,6 +19,7 @@ from largetensor.cases.layouts import (
     LONG_AXIS,
     MATRICES,
     SHAPES,
+    SHORT_AXIS,
     VECTOR,
     Setting,
 )
@@ -83,6 +84,7 @@ def pads(mode: Literal["constant", "edge", "reflect"]) -> list[Record]:
 
 #: The square is the slowest layout to transpose, so there it comes last.
 TRANSPOSED = (*SHAPES[1:], "square")
+REPEAT = moves("nd.repeat", np.repeat, lambda s: args(s.half(), repeats=2, axis=s.axis))
 SHARED = [
     rearranges("nd.squeeze", np.squeeze, lambda s: args(s.x.reshape(1, *s.shape), axis=0)),
     rearranges("nd.transpose", np.transpose).on(*TRANSPOSED).both_paths(),
@@ -91,9 +93,7 @@ SHARED = [
     moves("nd.flip", np.flip),
     moves("nd.tile", np.tile, lambda s: args(s.half(), reps=s.along(2, 1))),
     moves("nd.tile", np.tile, lambda s: args(thin(s), reps=s.along(s.length, 1))).named("count").on(*LONG_AXIS),
-    moves("nd.repeat", np.repeat, lambda s: args(s.half(), repeats=2, axis=s.axis)),
     moves("nd.repeat", np.repeat, lambda s: args(thin(s), repeats=s.length, axis=s.axis)).named("count").on(*LONG_AXIS),
-    moves("nd.repeat", np.repeat, lambda s: args(s.half(), repeats=2)).named("flat").on(*VECTOR, "square"),
     moves("nd.broadcast_to", np.broadcast_to, lambda s: args(thin(s), shape=s.shape)),
     rearranges("nd.diag", np.diagonal).on("square").with_gradient(lambda head, x: diagonal_matrix(head, *x.shape)),
     gives("nd.diag", lambda x, k: np.diagonal(x, k), on_diagonal).named("offset").on(*MATRICES[1:]),
@@ -102,6 +102,9 @@ SHARED = [
 ]  # fmt: skip
 
 OPERATORS = [
+    REPEAT,
+    in_np(REPEAT).on(*SHORT_AXIS),
+    moves("nd.repeat", np.repeat, lambda s: args(s.half(), repeats=2)).named("flat").on(*VECTOR, "square"),
     *SHARED,
     *map(in_np, SHARED),
     gives("nd.shape_array", lambda x: Folded.of(x.shape), lambda s: args(s.x)).on(*VECTOR, *SHAPES),

@@ -13,6 +13,7 @@ from largetensor.cases.layouts import (
     LAST_AXIS,
     LONG_AXIS,
     MATRICES,
+    SHORT_AXIS,
     VECTOR,
 )
 from largetensor.cases.records import Record
@@ -73,6 +74,6 @@ OPERATORS = [
     moves("np.dstack", lambda parts: np.stack(parts, 2), lambda s: args([s.half(), s.half()])).on(*MATRICES),
     moves("nd._internal._rnn_param_concat", lambda *parts: np.concatenate(parts),
           lambda s: args(s.half(), s.half()), dim=0).on(*VECTOR),
-    *(edits("np.delete", deleted, mode) for mode in PLACES),
+    *(edits("np.delete", deleted, mode).on(*SHORT_AXIS) for mode in PLACES),
     *(edits("np.insert", inserted, mode, lambda s: s.listed([126], (1,) * len(s.shape), s.dtype)) for mode in PLACES),
 ]  # fmt: skip

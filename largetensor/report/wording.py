@@ -46,7 +46,8 @@ def mark(case: Result) -> Mark:
 
 def status(case: Result) -> str:
     if case.status is Status.PASS and not case.fixed:
-        return "passed, reduced to fit" if case.reduced else "passed"
+        reduced = "passed, reduced for lack of time" if case.hurried else "passed, reduced to fit"
+        return reduced if case.reduced else "passed"
     return "not run" if case.status is Status.NOT_RUN else mark(case).label
 
 

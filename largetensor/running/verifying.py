@@ -41,6 +41,8 @@ class Job:
     known: tuple[KnownFailure, ...] = ()
     #: Whether to make do with a lesser check if the most thorough one does not fit.
     settle: bool = True
+    #: A call that is expected to take more seconds than this gives way to a smaller one, if there is one.
+    patience: float = math.inf
 
     def asked(self, budget: int) -> Attempt:
         return Attempt(self.scale, self.case.dtypes[0], self.seed, budget, self.dense)
@@ -173,20 +175,26 @@ def _verify(job: Job, worker: Worker) -> Result:
         seen |= {"dtype": control.dtype} if control.dtype else {}
         return job.result(Status.FAIL, control="fail", failure=control.failure, checked=control.checked, **seen)
     considered: list[Plan] = []
+    hurried = False
     for plan in planner.plans():
         if considered and not job.settle:
             break
         considered.append(plan)
         if plan.nbytes > worker.budget:
             continue
+        if plan.op_seconds > job.patience and plan.attempt.scale.size > LIMITS[1]:
+            hurried = True
+            continue
         # At the smallest size, the control was the case itself.
         outcome = control if plan.attempt == small else _attempt(job, plan, worker)
         if outcome.out_of_memory:
             continue
-        result = _recorded(job, plan, outcome, control)
+        result = _recorded(job, plan, outcome, control).but(hurried=hurried)
         if result.failure and not any(entry.covers(result) for entry in job.known):
             return result.but(failure=_second_look(job, plan, result.failure, worker))
         return result
+    if hurried:
+        return job.postponed()
     if not job.settle:
         return job.postponed(TOO_SMALL_HERE)
     least = _gib(min(plan.nbytes for plan in considered))
