@@ -74,8 +74,12 @@ class Ledger:
         now_fits = not case.has_verdict and (case.budget_gib or 0) < (case.plan_gib or 0) <= self.worker.budget / GIB
         return case.pending or case.hurried or now_fits
 
-    def _has_verdict(self, case_id: str) -> bool:
-        return case_id in self.results and self.results[case_id].has_verdict
+    def _says_less(self, result: Result) -> bool:
+        """Running out of time must cost neither a hurried verdict, nor an estimate of the time that is needed."""
+        earlier = self.results.get(result.id)
+        if not (earlier and result.pending):
+            return False
+        return earlier.has_verdict or (earlier.reason or "").startswith(f"{result.reason}:")
 
     def _inspect_build(self) -> tuple[dict, str | None]:
         try:
@@ -91,7 +95,7 @@ class Ledger:
     def job(self, case: AnyCase, reserve: float = 0, patience: float = math.inf) -> Job:
         given, known = self.parameters, self.known.entries(case.id, self._version)
         dense, deadline = given.inputs == "dense", self.deadline - reserve
-        patience = math.inf if self._has_verdict(case.id) else patience
+        patience = math.inf if case.id in self.results and self.results[case.id].hurried else patience
         return Job(case, given.scale, given.seed, dense, given.timeout, deadline, known, patience=patience)
 
     def run(self, cases: Sequence[AnyCase], reserve: float = 0, patience: float = math.inf) -> Iterator[Result]:
@@ -100,7 +104,7 @@ class Ledger:
         if self.halted:
             arriving = (job.result(Status.NOT_RUN, reason=self.halted, pending=True) for job in jobs)
         for result in arriving if self.halted else self._executor.run(jobs):
-            if not (result.pending and self._has_verdict(result.id)):  # a hurried verdict is better than none
+            if not self._says_less(result):
                 self.results[result.id] = result = self.known.marked(result, self._version)
                 self.folder.append(result)
             yield result

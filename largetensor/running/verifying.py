@@ -58,7 +58,8 @@ class Job:
 
 
 class _OutOfTime(Exception):
-    pass
+    def __init__(self, seconds: float) -> None:
+        super().__init__(f"{NO_TIME}: it needs {seconds:.0f} s or more")
 
 
 def _gib(nbytes: float) -> float:
@@ -70,7 +71,7 @@ def run_plan(job: Job, plan: Plan, worker: Worker, task: str = "attempt_once") -
     timeout = job.timeout or CONTROL_SECONDS + 10 * plan.op_seconds + 20 * extent(job.case, plan.attempt.scale) / 2**30
     left = job.deadline - time.time()
     if plan.op_seconds > left:
-        raise _OutOfTime
+        raise _OutOfTime(plan.op_seconds)
     worker.prepare(job.case.native)
     if plan.nbytes > 2 * GIB:
         worker.keep_a_spare()
@@ -82,7 +83,7 @@ def run_plan(job: Job, plan: Plan, worker: Worker, task: str = "attempt_once") -
         return worker.ask(task, job.case, plan.attempt, timeout=min(timeout, left))
     except WorkerLost as lost:
         if left < timeout and lost.failure and lost.failure.kind is Kind.TIMEOUT:
-            raise _OutOfTime from None
+            raise _OutOfTime(left) from None
         raise
 
 
@@ -207,6 +208,6 @@ def verify(job: Job, worker: Worker) -> Result:
     started = time.perf_counter()
     try:
         result = _verify(job, worker)
-    except _OutOfTime:
-        return job.postponed()
+    except _OutOfTime as late:
+        return job.postponed(str(late))
     return result.but(seconds=round(time.perf_counter() - started, 3), budget_gib=_gib(worker.budget))
