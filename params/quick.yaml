@@ -66,3 +66,33 @@ only:
   - nd.L2Normalization/inline-*
   - nd.InstanceNorm/inline-*
   - nd.LayerNorm/square
+  # bitwise
+  - np.bitwise_xor/inline-*
+  - np.logical_or/vector
+  # linalg
+  - nd.batch_dot/inline-*
+  - np.dot/large-output/square
+  # convolution
+  - nd.Convolution/inline-*
+  - nd.UpSampling/nearest/square
+  # recurrent
+  - nd.contrib.interleaved_matmul_encdec_qk/inline-*
+  - nd.contrib.div_sqrt_dim/vector
+  # detection
+  - nd.ROIPooling/inline-*
+  - nd.ROIPooling/vector
+  # image
+  - nd.image.crop/inline-*
+  - nd.image.crop/vector
+  # optimizer
+  - nd.sgd_update/inline-*
+  - nd.sgd_update/vector
+  # quantized
+  - nd.contrib.quantize_v2/inline-*
+  - nd.contrib.quantized_embedding/square-across
+  # sparse
+  - nd.sparse.dot/inline-*
+  - nd.sparse.retain/row_sparse/square
+  # graph
+  - nd.BlockGrad/inline-*
+  - nd.MakeLoss/vector
