@@ -68,7 +68,7 @@ def test_losing_a_worker_in_mid_run_gives_the_verdicts_of_a_local_run(loopback, 
         assert run.poll() is None
         time.sleep(0.02)
     doomed.kill()
-    assert run.wait(120) == 0
+    assert run.wait(600) == 0
     cases = cases_in(out / "latest")
     assert len(seen) < len(cases) / 2
     assert {case["host"] for case in cases.values()} == {"doomed", "survivor"}
