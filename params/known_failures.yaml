@@ -50,6 +50,51 @@ causes:
     source: src/operator/nn/dnnl/dnnl_layer_norm.cc:201
     why: With oneDNN, which takes over once both dimensions reach 1,024, beta's gradient is written only if gamma's is wanted
       too.
+  arg-index:
+    source: 3rdparty/mshadow/mshadow/extension/reduce_with_axis.h:137
+    why: The position that was found is cast to `int`.
+  tile-count:
+    source: src/operator/tensor/matrix_op-inl.h:2141
+    why: The parameter `reps` is a tuple of `int`.
+  repeat-count:
+    source: src/operator/tensor/matrix_op-inl.h:1894
+    why: The parameter `repeats` is an `int`.
+  diag-offset:
+    source: src/operator/tensor/diag_op-inl.h:41
+    why: The parameter `k` is an `int`.
+  reshape-shape:
+    source: src/operator/tensor/matrix_op-inl.h:56
+    why: The parameter `shape` is a tuple of `int`.
+  reshape-merge:
+    source: src/operator/tensor/matrix_op-inl.h:134
+    why: The code -3 multiplies two dimensions in `int`.
+  split-end:
+    source: src/operator/nn/dnnl/dnnl_split.cc:104
+    why: With oneDNN, the end of each part is an `int`.
+  split-offset:
+    source: src/operator/nn/dnnl/dnnl_split.cc:132
+    why: With oneDNN, each part's offset in bytes is an `int`.
+  take-axis:
+    source: src/operator/tensor/indexing_op.cc:85
+    why: Along any axis but the first, the axis's length is an `int`.
+  slice-gradient:
+    source: src/operator/tensor/matrix_op-inl.h:1234
+    why: The number of rows that the backward pass copies is an `int`.
+  slice-position:
+    source: python/mxnet/ndarray/ndarray.py:1397
+    why: The ends of a slice are passed as 32-bit unsigned integers.
+  dot-length:
+    source: 3rdparty/mshadow/mshadow/dot_engine-inl.h:393
+    why: The length that is handed to BLAS is an `int`.
+  pooling-dimension:
+    source: src/operator/nn/pooling.cc:124
+    why: Shape inference refuses any dimension of 2^31 or more.
+  im2col:
+    source: src/operator/nn/im2col.h:103
+    why: Sizes and offsets are `int`.
+  l2-loop:
+    source: src/operator/l2_normalization.cc:63
+    why: The loops count in `int`.
 failures:
   - case: nd.SequenceLast/square/backward
     dtype: float32
@@ -1067,3 +1112,207 @@ failures:
       out = np.linalg.pinv(x)'
     happens: a segmentation fault
     reproduced: a crash at 8,320 elements
+  - case: nd.argmax/vector
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**31+65536
+    call: '# x: float32 (4295032832,) out = nd.argmax(x, axis=0)'
+    happens: 'wrong value at 0: got 65024, expected 4295032320'
+    reproduced: a wrong value at 2^31 + 65,536 elements
+    cause: arg-index
+  - case: nd.tile/count/long-last
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [error]
+    from_size: 2**32+65536
+    call: '# x: float32 (2, 1) out = nd.tile(x, reps=(1, 2147516416))'
+    happens: 'MXNetError: Invalid Parameter format for reps expect Shape(tuple) but value=''(1, 2147516416)'', in operator
+      tile(name="", reps="(1, 2147516416)")'
+    reproduced: an error at 2^32 + 65,536 elements
+    cause: tile-count
+  - case: nd.tile/count/vector
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [error]
+    from_size: 2**31+65536
+    call: '# x: float32 (1,) out = nd.tile(x, reps=(4295032832,))'
+    happens: 'MXNetError: Invalid Parameter format for reps expect Shape(tuple) but value=''(4295032832,)'', in operator tile(name="",
+      reps="(4295032832,)")'
+    reproduced: an error at 2^31 + 65,536 elements
+    cause: tile-count
+  - case: nd.repeat/count/vector
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [error]
+    from_size: 2**31+65536
+    call: '# x: float32 (1,) out = nd.repeat(x, repeats=4295032832, axis=0)'
+    happens: 'MXNetError: Invalid Parameter format for repeats expect int but value=''4295032832'', in operator repeat(name="",
+      axis="0", repeats="4295032832")'
+    reproduced: an error at 2^31 + 65,536 elements
+    cause: repeat-count
+  - case: nd.diag/offset/long-last
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [error]
+    from_size: 2**32+65536
+    call: '# x: float32 (2, 4295032832) out = nd.diag(x, k=4295032830)'
+    happens: 'MXNetError: Invalid Parameter format for k expect int but value=''4295032830'', in operator diag(name="", k="4295032830")'
+    reproduced: an error at 2^32 + 65,536 elements
+    cause: diag-offset
+  - case: nd.reshape/long-last
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [error]
+    from_size: 2**32+65536
+    call: '# x: float32 (2, 2147516416) out = nd.reshape(x, shape=(2147516416, 2))'
+    happens: 'MXNetError: Invalid Parameter format for shape expect Shape(tuple) but value=''(2147516416, 2)'', in operator
+      Reshape(name="", shape="(2147516416, 2)")'
+    reproduced: an error at 2^32 + 65,536 elements, in int8
+    cause: reshape-shape
+  - case: nd.reshape/merge/square
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [crash, error]
+    from_size: 2**31+65536
+    call: '# x: float32 (65536, 65540) out = nd.reshape(x, shape=(-3,))'
+    happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
+    reproduced: an error at 2^31 + 65,536 elements
+    cause: reshape-merge
+  - case: np.split/long-first
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [error]
+    from_size: 2**32+65536
+    call: '# x: float32 (2147516416, 2) out = np.split(x, 2, axis=0)'
+    happens: 'MXNetError: could not construct a memory descriptor using strides'
+    reproduced: an error at 2^32 + 65,536 elements, in int8
+    cause: split-end
+  - case: np.split/tall
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**31+65536
+    call: '# x: float32 (100000000, 50) out = np.split(x, 2, axis=0)'
+    happens: 'wrong value in output 2 at 0: got -0.75, expected 0.34375'
+    reproduced: a wrong value at 2^31 + 65,536 elements
+    cause: split-offset
+  - case: np.split/square-across
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**31+65536
+    call: '# x: float32 (65536, 65540) out = np.split(x, 2, axis=0)'
+    happens: 'wrong value in output 2 at 0: got 0.75, expected 0.5546875'
+    reproduced: a wrong value at 2^31 + 65,536 elements
+    cause: split-offset
+  - case: np.split/int8/vector
+    dtype: int8
+    mxnet: 2.0.0b1
+    kinds: [error]
+    from_size: 2**31+65536
+    call: '# x: int8 (4295032832,) out = np.split(x, 2, axis=0)'
+    happens: 'MXNetError: could not construct a memory descriptor using strides'
+    reproduced: an error at 2^31 + 65,536 elements
+    cause: split-end
+  - case: np.vsplit/square-across
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**31+65536
+    call: '# x: float32 (65536, 65540) out = np.vsplit(x, 2)'
+    happens: 'wrong value in output 2 at 0: got 0.75, expected 0.5546875'
+    reproduced: a wrong value at 2^31 + 65,536 elements
+    cause: split-offset
+  - case: nd.take/long-last
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value, crash]
+    from_size: 2**32+65536
+    call: '# x: float32 (2, 4295032832) # y: int64 (5,) out = nd.take(x, y, axis=1)'
+    happens: 'wrong value at 2: got 0.7109375, expected -0.9453125'
+    reproduced: a crash at 2^32 + 65,536 elements
+    cause: take-axis
+  - case: nd.take/row
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value, crash]
+    from_size: 2**31+65536
+    call: '# x: float32 (1, 4295032832) # y: int64 (5,) out = nd.take(x, y, axis=1)'
+    happens: 'wrong value at 2: got 0.7109375, expected -0.9453125'
+    reproduced: a crash at 2^31 + 65,536 elements
+    cause: take-axis
+  - case: nd.slice/column/backward
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**32+65536
+    call: '# x: float32 (4295032832, 1) out = nd.slice(x, begin=(1, None), end=(4295032832, None)) # then the gradient of
+      x'
+    happens: 'wrong value at 65,536: got 0, expected 0.5390625'
+    reproduced: a wrong value at 2^31 + 65,536 elements, in int8
+    cause: slice-gradient
+  - case: NDArray.__getitem__/far/long-first
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**33+131072
+    call: '# x: float32 (4295032832, 2) out = NDArray.__getitem__(x, slice(4295032823, 4295032831, None))'
+    happens: 'wrong value at 0: got 0.3359375, expected -0.9296875'
+    reproduced: a wrong value at 2^33 + 131,072 elements, in int8
+    cause: slice-position
+  - case: NDArray.__getitem__/far/vector
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**32+65536
+    call: '# x: float32 (4295032832,) out = NDArray.__getitem__(x, slice(4295032823, 4295032831, None))'
+    happens: 'wrong value at 0: got -0.28125, expected -0.84375'
+    reproduced: a wrong value at 2^32 + 65,536 elements
+    cause: slice-position
+  - case: nd.dot/vector
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**31+65536
+    call: '# x: float32 (4295032832,) # y: float32 (4295032832,) out = nd.dot(x, y)'
+    happens: 'wrong value at 0: got 1.82409e+15, expected 6.267216e+15'
+    reproduced: a wrong value at 2^31 + 65,536 elements
+    cause: dot-length
+  - case: nd.Pooling/max-global/long-last
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [error]
+    from_size: 2**32+65536
+    call: '# x: float32 (1, 2, 4295032832) out = nd.Pooling(x, pool_type=''max'', p_value=2, global_pool=True)'
+    happens: 'File "src/operator/nn/pooling.cc", line 124 MXNetError: Check failed: dshape[i] < (2147483647) (4295032832 vs.
+      2147483647) : Pooling does not support large dimensions (>= 2^31).'
+    reproduced: an error at 2^32 + 65,536 elements
+    cause: pooling-dimension
+  - case: nd.col2im/long-last
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [crash]
+    from_size: 2**32+65536
+    call: '# x: float32 (1, 4, 1073758208) out = nd.col2im(x, output_size=(2, 2147516416), kernel=(2, 2), stride=(2, 2))'
+    happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
+    reproduced: 'not shown: it needs 32 GiB of ordinary memory'
+    cause: im2col
+  - case: nd.L2Normalization/long-last
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**32+65536
+    call: '# x: float32 (2, 2147516416) out = nd.L2Normalization(x, eps=0.25)'
+    happens: 'wrong value at 0: got 3.396151e+38, expected 0.3542459'
+    reproduced: 'not shown: it needs 32 GiB of ordinary memory'
+    cause: l2-loop
+  - case: nd.L2Normalization/row
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**31+65536
+    call: '# x: float32 (1, 4295032832) out = nd.L2Normalization(x, eps=0.25)'
+    happens: 'wrong value at 0: got 0.6643639, expected 0.3542459'
+    reproduced: a wrong value at 2^31 + 65,536 elements
+    cause: l2-loop
