@@ -1117,7 +1117,7 @@ failures:
     mxnet: 2.0.0b1
     kinds: [wrong_value]
     from_size: 2**31+65536
-    call: '# x: float32 (4295032832,) out = nd.argmax(x, axis=0)'
+    call: 'nd.argmax(x, axis=0); x: float32 (4295032832,)'
     happens: 'wrong value at 0: got 65024, expected 4295032320'
     reproduced: a wrong value at 2^31 + 65,536 elements
     cause: arg-index
@@ -1126,9 +1126,8 @@ failures:
     mxnet: 2.0.0b1
     kinds: [error]
     from_size: 2**32+65536
-    call: '# x: float32 (2, 1) out = nd.tile(x, reps=(1, 2147516416))'
-    happens: 'MXNetError: Invalid Parameter format for reps expect Shape(tuple) but value=''(1, 2147516416)'', in operator
-      tile(name="", reps="(1, 2147516416)")'
+    call: 'nd.tile(x, reps=(1, 2147516416)); x: float32 (2, 1)'
+    happens: Invalid Parameter format for reps expect Shape(tuple) but value='(1, 2147516416)'
     reproduced: an error at 2^32 + 65,536 elements
     cause: tile-count
   - case: nd.tile/count/vector
@@ -1136,9 +1135,8 @@ failures:
     mxnet: 2.0.0b1
     kinds: [error]
     from_size: 2**31+65536
-    call: '# x: float32 (1,) out = nd.tile(x, reps=(4295032832,))'
-    happens: 'MXNetError: Invalid Parameter format for reps expect Shape(tuple) but value=''(4295032832,)'', in operator tile(name="",
-      reps="(4295032832,)")'
+    call: 'nd.tile(x, reps=(4295032832,)); x: float32 (1,)'
+    happens: Invalid Parameter format for reps expect Shape(tuple) but value='(4295032832,)'
     reproduced: an error at 2^31 + 65,536 elements
     cause: tile-count
   - case: nd.repeat/count/vector
@@ -1146,9 +1144,8 @@ failures:
     mxnet: 2.0.0b1
     kinds: [error]
     from_size: 2**31+65536
-    call: '# x: float32 (1,) out = nd.repeat(x, repeats=4295032832, axis=0)'
-    happens: 'MXNetError: Invalid Parameter format for repeats expect int but value=''4295032832'', in operator repeat(name="",
-      axis="0", repeats="4295032832")'
+    call: 'nd.repeat(x, repeats=4295032832, axis=0); x: float32 (1,)'
+    happens: Invalid Parameter format for repeats expect int but value='4295032832'
     reproduced: an error at 2^31 + 65,536 elements
     cause: repeat-count
   - case: nd.diag/offset/long-last
@@ -1156,8 +1153,8 @@ failures:
     mxnet: 2.0.0b1
     kinds: [error]
     from_size: 2**32+65536
-    call: '# x: float32 (2, 4295032832) out = nd.diag(x, k=4295032830)'
-    happens: 'MXNetError: Invalid Parameter format for k expect int but value=''4295032830'', in operator diag(name="", k="4295032830")'
+    call: 'nd.diag(x, k=4295032830); x: float32 (2, 4295032832)'
+    happens: Invalid Parameter format for k expect int but value='4295032830'
     reproduced: an error at 2^32 + 65,536 elements
     cause: diag-offset
   - case: nd.reshape/long-last
@@ -1165,9 +1162,8 @@ failures:
     mxnet: 2.0.0b1
     kinds: [error]
     from_size: 2**32+65536
-    call: '# x: float32 (2, 2147516416) out = nd.reshape(x, shape=(2147516416, 2))'
-    happens: 'MXNetError: Invalid Parameter format for shape expect Shape(tuple) but value=''(2147516416, 2)'', in operator
-      Reshape(name="", shape="(2147516416, 2)")'
+    call: 'nd.reshape(x, shape=(2147516416, 2)); x: float32 (2, 2147516416)'
+    happens: Invalid Parameter format for shape expect Shape(tuple) but value='(2147516416, 2)'
     reproduced: an error at 2^32 + 65,536 elements, in int8
     cause: reshape-shape
   - case: nd.reshape/merge/square
@@ -1175,8 +1171,8 @@ failures:
     mxnet: 2.0.0b1
     kinds: [crash, error]
     from_size: 2**31+65536
-    call: '# x: float32 (65536, 65540) out = nd.reshape(x, shape=(-3,))'
-    happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
+    call: 'nd.reshape(x, shape=(-3,)); x: float32 (65536, 65540)'
+    happens: a segmentation fault
     reproduced: an error at 2^31 + 65,536 elements
     cause: reshape-merge
   - case: np.split/long-first
@@ -1184,8 +1180,8 @@ failures:
     mxnet: 2.0.0b1
     kinds: [error]
     from_size: 2**32+65536
-    call: '# x: float32 (2147516416, 2) out = np.split(x, 2, axis=0)'
-    happens: 'MXNetError: could not construct a memory descriptor using strides'
+    call: 'np.split(x, 2, axis=0); x: float32 (2147516416, 2)'
+    happens: could not construct a memory descriptor using strides
     reproduced: an error at 2^32 + 65,536 elements, in int8
     cause: split-end
   - case: np.split/tall
@@ -1193,7 +1189,7 @@ failures:
     mxnet: 2.0.0b1
     kinds: [wrong_value]
     from_size: 2**31+65536
-    call: '# x: float32 (100000000, 50) out = np.split(x, 2, axis=0)'
+    call: 'np.split(x, 2, axis=0); x: float32 (100000000, 50)'
     happens: 'wrong value in output 2 at 0: got -0.75, expected 0.34375'
     reproduced: a wrong value at 2^31 + 65,536 elements
     cause: split-offset
@@ -1202,7 +1198,7 @@ failures:
     mxnet: 2.0.0b1
     kinds: [wrong_value]
     from_size: 2**31+65536
-    call: '# x: float32 (65536, 65540) out = np.split(x, 2, axis=0)'
+    call: 'np.split(x, 2, axis=0); x: float32 (65536, 65540)'
     happens: 'wrong value in output 2 at 0: got 0.75, expected 0.5546875'
     reproduced: a wrong value at 2^31 + 65,536 elements
     cause: split-offset
@@ -1211,8 +1207,8 @@ failures:
     mxnet: 2.0.0b1
     kinds: [error]
     from_size: 2**31+65536
-    call: '# x: int8 (4295032832,) out = np.split(x, 2, axis=0)'
-    happens: 'MXNetError: could not construct a memory descriptor using strides'
+    call: 'np.split(x, 2, axis=0); x: int8 (4295032832,)'
+    happens: could not construct a memory descriptor using strides
     reproduced: an error at 2^31 + 65,536 elements
     cause: split-end
   - case: np.vsplit/square-across
@@ -1220,7 +1216,7 @@ failures:
     mxnet: 2.0.0b1
     kinds: [wrong_value]
     from_size: 2**31+65536
-    call: '# x: float32 (65536, 65540) out = np.vsplit(x, 2)'
+    call: 'np.vsplit(x, 2); x: float32 (65536, 65540)'
     happens: 'wrong value in output 2 at 0: got 0.75, expected 0.5546875'
     reproduced: a wrong value at 2^31 + 65,536 elements
     cause: split-offset
@@ -1229,7 +1225,7 @@ failures:
     mxnet: 2.0.0b1
     kinds: [wrong_value, crash]
     from_size: 2**32+65536
-    call: '# x: float32 (2, 4295032832) # y: int64 (5,) out = nd.take(x, y, axis=1)'
+    call: 'nd.take(x, y, axis=1); x: float32 (2, 4295032832); y: int64 (5,)'
     happens: 'wrong value at 2: got 0.7109375, expected -0.9453125'
     reproduced: a crash at 2^32 + 65,536 elements
     cause: take-axis
@@ -1238,7 +1234,7 @@ failures:
     mxnet: 2.0.0b1
     kinds: [wrong_value, crash]
     from_size: 2**31+65536
-    call: '# x: float32 (1, 4295032832) # y: int64 (5,) out = nd.take(x, y, axis=1)'
+    call: 'nd.take(x, y, axis=1); x: float32 (1, 4295032832); y: int64 (5,)'
     happens: 'wrong value at 2: got 0.7109375, expected -0.9453125'
     reproduced: a crash at 2^31 + 65,536 elements
     cause: take-axis
@@ -1247,8 +1243,7 @@ failures:
     mxnet: 2.0.0b1
     kinds: [wrong_value]
     from_size: 2**32+65536
-    call: '# x: float32 (4295032832, 1) out = nd.slice(x, begin=(1, None), end=(4295032832, None)) # then the gradient of
-      x'
+    call: 'nd.slice(x, begin=(1, None), end=(4295032832, None)); x: float32 (4295032832, 1); then the gradient of x'
     happens: 'wrong value at 65,536: got 0, expected 0.5390625'
     reproduced: a wrong value at 2^31 + 65,536 elements, in int8
     cause: slice-gradient
@@ -1257,7 +1252,7 @@ failures:
     mxnet: 2.0.0b1
     kinds: [wrong_value]
     from_size: 2**33+131072
-    call: '# x: float32 (4295032832, 2) out = NDArray.__getitem__(x, slice(4295032823, 4295032831, None))'
+    call: 'NDArray.__getitem__(x, slice(4295032823, 4295032831, None)); x: float32 (4295032832, 2)'
     happens: 'wrong value at 0: got 0.3359375, expected -0.9296875'
     reproduced: a wrong value at 2^33 + 131,072 elements, in int8
     cause: slice-position
@@ -1266,7 +1261,7 @@ failures:
     mxnet: 2.0.0b1
     kinds: [wrong_value]
     from_size: 2**32+65536
-    call: '# x: float32 (4295032832,) out = NDArray.__getitem__(x, slice(4295032823, 4295032831, None))'
+    call: 'NDArray.__getitem__(x, slice(4295032823, 4295032831, None)); x: float32 (4295032832,)'
     happens: 'wrong value at 0: got -0.28125, expected -0.84375'
     reproduced: a wrong value at 2^32 + 65,536 elements
     cause: slice-position
@@ -1275,7 +1270,7 @@ failures:
     mxnet: 2.0.0b1
     kinds: [wrong_value]
     from_size: 2**31+65536
-    call: '# x: float32 (4295032832,) # y: float32 (4295032832,) out = nd.dot(x, y)'
+    call: 'nd.dot(x, y); x: float32 (4295032832,); y: float32 (4295032832,)'
     happens: 'wrong value at 0: got 1.82409e+15, expected 6.267216e+15'
     reproduced: a wrong value at 2^31 + 65,536 elements
     cause: dot-length
@@ -1284,9 +1279,9 @@ failures:
     mxnet: 2.0.0b1
     kinds: [error]
     from_size: 2**32+65536
-    call: '# x: float32 (1, 2, 4295032832) out = nd.Pooling(x, pool_type=''max'', p_value=2, global_pool=True)'
-    happens: 'File "src/operator/nn/pooling.cc", line 124 MXNetError: Check failed: dshape[i] < (2147483647) (4295032832 vs.
-      2147483647) : Pooling does not support large dimensions (>= 2^31).'
+    call: 'nd.Pooling(x, pool_type=''max'', p_value=2, global_pool=True); x: float32 (1, 2, 4295032832)'
+    happens: 'Check failed: dshape[i] < (2147483647) (4295032832 vs. 2147483647) : Pooling does not support large dimensions
+      (>= 2^31).'
     reproduced: an error at 2^32 + 65,536 elements
     cause: pooling-dimension
   - case: nd.col2im/long-last
@@ -1294,8 +1289,8 @@ failures:
     mxnet: 2.0.0b1
     kinds: [crash]
     from_size: 2**32+65536
-    call: '# x: float32 (1, 4, 1073758208) out = nd.col2im(x, output_size=(2, 2147516416), kernel=(2, 2), stride=(2, 2))'
-    happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
+    call: 'nd.col2im(x, output_size=(2, 2147516416), kernel=(2, 2), stride=(2, 2)); x: float32 (1, 4, 1073758208)'
+    happens: a segmentation fault
     reproduced: 'not shown: it needs 32 GiB of ordinary memory'
     cause: im2col
   - case: nd.L2Normalization/long-last
@@ -1303,7 +1298,7 @@ failures:
     mxnet: 2.0.0b1
     kinds: [wrong_value]
     from_size: 2**32+65536
-    call: '# x: float32 (2, 2147516416) out = nd.L2Normalization(x, eps=0.25)'
+    call: 'nd.L2Normalization(x, eps=0.25); x: float32 (2, 2147516416)'
     happens: 'wrong value at 0: got 3.396151e+38, expected 0.3542459'
     reproduced: 'not shown: it needs 32 GiB of ordinary memory'
     cause: l2-loop
@@ -1312,7 +1307,7 @@ failures:
     mxnet: 2.0.0b1
     kinds: [wrong_value]
     from_size: 2**31+65536
-    call: '# x: float32 (1, 4295032832) out = nd.L2Normalization(x, eps=0.25)'
+    call: 'nd.L2Normalization(x, eps=0.25); x: float32 (1, 4295032832)'
     happens: 'wrong value at 0: got 0.6643639, expected 0.3542459'
     reproduced: a wrong value at 2^31 + 65,536 elements
     cause: l2-loop
