@@ -95,6 +95,12 @@ causes:
   l2-loop:
     source: src/operator/l2_normalization.cc:63
     why: The loops count in `int`.
+  row-index-fill:
+    source: src/operator/tensor/util/tensor_util-inl.h:63
+    why: The kernel that lists a sparse gradient's rows takes the row as an `int`.
+  quantize-reorder:
+    source: src/operator/quantization/dnnl/dnnl_quantize_v2-inl.h:154
+    why: The tensor goes whole to oneDNN's reorder, which writes only its first n mod 2^32 elements.
 failures:
   - case: nd.SequenceLast/square/backward
     dtype: float32
@@ -1311,3 +1317,48 @@ failures:
     happens: 'wrong value at 0: got 0.6643639, expected 0.3542459'
     reproduced: a wrong value at 2^31 + 65,536 elements
     cause: l2-loop
+  - case: np.split/inline-split-long-first
+    dtype: int8
+    mxnet: 2.0.0b1
+    kinds: [error]
+    from_size: 2**32+65536
+    call: split halves a long first axis, and sends the gradient back
+    happens: 'MXNetError: could not construct a memory descriptor using strides'
+    reproduced: an error at 2^32 + 65,536 elements
+    cause: split-end
+  - case: np.vsplit/inline-vsplit-long-first
+    dtype: int8
+    mxnet: 2.0.0b1
+    kinds: [error]
+    from_size: 2**32+65536
+    call: vsplit halves a long first axis, and sends the gradient back
+    happens: 'MXNetError: could not construct a memory descriptor using strides'
+    reproduced: an error at 2^32 + 65,536 elements
+    cause: split-end
+  - case: nd.Embedding/inline-sparse-gradient
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [crash]
+    from_size: 2**32+65536
+    call: a sparse gradient names the rows that were looked up
+    happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
+    reproduced: a crash at 2^31 + 32,768 rows, with one column in place of two, which would need 32 GiB
+    cause: row-index-fill
+  - case: nd.L2Normalization/inline-three-four-five
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**31+65536
+    call: L2Normalization sees both ends of one long row
+    happens: 'failed: assert numpy.allclose(unit[at], view(x)[0, at] / numpy.hypot(3, 4)), unit[[0, -1]] ([1.0000000e+00 3.3961514e+38])'
+    reproduced: a wrong value at 2^31 + 65,536 elements
+    cause: l2-loop
+  - case: nd.contrib.quantize_v2/inline-nearest-step
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**32+65536
+    call: quantize rounds each element to the nearest step
+    happens: 'failed: assert numpy.allclose(steps[at], 127.5 * view(x)[at], atol=0.51)'
+    reproduced: a wrong value at 2^32 + 65,536 elements
+    cause: quantize-reorder
