@@ -27,7 +27,8 @@ class _Loader(yaml.SafeLoader):
 
 def read_mapping(path: Path) -> dict[str, Any]:
     try:
-        content = yaml.load(path.read_bytes(), _Loader)
+        # Lines pasted from a web page or a chat come with no-break spaces.
+        content = yaml.load(path.read_bytes().replace("\N{NO-BREAK SPACE}".encode(), b" "), _Loader)
     except OSError as error:
         raise BadParameters(f"cannot read {path}: {error.strerror}") from None
     except yaml.MarkedYAMLError as error:

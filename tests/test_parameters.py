@@ -52,6 +52,7 @@ def test_any_size_gives_a_scale_with_a_tail_past_its_limits(size):
         CLEAN.encode("utf-8-sig"),
         CLEAN.encode("utf-16"),
         CLEAN.replace("\n", "\r\n").encode(),
+        CLEAN.replace(" ", "\N{NO-BREAK SPACE}").encode(),
         CLEAN.replace("100000000", "1e8").replace("4294967296", "2**32").encode(),
         CLEAN.replace("100000000", "100_000_000").replace("4294967296", "'2^32'").encode(),
         CLEAN.replace("\n  - rounding\n  - nd.sin", " rounding, nd.sin\nseed:").encode(),
