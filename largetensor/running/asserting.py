@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
+from largetensor import pages
 from largetensor.cases.inline import InlineCheck
 from largetensor.cases.layouts import Setting
 from largetensor.cases.scale import TINY, Scale
@@ -17,7 +20,8 @@ from largetensor.running import diagnosis, inputs
 from largetensor.running import mxnet_adapter as mxnet
 from largetensor.running.guard import Guard
 from largetensor.running.outcome import Attempt, Outcome
-from largetensor.running.trial import ALIASED
+from largetensor.running.outputs import Backing
+from largetensor.running.trial import ALIASED, STOCK
 
 
 @dataclass
@@ -25,13 +29,18 @@ class _Current:
     """The check that is running, and the tensors that it has shown to the helpers."""
 
     attempt: Attempt
-    made: int = 0
+    #: The address of each pattern.
+    made: list[int] = field(default_factory=list)
+    #: The widest element among the results that have exactly `size` of them.
+    itemsize: int = 0
     largest: tuple[int, str] = (0, "")
     nbytes: dict[int, int] = field(default_factory=dict)
 
     def note(self, array: np.ndarray) -> np.ndarray:
         self.largest = max(self.largest, (array.size, str(array.dtype)), key=lambda seen: seen[0])
         self.nbytes[array.ctypes.data] = array.nbytes
+        if array.size == self.attempt.scale.size and array.ctypes.data not in self.made:
+            self.itemsize = max(self.itemsize, array.itemsize)
         return array
 
 
@@ -50,13 +59,14 @@ def pattern(
     Floats lie between `low` and `high`, and integers run from one to the other. `needles` maps flat positions to
     values of their own. Nothing may write to the array: copy it first.
     """
-    _current.made += 1
     attempt = _current.attempt
-    setting = Setting("vector", attempt.scale, dtype, attempt.seed + _current.made)
+    setting = Setting("vector", attempt.scale, dtype, attempt.seed + len(_current.made) + 1)
     values = Between(low, high) if np.dtype(dtype).kind == "f" else OneOf(range(int(low), int(high) + 1))
     tensor = setting.tensor(values, (shape,) if isinstance(shape, int) else shape)
     tensor = replace(tensor, needles={int(position): value for position, value in (needles or {}).items()})
-    return mxnet.wrap(_current.note(inputs.dense(tensor) if attempt.dense else ALIASED.aliased(tensor)))
+    array = inputs.dense(tensor) if attempt.dense else ALIASED.aliased(tensor)
+    _current.made.append(array.ctypes.data)
+    return mxnet.wrap(_current.note(array))
 
 
 def view(array: Any) -> np.ndarray:
@@ -86,27 +96,43 @@ def _failed_assert(check: InlineCheck, error: AssertionError) -> Failure | None:
     return Failure(kind=kind, message=f"failed: {line}" + (f" ({detail})" if detail else ""))
 
 
-def call_inline(check: InlineCheck, attempt: Attempt, guard: Guard) -> None:
+def _call(check: InlineCheck, attempt: Attempt, guard: Guard) -> None:
     global _current
     _current = _Current(attempt)
     assert check.function
     mxnet.begin(attempt.seed)
-    mxnet.empty_pool()
     with guard():
         check.function(attempt.scale.size)
         mxnet.wait()
 
 
+@contextmanager
+def _warm_buffer_in_pool(nbytes: int, period: int) -> Iterator[None]:
+    """The first result of this size gets poisoned pages from the stock, as a catalogue case's output does."""
+    mxnet.empty_pool()
+    backing = Backing(pages.address_of(buffer := mxnet.pooled_buffer(nbytes)), nbytes, [(0, nbytes)], period)
+    backing.prepare(STOCK)
+    backing.poison()
+    del buffer
+    yield
+    buffer = mxnet.pooled_buffer(nbytes)
+    if pages.address_of(buffer) == backing.address:
+        backing.release(STOCK)
+
+
 def run_inline(check: InlineCheck, attempt: Attempt) -> Outcome:
     outcome, guard = Outcome(checked=Checked.ASSERTS, call=check.claim), Guard(attempt.budget)
-    try:
-        call_inline(check, attempt, guard)
-    except Exception as error:
-        outcome.out_of_memory = mxnet.is_out_of_memory(error)
-        asserted = _failed_assert(check, error) if isinstance(error, AssertionError) else None
-        outcome.failure = None if outcome.out_of_memory else asserted or diagnosis.from_error(error)
+    outcome.provided = attempt.scale.size * sum(attempt.itemsizes)
+    with _warm_buffer_in_pool(outcome.provided or 1, attempt.scale.period):
+        try:
+            _call(check, attempt, guard)
+        except Exception as error:
+            outcome.out_of_memory = mxnet.is_out_of_memory(error)
+            asserted = _failed_assert(check, error) if isinstance(error, AssertionError) else None
+            outcome.failure = None if outcome.out_of_memory else asserted or diagnosis.from_error(error)
     mxnet.empty_pool()
     outcome.elements, outcome.dtype = _current.largest
+    outcome.itemsizes = (_current.itemsize,)
     outcome.logical = sum(_current.nbytes.values())
     outcome.op_seconds, outcome.workspace = guard.seconds, max(0, guard.allocated)
     return outcome
