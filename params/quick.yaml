@@ -1,16 +1,16 @@
 # The default: real size, with inline checks and a few catalogue cases from each family.
-# Of the inline checks, only those of Dropout and dsplit are left to the nightly profile: each takes two minutes.
+# The inline checks whose kernels take minutes on an older processor are left to the nightly profile.
 size: 2**32+65536
 only:
   # creation
-  - np.arange/inline-*
+  - nd.full/inline-*
   - nd.zeros/vector
   # conversion
   - nd.cast/inline-*
   - NDArray.copy/square
   # random
   - nd.random.shuffle/inline-*
-  - nd.random.shuffle/square
+  - nd.random_pdf_uniform/vector
   # arithmetic
   - NDArray.__sub__/inline-*
   - NDArray.__add__/vector
@@ -28,7 +28,7 @@ only:
   - nd.square/inline-*
   - nd.square/vector
   # reduction
-  - nd.max/inline-*
+  - nd.sum/inline-*
   - nd.sum/square
   - nd.mean/square
   # shape
@@ -36,10 +36,9 @@ only:
   - nd.reshape/square
   - nd.repeat/count/vector
   # split_join
-  - np.split/inline-*
+  - np.split/inline-split-long-first
   - np.vsplit/inline-*
-  - np.hsplit/inline-*
-  - np.split/square
+  - nd.concat/square
   - np.split/square-across
   - np.split/long-first
   # indexing
@@ -50,7 +49,6 @@ only:
   - NDArray.__getitem__/far/vector
   # ordering
   - nd.argmax_channel/inline-*
-  - nd.argmax_channel/square
   - nd.topk/square
   # sequence
   - nd.SequenceLast/inline-*
@@ -64,7 +62,6 @@ only:
   - nd.softmax/square
   # normalization
   - nd.L2Normalization/inline-*
-  - nd.InstanceNorm/inline-*
   - nd.LayerNorm/square
   # bitwise
   - np.bitwise_xor/inline-*
@@ -74,7 +71,7 @@ only:
   - np.dot/large-output/square
   # convolution
   - nd.Convolution/inline-*
-  - nd.UpSampling/nearest/square
+  - nd.im2col/square
   # recurrent
   - nd.contrib.interleaved_matmul_encdec_qk/inline-*
   - nd.contrib.div_sqrt_dim/vector
@@ -83,7 +80,7 @@ only:
   - nd.ROIPooling/vector
   # image
   - nd.image.crop/inline-*
-  - nd.image.crop/vector
+  - nd.image.flip_top_bottom/square
   # optimizer
   - nd.sgd_update/inline-*
   - nd.sgd_update/vector
