@@ -1,7 +1,10 @@
 """The checker and the worker, against faults planted in real MXNet calls."""
 
+from dataclasses import replace
+
+import psutil
 import pytest
-from conftest import MEDIUM, planted_case, run_case
+from conftest import MEDIUM, ROOT, planted_case, run_case
 
 from largetensor import selection
 from largetensor.ledger import Ledger
@@ -93,6 +96,20 @@ def test_a_fault_at_any_size_fails_the_control(worker):
 def test_a_failure_that_does_not_recur_is_still_a_failure(worker, tmp_path):
     result = run_case(worker, planted_case(f"planted.put_once({{call}}, {HIGH}, {str(tmp_path / 'seen')!r})"))
     assert (result.status, result.failure.recurred) == ("fail", False)
+
+
+def test_each_onednn_mode_keeps_a_process_of_its_own(tmp_path):
+    worker, seen = Worker(GIB, {"PYTHONPATH": str(ROOT / "tests")}), tmp_path / "seen"
+    note = f"print(os.getpid(), os.getenv('MXNET_ONEDNN_ENABLED'), file=open({str(seen)!r}, 'a'))"
+    case = planted_case(f"nd.degrees(x)\nimport os\n{note}")
+    try:
+        for native in (False, True, False, True):
+            assert run_case(worker, replace(case, native=native), 8320).status == "pass"
+    finally:
+        worker.stop()
+    processes = dict(line.split() for line in seen.read_text().splitlines())
+    assert list(processes.values()) == ["None", "0"]
+    assert not any(psutil.pid_exists(int(pid)) for pid in processes)
 
 
 def test_dense_inputs_give_the_same_verdicts(worker):

@@ -19,6 +19,8 @@ from largetensor.running import diagnosis, machine
 
 _SAMPLE_SECONDS = 0.02
 _START_SECONDS = 300
+#: A process that holds less than this is little more than Python and MXNet.
+_LIGHT = 2**28
 
 
 class WorkerLost(Exception):
@@ -51,6 +53,8 @@ def environment() -> dict[str, str]:
 class _Process:
     def __init__(self, overrides: dict[str, str]) -> None:
         self.connection, theirs = Pipe()
+        #: Whether oneDNN is off. MXNet reads that switch only once; until then, this is None.
+        self.native: bool | None = None
         self.log = tempfile.TemporaryFile()  # noqa: SIM115
         with theirs:
             self.child = subprocess.Popen(
@@ -84,16 +88,28 @@ class Worker:
         self.idle = 0
         self._process: _Process | None = None
         self._spare: _Process | None = None
-        self._native = False
         self._worn = False
 
     def prepare(self, native: bool = False) -> None:
-        """Have a sound process, with oneDNN off or on. MXNet reads that switch only once."""
-        if self._worn or native != self._native or (self._process and self._process.child.poll() is not None):
+        """Have a sound process, with oneDNN off or on.
+
+        Starting one takes seconds, so a light process in the other mode stays as the spare.
+        """
+        if self._worn or (self._process and self._process.child.poll() is not None):
             self.retire()
-        if not self._process:
-            self._process, self._spare = self._spare or _Process(self._overrides), None
-            self._native, self._worn = native, False
+        other, self._worn = self._process, False
+        if other and other.native == native:
+            return
+        if self._spare and self._spare.native in (None, native) and self._spare.child.poll() is None:
+            self._process, self._spare = self._spare, None
+        else:
+            self._process = _Process(self._overrides)
+        if other and not self._spare and machine.real_memory(psutil.Process(other.child.pid)) < _LIGHT:
+            self._spare = other
+        elif other:
+            other.end()
+        if self._process.native is None:
+            self._process.native = native
             self.build = self.ask("start", native, timeout=_START_SECONDS)
 
     def keep_a_spare(self) -> None:
@@ -101,7 +117,11 @@ class Worker:
 
         A process that is ready to take over at once touches the same pages several times faster.
         """
-        self._spare = self._spare or _Process(self._overrides)
+        if self._spare and self._spare.native is None:
+            return
+        if self._spare:
+            self._spare.end()
+        self._spare = _Process(self._overrides)
 
     def ask(self, task: str, *arguments: Any, timeout: float) -> Any:
         """Run a function of `running.tasks` in the prepared process."""
