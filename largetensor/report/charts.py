@@ -10,6 +10,7 @@ import numpy as np
 from markupsafe import Markup
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.markers import TICKUP
 from matplotlib.ticker import MaxNLocator
 from PIL import Image
 
@@ -21,14 +22,15 @@ _NAMED = 12
 
 
 def _axes(height: float) -> Axes:
-    axes = Figure(figsize=(9, height), dpi=110, layout="constrained").subplots()
+    margins = {"left": 0.075, "right": 0.97, "bottom": 0.68 / height, "top": 1 - 0.55 / height}
+    axes = Figure(figsize=(9, height), dpi=110).subplots(gridspec_kw=margins)
     axes.spines[["top", "right"]].set_visible(False)
     return axes
 
 
 def _embedded(axes: Axes, description: str, caption: str = "") -> Markup:
     assert isinstance(axes.figure, Figure)
-    axes.figure.legend(loc="outside upper center", ncols=6, frameon=False, fontsize=9)
+    axes.figure.legend(loc="upper center", ncols=6, frameon=False, fontsize=9)
     axes.figure.savefig(drawn := io.BytesIO(), format="png")
     Image.open(drawn).convert("RGB").quantize(64).save(small := io.BytesIO(), "png", optimize=True)
     figure = '<figure class="lt"><img alt="{}" src="data:image/png;base64,{}"><figcaption>{}</figcaption></figure>'
@@ -42,13 +44,19 @@ def _mark_cases(axes: Axes, cases: Sequence[Result], edges: np.ndarray) -> list[
     numbered = [place for place in longest if widths[place] > edges[-1] / 60]
     top = axes.secondary_xaxis("top")
     top.set_xticks(middles[numbered], [str(number + 1) for number in range(len(numbered))], fontsize=8)
-    top.set_xticks(edges, minor=True)
-    top.tick_params(which="major", length=0)
-    top.tick_params(which="minor", length=5, color=_GREY)
+    top.tick_params(length=0, pad=6)
+    # Markers, since hundreds of real ticks take a second to lay out.
+    along_the_top = {"transform": axes.get_xaxis_transform(), "clip_on": False, "scaley": False}
+    axes.plot(edges, np.ones_like(edges), linestyle="", marker=TICKUP, markersize=5, color=_GREY, **along_the_top)
     if failed := [place for place, case in enumerate(cases) if case.failure]:
         peaks = [cases[place].peak_gib for place in failed]
         axes.plot(middles[failed], peaks, "x", color=_RED, label="failed", clip_on=False, zorder=5)
     return [cases[place] for place in numbered]
+
+
+def _ends(edges: np.ndarray) -> np.ndarray:
+    """Both ends of each step. Matplotlib's own `stairs` finds its limits one segment at a time."""
+    return np.repeat(edges, 2)[1:-1]
 
 
 def _one_host(family: str, cases: Sequence[Result], host: str | None) -> Markup:
@@ -61,10 +69,11 @@ def _one_host(family: str, cases: Sequence[Result], host: str | None) -> Markup:
     outputs = np.minimum(resident, np.repeat([case.output_gib or 0 for case in cases], counts))
     logical, budgets = ([getattr(case, key) or np.nan for case in cases] for key in ("logical_gib", "budget_gib"))
     axes = _axes(3.2)
-    axes.stairs(outputs, steps, fill=True, color=_BLUE, label="output")
-    axes.stairs(resident, steps, baseline=outputs, fill=True, color=_ORANGE, label="workspace and the process")
-    axes.stairs(logical, edges, baseline=None, color=_GREY, linewidth=1, label="tensors' logical size")
-    axes.stairs(budgets, edges, baseline=None, color="black", linestyle="--", linewidth=1, label="budget")
+    times, outputs, resident = _ends(steps), np.repeat(outputs, 2), np.repeat(resident, 2)
+    axes.fill_between(times, outputs, linewidth=0, color=_BLUE, label="output")
+    axes.fill_between(times, outputs, resident, linewidth=0, color=_ORANGE, label="workspace and the process")
+    axes.plot(_ends(edges), np.repeat(logical, 2), color=_GREY, linewidth=1, label="tensors' logical size")
+    axes.plot(_ends(edges), np.repeat(budgets, 2), "--", color="black", linewidth=1, label="budget")
     axes.set(xlim=(0, edges[-1]), ylim=(0, None), ylabel="GiB", xlabel=f"{unit}, case after case")
     numbered = _mark_cases(axes, cases, edges)
     where, peak = f" on {host}" if host else "", max(case.peak_gib for case in cases)
