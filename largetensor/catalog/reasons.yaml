@@ -20,6 +20,9 @@ quadratic:
 crashes:
   why: "Has a case, np.linalg.pinv/vector, which crashes at any size and takes the profile with it:"
   operators: [_npi_pinv_scalar_rcond]
+raises:
+  why: "Has a case whose right answer is an exception, and the profiler records no call that raises one:"
+  operators: [_npx_constraint_check]
 unnamed:
   why: "Has a case, but the profiler gives it another name, or names only the operators that it runs:"
   operators: [_copyto, _onehot_encode, _set_value, fill_element_0index,
