@@ -19,6 +19,9 @@ ROOT = Path(__file__).parent.parent
 #: Large enough for both controls and for windows. Its limits are 2^23 and 2^24.
 MEDIUM = 2**24 + 2**16
 
+# Two tests run at once, and OpenMP threads that spin while they wait would starve the other one.
+os.environ.setdefault("OMP_WAIT_POLICY", "passive")
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=150, database=None)
 settings.load_profile("seeded")
 

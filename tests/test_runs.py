@@ -129,7 +129,9 @@ def test_one_section_runs_on_its_own_and_so_do_the_debugging_cells(tmp_path):
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
 def test_an_ended_run_leaves_no_process_and_resumes_with_the_rest(tmp_path, how):
     out, hanging = tmp_path / "runs", faulty_build(tmp_path / "build", HANGING_COS)
-    started = psutil.Popen(command("--only", "nd.sin", "--only", "nd.cos", "--size", 20000, "--out", out), env=hanging)
+    call = command("--only", "nd.sin", "--only", "nd.cos", "--size", 20000, "--out", out)
+    # A shell has its background jobs ignore Ctrl-C, and the tests may be one.
+    started = psutil.Popen(["env", "--default-signal=INT", *call], env=hanging)
     while not any(results.cases for _, results in Archive(out).runs()[0]):
         assert started.poll() is None
         time.sleep(0.1)
