@@ -173,5 +173,6 @@ def empty_pool() -> None:
 
 
 def is_out_of_memory(error: BaseException) -> bool:
-    signs = ("Memory allocation failed", "Failed to allocate CPU Memory", "bad_alloc", "could not allocate")
-    return isinstance(error, MemoryError) or any(sign in str(error) for sign in signs)
+    signs = ("Memory allocation failed", "Failed to allocate CPU Memory", "bad_alloc")
+    from_onednn = ("could not allocate", "could not create a memory object")
+    return isinstance(error, MemoryError) or any(sign in str(error) for sign in (*signs, *from_onednn))
