@@ -101,6 +101,54 @@ causes:
   quantize-reorder:
     source: src/operator/quantization/dnnl/dnnl_quantize_v2-inl.h:154
     why: The tensor goes whole to oneDNN's reorder, which writes only its first n mod 2^32 elements.
+  amp-dimension:
+    source: src/operator/tensor/amp_cast.cc:68
+    why: With oneDNN, each dimension is cast to `int`.
+  quadratic-index:
+    source: src/operator/contrib/quadratic_op-inl.h:103
+    why: The kernel takes its position as an `int`.
+  finite-count:
+    source: src/operator/all_finite.cc:56
+    why: The number of elements is an `int`, so past 2^31 none is looked at.
+  unravel-index:
+    source: src/operator/tensor/ravel.h:124
+    why: The kernel takes its position as an `int`.
+  batch-take:
+    source: src/operator/tensor/indexing_op.h:1206
+    why: The offset of a row is computed in `int`.
+  diagonal-offset:
+    source: src/operator/tensor/la_op-inl.h:311
+    why: The offset of a matrix in the batch is computed in `int`.
+  log-diagonal-offset:
+    source: src/operator/tensor/la_op-inl.h:273
+    why: The offset of a matrix in the batch is an `int`.
+  overlap-count:
+    source: src/operator/contrib/bounding_box-inl.h:674
+    why: The number of coordinates is computed in `int`.
+  roi-align-offset:
+    source: src/operator/contrib/roi_align.cc:234
+    why: The offset of an image in the batch is computed in `int`.
+  to-tensor-offset:
+    source: src/operator/image/image_random-inl.h:135
+    why: Offsets are computed in `int`.
+  normalize-length:
+    source: src/operator/image/image_random-inl.h:400
+    why: The number of pixels is an `int`.
+  flip-offset:
+    source: src/operator/image/image_random-inl.h:566
+    why: Offsets are `int`.
+  brightness-length:
+    source: src/operator/image/image_random-inl.h:664
+    why: The number of elements is an `int`, so past 2^31 none is written.
+  contrast-length:
+    source: src/operator/image/image_random-inl.h:710
+    why: Offsets and the number of elements are computed in `int`.
+  resize-offset:
+    source: src/operator/image/resize-inl.h:133
+    why: The offset of an image in the batch is passed as an `int`.
+  preloaded-index:
+    source: src/operator/contrib/preloaded_multi_sgd-inl.h:170
+    why: The kernel takes its position as an `int`.
 failures:
   - case: nd.SequenceLast/square/backward
     dtype: float32
@@ -1362,3 +1410,224 @@ failures:
     happens: 'failed: assert numpy.allclose(steps[at], 127.5 * view(x)[at], atol=0.51)'
     reproduced: a wrong value at 2^32 + 65,536 elements
     cause: quantize-reorder
+  - case: nd.amp_cast/float32/vector
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [error]
+    from_size: 2**31+65536
+    call: 'nd.amp_cast(x, dtype=''float32''); x: float32 (2147549184,)'
+    happens: 'MXNetError: could not construct a memory descriptor using a format tag'
+    reproduced: an error at 2^31 + 65,536 elements
+    cause: amp-dimension
+  - case: nd.amp_multicast/vector
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [error]
+    from_size: 2**31+65536
+    call: 'nd.amp_multicast(x, num_outputs=1); x: float32 (2147549184,)'
+    happens: 'MXNetError: could not construct a memory descriptor using a format tag'
+    reproduced: an error at 2^31 + 65,536 elements
+    cause: amp-dimension
+  - case: nd.contrib.quadratic/vector
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [crash]
+    from_size: 2**31+65536
+    call: 'nd.contrib.quadratic(x, a=1, b=2, c=3); x: float32 (2147549184,)'
+    happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
+    reproduced: a crash at 2^31 + 65,536 elements
+    cause: quadratic-index
+  - case: nd.all_finite/vector
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**31+65536
+    call: 'nd.all_finite(x); x: float32 (2147549184,)'
+    happens: 'wrong value at 0: got 1, expected 0'
+    reproduced: a wrong value at 2^31 + 65,536 elements
+    cause: finite-count
+  - case: nd.unravel_index/long-last
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [crash]
+    from_size: 2**32+65536
+    call: 'nd.unravel_index(x, shape=(3, 3)); x: float32 (2147516416,)'
+    happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
+    reproduced: 'not shown: it needs 24 GiB of ordinary memory'
+    cause: unravel-index
+  - case: nd.batch_take/square
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value, crash]
+    from_size: 2**31+65536
+    call: 'nd.batch_take(x, y); x: float32 (46344, 46348); y: int32 (46344,)'
+    happens: 'wrong value at 46,333: got 0.875, expected 0.7265625'
+    reproduced: a crash at 2^31 + 65,536 elements
+    cause: batch-take
+  - case: nd.linalg.extractdiag/vector
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value, crash]
+    from_size: 2**31+65536
+    call: 'nd.linalg.extractdiag(x); x: float32 (33555456, 8, 8)'
+    happens: 'wrong value at 268,435,456: got 0.703125, expected -0.4296875'
+    reproduced: a crash at 2^31 + 65,536 elements
+    cause: diagonal-offset
+  - case: nd.linalg.makediag/vector
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [crash]
+    from_size: 2**31+65536
+    call: 'nd.linalg.makediag(x); x: float32 (33555456, 8)'
+    happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
+    reproduced: a crash at 2^31 + 65,536 elements
+    cause: diagonal-offset
+  - case: nd.linalg.sumlogdiag/vector
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value, crash]
+    from_size: 2**31+65536
+    call: 'nd.linalg.sumlogdiag(x); x: float32 (33555456, 8, 8)'
+    happens: 'wrong value at 33,554,432: got -inf, expected 5.335044'
+    reproduced: a crash at 2^31 + 65,536 elements
+    cause: log-diagonal-offset
+  - case: nd.im2col/square
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [crash, wrong_value]
+    from_size: 2**31+65536
+    call: 'nd.im2col(x, kernel=(2, 2), stride=(2, 2)); x: float32 (1, 1, 65536, 65540)'
+    happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
+    reproduced: a wrong value at 2^31 + 65,536 elements
+    cause: im2col
+  - case: nd.contrib.box_iou/vector
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [error]
+    from_size: 2**31+65536
+    call: 'nd.contrib.box_iou(x, y); x: float32 (67110912, 8, 4); y: float32 (1, 4)'
+    happens: 'MXNetError: File "../include/mxnet/././tensor_blob.h", line 305 TBlob.get_with_shape: Check failed: this->shape_.Size()
+      == static_cast<size_t>(shape.Size()) (2147549184 vs. 18446744071562133504) : new and old shape do not match total elements'
+    reproduced: an error at 2^31 + 65,536 elements
+    cause: overlap-count
+  - case: nd.contrib.ROIAlign/vector
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value, crash]
+    from_size: 2**31+65536
+    call: 'nd.contrib.ROIAlign(x, y, spatial_scale=1, pooled_size=(1, 1), sample_ratio=1); x: float32 (524304, 1024, 2, 2);
+      y: float32 (4, 5)'
+    happens: 'wrong value at 2,048: got 1, expected -0.1933594'
+    reproduced: a crash at 2^31 + 65,536 elements
+    cause: roi-align-offset
+  - case: nd.image.to_tensor/square
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [crash]
+    from_size: 2**31+65536
+    call: 'nd.image.to_tensor(x); x: float32 (46344, 15450, 3)'
+    happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
+    reproduced: a crash at 2^31 + 65,536 elements
+    cause: to-tensor-offset
+  - case: nd.image.normalize/square
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**31+65536
+    call: 'nd.image.normalize(x, mean=0.25, std=2); x: float32 (1, 46344, 46348)'
+    happens: 'wrong value at 0: got 3.396151e+38, expected 0.2304688'
+    reproduced: a wrong value at 2^31 + 65,536 elements
+    cause: normalize-length
+  - case: nd.image.flip_top_bottom/square
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [crash]
+    from_size: 2**31+65536
+    call: 'nd.image.flip_top_bottom(x); x: float32 (46344, 15450, 3)'
+    happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
+    reproduced: a crash at 2^31 + 65,536 elements
+    cause: flip-offset
+  - case: nd.image.random_flip_top_bottom/square
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [crash]
+    from_size: 2**31+65536
+    call: 'nd.image.random_flip_top_bottom(x, p=10); x: float32 (46344, 15450, 3)'
+    happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
+    reproduced: a crash at 2^31 + 65,536 elements
+    cause: flip-offset
+  - case: nd.image.random_brightness/square
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**31+65536
+    call: 'nd.image.random_brightness(x, min_factor=1.5, max_factor=1.5); x: float32 (46344, 15450, 3)'
+    happens: 'wrong value at 0: got 3.396151e+38, expected 1.066406'
+    reproduced: a wrong value at 2^31 + 65,536 elements
+    cause: brightness-length
+  - case: nd.image.random_color_jitter/square
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**31+65536
+    call: 'nd.image.random_color_jitter(x, brightness=1e-06, contrast=0, saturation=0, hue=0); x: float32 (46344, 15450, 3)'
+    happens: 'wrong value at 0: got 3.396151e+38, expected 0.7109375'
+    reproduced: a wrong value at 2^31 + 65,536 elements
+    cause: brightness-length
+  - case: nd.image.random_contrast/square
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [crash]
+    from_size: 2**31+65536
+    call: 'nd.image.random_contrast(x, min_factor=1.5, max_factor=1.5); x: float32 (46344, 15450, 3)'
+    happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
+    reproduced: a crash at 2^31 + 65,536 elements
+    cause: contrast-length
+  - case: nd.image.resize/vector
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [crash]
+    from_size: 2**31+65536
+    call: 'nd.image.resize(x, size=(3, 2), interp=0); x: float32 (29827072, 4, 6, 3)'
+    happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
+    reproduced: a crash at 2^31 + 65,536 elements
+    cause: resize-offset
+  - case: nd.preloaded_multi_sgd_update/vector
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**31+65536
+    call: 'nd.preloaded_multi_sgd_update(x, y, z, w, out=out, num_weights=1); x: float32 (2147549184,); y: float32 (2147549184,);
+      z: float32 (1,); w: float32 (1,); out: float32 (2147549184,)'
+    happens: 'wrong value at 2,147,483,648 (2^31 + 0): got 0.0625, expected -0.2617188'
+    reproduced: 'not shown: it needs 24 GiB of ordinary memory'
+    cause: preloaded-index
+  - case: nd.preloaded_multi_sgd_mom_update/vector
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**31+65536
+    call: 'nd.preloaded_multi_sgd_mom_update(x, y, z, w, x4, out=out, momentum=0.75, num_weights=1); x: float32 (2147549184,);
+      y: float32 (2147549184,); z: float32 (2147549184,); w: float32 (1,); x4: float32 (1,); out: float32 (2147549184,)'
+    happens: 'wrong value in output 1 at 2,147,483,648 (2^31 + 0): got -4.8125, expected 0.4648438'
+    reproduced: 'not shown: it needs 32 GiB of ordinary memory'
+    cause: preloaded-index
+  - case: nd.contrib.quantize_v2/vector
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**32+65536
+    call: 'nd.contrib.quantize_v2(x, out_type=''int8'', min_calib_range=-127.5, max_calib_range=127.5)[0]; x: float32 (4295032832,)'
+    happens: 'wrong value at 65,536: got 127, expected -5'
+    reproduced: 'not shown: it needs 32 GiB of ordinary memory'
+    cause: quantize-reorder
+  - case: nd.contrib.quantized_reshape/square
+    dtype: int8
+    mxnet: 2.0.0b1
+    kinds: [error]
+    from_size: 2**31+65536
+    call: 'nd.contrib.quantized_reshape(x, y, z, shape=(-1,))[0]; x: int8 (46344, 46348); y: float32 (1,); z: float32 (1,)'
+    happens: 'File "../include/mxnet/tuple.h", line 423 MXNetError: Check failed: dim_size >= -1 (-2147015584 vs. -1) : shape
+      dim size must be >= -1, while received -2147015584'
+    reproduced: an error at 2^31 + 65,536 elements
+    cause: reshape-shape
