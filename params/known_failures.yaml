@@ -1453,7 +1453,7 @@ failures:
     from_size: 2**32+65536
     call: 'nd.unravel_index(x, shape=(3, 3)); x: float32 (2147516416,)'
     happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
-    reproduced: 'not shown: it needs 24 GiB of ordinary memory'
+    reproduced: a crash at 2^32 + 131,072 elements, in float16 to fit the memory
     cause: unravel-index
   - case: nd.batch_take/square
     dtype: float32
@@ -1600,7 +1600,7 @@ failures:
     call: 'nd.preloaded_multi_sgd_update(x, y, z, w, out=out, num_weights=1); x: float32 (2147549184,); y: float32 (2147549184,);
       z: float32 (1,); w: float32 (1,); out: float32 (2147549184,)'
     happens: 'wrong value at 2,147,483,648 (2^31 + 0): got 0.0625, expected -0.2617188'
-    reproduced: 'not shown: it needs 24 GiB of ordinary memory'
+    reproduced: a wrong value at 2^31 + 65,536 elements, with one array as weight and gradient
     cause: preloaded-index
   - case: nd.preloaded_multi_sgd_mom_update/vector
     dtype: float32
@@ -1610,7 +1610,7 @@ failures:
     call: 'nd.preloaded_multi_sgd_mom_update(x, y, z, w, x4, out=out, momentum=0.75, num_weights=1); x: float32 (2147549184,);
       y: float32 (2147549184,); z: float32 (2147549184,); w: float32 (1,); x4: float32 (1,); out: float32 (2147549184,)'
     happens: 'wrong value in output 1 at 2,147,483,648 (2^31 + 0): got -4.8125, expected 0.4648438'
-    reproduced: 'not shown: it needs 32 GiB of ordinary memory'
+    reproduced: a wrong value at 2^31 + 65,536 elements, with one array as weight and gradient
     cause: preloaded-index
   - case: nd.contrib.quantize_v2/vector
     dtype: float32
@@ -1619,7 +1619,7 @@ failures:
     from_size: 2**32+65536
     call: 'nd.contrib.quantize_v2(x, out_type=''int8'', min_calib_range=-127.5, max_calib_range=127.5)[0]; x: float32 (4295032832,)'
     happens: 'wrong value at 65,536: got 127, expected -5'
-    reproduced: 'not shown: it needs 32 GiB of ordinary memory'
+    reproduced: a wrong value at 2^32 + 65,536 elements
     cause: quantize-reorder
   - case: nd.contrib.quantized_reshape/square
     dtype: int8
