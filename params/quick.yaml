@@ -71,7 +71,7 @@ only:
   - np.dot/large-output/square
   # convolution
   - nd.Convolution/inline-*
-  - nd.im2col/square
+  - nd.GridGenerator/affine/vector
   # recurrent
   - nd.contrib.interleaved_matmul_encdec_qk/inline-*
   - nd.contrib.div_sqrt_dim/vector
@@ -80,7 +80,7 @@ only:
   - nd.ROIPooling/vector
   # image
   - nd.image.crop/inline-*
-  - nd.image.flip_top_bottom/square
+  - mxnet.image.copyMakeBorder/square
   # optimizer
   - nd.sgd_update/inline-*
   - nd.sgd_update/vector
