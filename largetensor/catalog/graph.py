@@ -62,8 +62,8 @@ OPERATORS = [
              "mxnet.sym.contrib.foreach(lambda row, state: (-row, state), a, [])[0]"),
     compiled(elementwise("mxnet.sym.contrib.while_loop", np.negative),
              "mxnet.sym.contrib.while_loop(lambda v: mxnet.sym.ones(1), lambda v: ([], [-v]), [a], 1)[1][0]"),
-    compiled(rearranges("mxnet.sym.np.reshape", lambda x: np.reshape(x, -1)).on("square"),
-             "mxnet.sym.np.reshape(a.as_np_ndarray(), -1).as_nd_ndarray()"),
+    compiled(rearranges("mxnet.sym.np._op.reshape", lambda x: np.reshape(x, -1)).on("square"),
+             "mxnet.sym.np._op.reshape(a.as_np_ndarray(), -1).as_nd_ndarray()"),
     elementwise("npx.cond", np.negative).forward_only()
         .written_as("out = npx.cond(lambda a, b: b > 0, lambda a, b: -a, lambda a, b: a + 1, [x, np.ones(1)])"),
     rearranges("npx.foreach", np.negative).on("long-last").typed("float32").forward_only()
