@@ -26,6 +26,8 @@ NO_TIME = "no time left in the time limit"
 LOST = "the cluster lost the workers that could run it"
 TOO_SMALL_HERE = "a larger worker can check it more thoroughly"
 _TRACE_POINTS = 12
+#: Past 2^31 elements oneDNN can turn to a kernel that is far slower than the control's. That is no hang.
+_SECONDS_PER_ELEMENT = 400 / 2**30
 
 
 @dataclass(frozen=True)
@@ -67,8 +69,9 @@ def _gib(nbytes: float) -> float:
 
 
 def run_plan(job: Job, plan: Plan, worker: Worker, task: str = "attempt_once") -> Any:
-    """Raises WorkerLost. The time limit is ten times what the control suggests, plus time to touch the memory."""
-    timeout = job.timeout or CONTROL_SECONDS + 10 * plan.op_seconds + 20 * extent(job.case, plan.attempt.scale) / 2**30
+    """Raises WorkerLost. The time limit is ten times what the control suggests, plus an allowance for the size."""
+    allowance = _SECONDS_PER_ELEMENT * extent(job.case, plan.attempt.scale)
+    timeout = job.timeout or CONTROL_SECONDS + 10 * plan.op_seconds + allowance
     left = job.deadline - time.time()
     if plan.op_seconds > left:
         raise _OutOfTime(plan.op_seconds)
