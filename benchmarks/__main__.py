@@ -12,6 +12,7 @@ from pathlib import Path
 from largetensor import selection
 from largetensor.archive import Archive
 from largetensor.cases.scale import Scale
+from largetensor.report import wording
 from largetensor.results import Result, Status
 from largetensor.running import machine
 from largetensor.running.verifying import Job, verify
@@ -22,7 +23,8 @@ SET = {
     "add": "NDArray.__add__/vector",
     "exp": "nd.exp/vector",
     "sum": "nd.sum/square",
-    "transpose": "nd.transpose/square",
+    # With oneDNN this call takes many minutes past 2^32, and would hide everything else in the sums.
+    "transpose": "nd.transpose/square/native",
     "split backward": "np.split/square/backward",
     "take": "nd.take/square",
     "softmax": "nd.softmax/square",
@@ -36,17 +38,21 @@ COMPARED = 2**28
 
 def measure(case_ids: Iterable[str], size: int, worker: Worker) -> list[Result]:
     """In a worker that one case has warmed, as in a run."""
-    jobs = [Job(selection.find(case_id), Scale.of(size), 0) for case_id in (SET["add"], *case_ids)]
-    results = [verify(job, worker) for job in jobs][1:]
-    for result in results:
-        if result.status is not Status.PASS or result.reduced or result.checked == "windows":
-            sys.exit(f"{result.id} did not pass in full, so there is nothing to time")
-    return results
+    cases, results = [selection.find(case_id) for case_id in case_ids], {}
+    for native in (False, True):
+        warming = selection.find(SET["add"] + "/native" * native)
+        for case in (warming, *(case for case in cases if case.native == native)):
+            results[case.id] = result = verify(Job(case, Scale.of(size), 0), worker)
+            print(wording.progress_line(result), file=sys.stderr)
+            if result.status is not Status.PASS or result.reduced or result.checked == "windows":
+                sys.exit(f"{result.id} did not pass in full, so there is nothing to time")
+    return [results[case.id] for case in cases]
 
 
 def usual_way(name: str, cap: int) -> tuple[float, float]:
     call = [sys.executable, "-m", "benchmarks.usual_way", name, str(COMPARED), str(cap)]
-    seconds, peak = subprocess.run(call, env=environment(), capture_output=True, check=True).stdout.split()
+    onednn = {"MXNET_ONEDNN_ENABLED": str(int(not selection.find(SET[name]).native))}
+    seconds, peak = subprocess.run(call, env=environment() | onednn, capture_output=True, check=True).stdout.split()
     return float(seconds), int(peak) / GIB
 
 
