@@ -10,7 +10,7 @@ import numpy as np
 from markupsafe import Markup
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.markers import TICKUP
+from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 from PIL import Image
 
@@ -46,8 +46,8 @@ def _mark_cases(axes: Axes, cases: Sequence[Result], edges: np.ndarray) -> list[
     top.set_xticks(middles[numbered], [str(number + 1) for number in range(len(numbered))], fontsize=8)
     top.tick_params(length=0, pad=6)
     # Markers, since hundreds of real ticks take a second to lay out.
-    along_the_top = {"transform": axes.get_xaxis_transform(), "clip_on": False, "scaley": False}
-    axes.plot(edges, np.ones_like(edges), linestyle="", marker=TICKUP, markersize=5, color=_GREY, **along_the_top)
+    ticks = Line2D(edges, np.ones_like(edges), linestyle="", marker="|", markersize=6, color=_GREY, clip_on=False)
+    axes.add_artist(ticks).set_transform(axes.get_xaxis_transform())
     if failed := [place for place, case in enumerate(cases) if case.failure]:
         peaks = [cases[place].peak_gib for place in failed]
         axes.plot(middles[failed], peaks, "x", color=_RED, label="failed", clip_on=False, zorder=5)
