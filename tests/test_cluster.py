@@ -16,7 +16,7 @@ from largetensor.running.cluster import Cluster
 from largetensor.running.verifying import Job
 from largetensor.yaml_files import BadParameters
 
-PATTERNS = ["rounding", "trigonometry", "nd.LeakyReLU/selu/vector/backward"]
+PATTERNS = ["rounding", "nd.arc*", "nd.LeakyReLU/selu/vector/backward"]
 
 
 class Loopback:
