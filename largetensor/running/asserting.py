@@ -3,25 +3,21 @@
 from __future__ import annotations
 
 import traceback
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
-from largetensor import pages
 from largetensor.cases.inline import InlineCheck
 from largetensor.cases.layouts import Setting
 from largetensor.cases.scale import TINY, Scale
 from largetensor.cases.tensors import Between, OneOf
 from largetensor.results import Checked, Failure, Kind
-from largetensor.running import diagnosis, inputs
+from largetensor.running import diagnosis, inputs, pool
 from largetensor.running import mxnet_adapter as mxnet
 from largetensor.running.guard import Guard
 from largetensor.running.outcome import Attempt, Outcome
-from largetensor.running.outputs import Backing
-from largetensor.running.trial import ALIASED, STOCK
+from largetensor.running.trial import ALIASED
 
 
 @dataclass
@@ -106,30 +102,18 @@ def _call(check: InlineCheck, attempt: Attempt, guard: Guard) -> None:
         mxnet.wait()
 
 
-@contextmanager
-def _warm_buffer_in_pool(nbytes: int, period: int) -> Iterator[None]:
-    """The first result of this size gets poisoned pages from the stock, as a catalogue case's output does."""
-    mxnet.empty_pool()
-    backing = Backing(pages.address_of(buffer := mxnet.pooled_buffer(nbytes)), nbytes, [(0, nbytes)], period)
-    backing.prepare(STOCK)
-    backing.poison()
-    del buffer
-    yield
-    buffer = mxnet.pooled_buffer(nbytes)
-    if pages.address_of(buffer) == backing.address:
-        backing.release(STOCK)
-
-
 def run_inline(check: InlineCheck, attempt: Attempt) -> Outcome:
     outcome, guard = Outcome(checked=Checked.ASSERTS, call=check.claim), Guard(attempt.budget)
     outcome.provided = attempt.scale.size * sum(attempt.itemsizes)
-    with _warm_buffer_in_pool(outcome.provided or 1, attempt.scale.period):
-        try:
-            _call(check, attempt, guard)
-        except Exception as error:
-            outcome.out_of_memory = mxnet.is_out_of_memory(error)
-            asserted = _failed_assert(check, error) if isinstance(error, AssertionError) else None
-            outcome.failure = None if outcome.out_of_memory else asserted or diagnosis.from_error(error)
+    nbytes = outcome.provided or 1
+    planted = list(pool.plant([(nbytes, [(0, nbytes)])], attempt.scale.period))
+    try:
+        _call(check, attempt, guard)
+    except Exception as error:
+        outcome.out_of_memory = mxnet.is_out_of_memory(error)
+        asserted = _failed_assert(check, error) if isinstance(error, AssertionError) else None
+        outcome.failure = None if outcome.out_of_memory else asserted or diagnosis.from_error(error)
+    pool.reclaim(planted)
     mxnet.empty_pool()
     outcome.elements, outcome.dtype = _current.largest
     outcome.itemsizes = (_current.itemsize,)

@@ -26,7 +26,8 @@ from largetensor.running.inputs import dense
 from largetensor.running.machine import real_memory
 from largetensor.running.outcome import Attempt, Outcome
 from largetensor.running.peek import Peek, peek_into
-from largetensor.running.trial import STOCK, Trial, wrapped
+from largetensor.running.pool import STOCK
+from largetensor.running.trial import Trial, wrapped
 
 #: MXNet never frees its workspace. Past this much, a fresh worker costs less than the memory.
 _RESIDUE = 2**28

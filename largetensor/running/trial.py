@@ -13,14 +13,13 @@ from largetensor.cases.tensors import Tensor
 from largetensor.oracle.expectations import Equals, Expectation, Scope
 from largetensor.oracle.scan import POISON, Spans
 from largetensor.results import Checked, Failure, Kind
-from largetensor.running import diagnosis, inputs
+from largetensor.running import diagnosis, inputs, pool
 from largetensor.running import mxnet_adapter as mxnet
 from largetensor.running.guard import Guard
 from largetensor.running.outcome import Attempt, Outcome
-from largetensor.running.outputs import Backing, Stock, window_spans
+from largetensor.running.outputs import Backing, window_spans
 
 ALIASED = inputs.Inputs()
-STOCK = Stock()
 
 
 def wrapped(tensor: Tensor, array: np.ndarray, problem: Problem) -> mxnet.Array:
@@ -41,7 +40,7 @@ class Trial:
         self._forward: list[np.ndarray] = []
         self._own: list[tuple[Backing, np.ndarray]] = []
         self._pooled: list[Backing] = []
-        self._provided = 0
+        self._dense = 0
 
     def __enter__(self) -> Trial:
         return self
@@ -58,18 +57,14 @@ class Trial:
         windows = window_spans(size, itemsize, self.problem.scale.limits, self.attempt.seed) if checked else []
         return [(start * itemsize, stop * itemsize) for start, stop in windows]
 
-    def _back(self, address: int, size: int, itemsize: int, checked: bool) -> Backing:
-        backing = Backing(address, size * itemsize, self._spans(size, itemsize, checked), self.problem.scale.period)
-        backing.prepare(STOCK)
-        self._provided += sum(stop - start for start, stop in backing.spans)
-        return backing
-
     def _real(self, tensor: Tensor, poisoned: bool = False) -> np.ndarray:
         """A buffer of our own, for a gradient or an input that is written to."""
         region = pages.Region(pages.round_up(tensor.nbytes, pages.PAGE))
         pages.map_private(region.address, region.nbytes)
         flat = pages.array_at(region.address, (tensor.size,), tensor.dtype, owner=region)
-        backing = self._back(region.address, tensor.size, flat.itemsize, checked=True)
+        spans = self._spans(tensor.size, flat.itemsize, checked=True)
+        backing = Backing(region.address, flat.nbytes, spans, self.problem.scale.period)
+        backing.prepare(pool.STOCK)
         self._own.append((backing, flat))
         if poisoned:
             backing.poison()
@@ -81,18 +76,16 @@ class Trial:
     def _input(self, tensor: Tensor) -> np.ndarray:
         if tensor.written:
             return self._real(tensor)
-        self._provided += tensor.nbytes * self.attempt.dense
+        self._dense += tensor.nbytes * self.attempt.dense
         return inputs.dense(tensor) if self.attempt.dense else ALIASED.aliased(tensor)
 
     def _stock_pool(self) -> None:
-        """Leave a poisoned buffer in MXNet's pool for each output, so that the call needs no `out=`."""
-        mxnet.empty_pool()
-        held = []
-        for expected, itemsize in zip(self.problem.forward, self.attempt.itemsizes, strict=False):
-            if size := math.prod(expected.shape) * bool(itemsize):
-                held.append(buffer := mxnet.pooled_buffer(size * itemsize))
-                self._pooled.append(self._back(pages.address_of(buffer), size, itemsize, not self.problem.case.wrt))
-                self._pooled[-1].poison()
+        wanted = [
+            (size * itemsize, self._spans(size, itemsize, checked=not self.problem.case.wrt))
+            for expected, itemsize in zip(self.problem.forward, self.attempt.itemsizes, strict=False)
+            if (size := math.prod(expected.shape)) and itemsize
+        ]
+        self._pooled.extend(pool.plant(wanted, self.problem.scale.period))
 
     def call(self) -> None:
         """Raises whatever MXNet raises."""
@@ -134,9 +127,12 @@ class Trial:
                     period = expected.values.core.astype(output.dtype).view(np.uint8)
                 backing.set_scratch(period)
 
+    @property
+    def _backings(self) -> list[Backing]:
+        return [*self._pooled, *(backing for backing, _ in self._own)]
+
     def _backing_of(self, array: np.ndarray) -> Backing | None:
-        backings = [*self._pooled, *(backing for backing, _ in self._own)]
-        return next((backing for backing in backings if backing.address == pages.address_of(array)), None)
+        return next((backing for backing in self._backings if backing.address == pages.address_of(array)), None)
 
     @staticmethod
     def _wrong_shape(outputs: list[np.ndarray], expected: list[Expectation]) -> Failure | None:
@@ -190,8 +186,8 @@ class Trial:
         tensors = {pages.address_of(each): each.nbytes for each in (*self._forward, *self.outputs)}
         outcome.logical = sum((tensors | {pages.address_of(a): a.nbytes for a in self.inputs.values()}).values())
         outcome.itemsizes = tuple(output.itemsize * self._is_from_pool(output) for output in self._forward)
-        outcome.provided, outcome.op_seconds = self._provided, self._guard.seconds
-        outcome.workspace = max(0, self._guard.allocated)
+        outcome.provided = self._dense + sum(stop - start for each in self._backings for start, stop in each.spans)
+        outcome.op_seconds, outcome.workspace = self._guard.seconds, max(0, self._guard.allocated)
         return outcome
 
     def _is_from_pool(self, output: np.ndarray) -> bool:
@@ -202,15 +198,6 @@ class Trial:
         """Take back the pages of the buffers that are `wanted`."""
         for backing, _ in self._own:
             if wanted(backing):
-                backing.release(STOCK)
-        owned = {pages.address_of(output): output for output in self._forward}
-        for backing in filter(wanted, self._pooled):
-            # A buffer that no result holds is back in the pool, perhaps under temporaries of the same size.
-            for _ in range(8):
-                if backing.address not in owned:
-                    buffer = mxnet.pooled_buffer(backing.nbytes)
-                    owned[pages.address_of(buffer)] = buffer
-            if backing.address in owned:
-                backing.release(STOCK)
-            elif not backing.is_whole:
-                Trial.lost_scratch = True
+                backing.release(pool.STOCK)
+        lost = pool.reclaim(filter(wanted, self._pooled), self._forward)
+        Trial.lost_scratch |= not all(backing.is_whole for backing in lost)
