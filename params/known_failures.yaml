@@ -50,6 +50,9 @@ causes:
     source: src/operator/nn/dnnl/dnnl_layer_norm.cc:201
     why: With oneDNN, which takes over once both dimensions reach 1,024, beta's gradient is written only if gamma's is wanted
       too.
+  pinv-default:
+    source: python/mxnet/numpy/linalg.py:581
+    why: The default cutoff, `None`, is passed on as if it were an array, and read through a null pointer.
   arg-index:
     source: 3rdparty/mshadow/mshadow/extension/reduce_with_axis.h:137
     why: The position that was found is cast to `int`.
@@ -1166,6 +1169,7 @@ failures:
       out = np.linalg.pinv(x)'
     happens: a segmentation fault
     reproduced: a crash at 8,320 elements
+    cause: pinv-default
   - case: nd.argmax/vector
     dtype: float32
     mxnet: 2.0.0b1

@@ -98,6 +98,7 @@ OPERATORS = [
     batched("nd.linalg.potri", lambda a: np.linalg.inv(a @ flipped(a)), TRIANGULAR),
     batched("np.linalg.solve", np.linalg.solve, REGULAR, ANY),
     batched("np.linalg.pinv", np.linalg.pinv, REGULAR).forward_only(),
+    batched("np.linalg.pinv", np.linalg.pinv, REGULAR, rtol=1e-6).named("cutoff").forward_only(),
     batched("np.linalg.pinv", np.linalg.pinv, REGULAR, part(1, values=[1e-6])).named("tensor-cutoff").forward_only(),
     batched("np.linalg.matrix_rank", np.linalg.matrix_rank, DEFICIENT).forward_only(),
     batched("np.linalg.matrix_rank", np.linalg.matrix_rank, DEFICIENT, part(1, values=[1e-3]))

@@ -17,9 +17,6 @@ cubic:
 quadratic:
   why: "Passes over all bins for each threshold. At 2^32 bins that is 9e18 steps:"
   operators: [_contrib_calibrate_entropy]
-crashes:
-  why: "Has a case, np.linalg.pinv/vector, which crashes at any size and takes the profile with it:"
-  operators: [_npi_pinv_scalar_rcond]
 raises:
   why: "Has a case whose right answer is an exception, and the profiler records no call that raises one:"
   operators: [_npx_constraint_check]
