@@ -37,6 +37,7 @@ _libc.madvise.argtypes = [_pointer, _size, _int]
 _libc.memcmp.argtypes = [_pointer, _pointer, _size]
 _libc.malloc.argtypes, _libc.malloc.restype, _libc.free.argtypes = [_size], _pointer, [_pointer]
 _libc.mallinfo.restype = _MallocInfo
+_libc.__errno_location.restype = ctypes.POINTER(_int)
 
 
 def _checked(result: int) -> int:
@@ -150,6 +151,11 @@ def allocated() -> int:
     """Bytes that `malloc` has handed out, modulo 2^32: good for differences."""
     counters = _libc.mallinfo().counters
     return counters[4] + counters[7]  # hblkhd and uordblks
+
+
+def errno() -> ctypes.c_int:
+    """This thread's own `errno`, as any library has left it. `ctypes.get_errno` sees only the calls made from here."""
+    return _libc.__errno_location().contents
 
 
 def trim_heap() -> None:

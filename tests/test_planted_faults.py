@@ -76,6 +76,12 @@ def test_a_runaway_allocation_is_not_run_and_says_what_it_needs(worker):
     assert run_case(worker, "nd.degrees/vector").status == "pass"
 
 
+def test_an_error_from_onednn_is_a_lack_of_memory_only_if_memory_was_refused(worker):
+    assert run_case(worker, "nd.RNN/rnn_tanh/vector", size=2**28 + 2**16).reason.startswith("needs at least 4.0 GiB")
+    fault = run_case(worker, planted_case(f"planted.refuse({{call}}, {LOW}, 'could not create a primitive')"))
+    assert fault.failure.kind == "error"
+
+
 def test_a_case_too_large_at_full_size_falls_back_and_says_so(worker):
     result = run_case(worker, planted_case(f"planted.hold({{call}}, {HIGH}, {8 * GIB})"))
     assert (result.status, result.reduced) == ("pass", True)

@@ -27,6 +27,7 @@ class Guard:
         limit = process.memory_info().data + max(0, self.budget - real_memory(process))
         resource.setrlimit(resource.RLIMIT_DATA, (limit if before[1] < 0 else min(limit, before[1]), before[1]))
         allocated, started = pages.allocated(), time.perf_counter()
+        pages.errno().value = 0
         try:
             with pages.fresh_memory_holds(POISON):
                 yield

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import errno
 import json
 import os
 import re
@@ -173,6 +174,8 @@ def empty_pool() -> None:
 
 
 def is_out_of_memory(error: BaseException) -> bool:
-    signs = ("Memory allocation failed", "Failed to allocate CPU Memory", "bad_alloc")
-    from_onednn = ("could not allocate", "could not create a memory object")
-    return isinstance(error, MemoryError) or any(sign in str(error) for sign in (*signs, *from_onednn))
+    """Ask at once, on the thread that made the call."""
+    signs = ("allocation failed", "Failed to allocate", "could not allocate", "AlignedMallocPitch failed", "bad_alloc")
+    # oneDNN has the same words for a lack of memory and for a fault of its own.
+    refused = "could not create" in str(error) and pages.errno().value == errno.ENOMEM
+    return isinstance(error, MemoryError) or refused or any(sign in str(error) for sign in signs)
