@@ -12,6 +12,8 @@ from largetensor.sizes import parse_count
 from largetensor.yaml_files import read_mapping, validated
 
 ANY_SIZE = "any_size"
+#: A fault that needs a rare draw spoils no more than one element in this many.
+_RARE = 2**24
 
 
 class KnownFailure(BaseModel):
@@ -23,6 +25,8 @@ class KnownFailure(BaseModel):
     kinds: tuple[Kind, ...]
     #: The fewest elements at which it was seen to fail.
     from_size: Annotated[int | Literal["any_size"], BeforeValidator(lambda v: v if v == ANY_SIZE else parse_count(v))]
+    #: It needs a rare random draw, so another seed or size may pass with the fault still there.
+    by_chance: bool = False
     call: str = ""
     happens: str = ""
     #: How plain MXNet confirmed it, or why it could not.
@@ -42,7 +46,9 @@ class KnownFailure(BaseModel):
         return (self.case, self.dtype) == (result.id, result.dtype) and large_enough
 
     def covers(self, result: Result) -> bool:
-        return self.applies_to(result) and result.failure is not None and result.failure.kind in self.kinds
+        if not (result.failure and self.applies_to(result) and result.failure.kind in self.kinds):
+            return False
+        return not self.by_chance or 0 < (result.failure.count or 0) <= result.elements / _RARE
 
 
 class Cause(BaseModel):
@@ -72,5 +78,5 @@ class KnownFailures(BaseModel):
         passed = result.status is Status.PASS and result.checked is not Checked.WINDOWS
         return result.but(
             known=any(entry.covers(result) for entry in entries),
-            fixed=passed and any(entry.applies_to(result) for entry in entries),
+            fixed=passed and any(entry.applies_to(result) and not entry.by_chance for entry in entries),
         )

@@ -110,6 +110,7 @@ def _asserts(name: str, expected: Expectation, problem: Problem) -> list[str]:
         mean, spread = expected.distribution.mean(), expected.distribution.std()
         return [
             *lines,
+            "assert numpy.isfinite([got.min(), got.max()]).all(), (got.min(), got.max())",
             "tail = got.reshape(-1)[-2048:]",
             f"assert abs(tail.mean() - {mean:.6g}) < {spread / 6:.3g} and tail.std() > {spread / 2:.3g}, tail",
         ]

@@ -40,11 +40,11 @@ def test_the_first_round_has_every_operator_once_and_no_case_is_lost():
     assert sorted(case.id for cases in rounds for case in cases) == sorted(case.id for case in catalogue())
 
 
-def marked(version="2.0.0b1", kind="crash", **changes):
+def marked(version="2.0.0b1", kind="crash", entry=ENTRY, count=None, **changes):
     fields = {"id": "nd.sin/vector", "op": "nd.sin", "family": "trigonometry", "dtype": "float32", "control": "pass"}
     fields |= {"direction": "forward", "elements": 2**32 + 1, "checked": "complete"}
-    fields |= {"status": "fail", "failure": Failure(kind=kind, message="")} if kind else {"status": "pass"}
-    return KnownFailures(failures=[ENTRY]).marked(Result(**fields | changes), version)
+    fields |= {"status": "fail", "failure": Failure(kind=kind, message="", count=count)} if kind else {"status": "pass"}
+    return KnownFailures(failures=[entry]).marked(Result(**fields | changes), version)
 
 
 def test_a_known_failure_covers_only_what_it_names():
@@ -57,6 +57,13 @@ def test_a_pass_is_a_fix_unless_it_is_small_or_on_windows():
     assert marked(kind=None).fixed
     assert not marked(kind=None, elements=2**31).fixed
     assert not marked(kind=None, checked="windows").fixed
+
+
+def test_a_fault_by_chance_is_not_fixed_by_a_pass_and_does_not_cover_a_wrong_tail():
+    rare = ENTRY | {"kinds": ["wrong_value"], "by_chance": True}
+    assert marked(kind="wrong_value", entry=rare, count=3).known
+    assert marked(kind="wrong_value", entry=rare, count=2**16).is_new_failure
+    assert not marked(kind=None, entry=rare).fixed
 
 
 def test_a_known_failure_cannot_have_a_wildcard():
