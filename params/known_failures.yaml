@@ -258,8 +258,8 @@ failures:
     mxnet: 2.0.0b1
     kinds: [wrong_value]
     from_size: any_size
-    call: 'nd.FullyConnected(x, weight=weight, bias=bias, num_hidden=4160); x: float32 (2, 2); weight: float32 (4160, 2);
-      bias: float32 (4160,); then the gradient of bias'
+    call: 'nd.FullyConnected(x, weight=weight, bias=bias, num_hidden=4160); x: float32 (2, 2); weight: float32 (4160, 2); bias:
+      float32 (4160,); then the gradient of bias'
     happens: a wrong gradient
     reproduced: wrong values at 8,320 elements
     cause: bias-alone
@@ -288,8 +288,8 @@ failures:
     mxnet: 2.0.0b1
     kinds: [wrong_value]
     from_size: any_size
-    call: 'nd.FullyConnected(x, weight=weight, bias=bias, num_hidden=8320); x: float32 (1, 2); weight: float32 (8320, 2);
-      bias: float32 (8320,); then the gradient of bias'
+    call: 'nd.FullyConnected(x, weight=weight, bias=bias, num_hidden=8320); x: float32 (1, 2); weight: float32 (8320, 2); bias:
+      float32 (8320,); then the gradient of bias'
     happens: a wrong gradient
     reproduced: wrong values at 8,320 elements
     cause: bias-alone
@@ -328,8 +328,8 @@ failures:
     mxnet: 2.0.0b1
     kinds: [wrong_value]
     from_size: any_size
-    call: 'gluon.nn.Dense(50, in_units=x.shape[1])(x); x: float32 (196, 2); weight: float32 (50, 2); bias: float32 (50,);
-      then the gradient of bias'
+    call: 'gluon.nn.Dense(50, in_units=x.shape[1])(x); x: float32 (196, 2); weight: float32 (50, 2); bias: float32 (50,); then
+      the gradient of bias'
     happens: a wrong gradient
     reproduced: wrong values at 8,320 elements
     cause: bias-alone
@@ -366,8 +366,8 @@ failures:
     mxnet: 2.0.0b1
     kinds: [crash]
     from_size: any_size
-    call: 'nd.LeakyReLU(x, act_type=''rrelu'', lower_bound=0.25, upper_bound=0.25); x: float32 (8320,); then the gradient
-      of x'
+    call: 'nd.LeakyReLU(x, act_type=''rrelu'', lower_bound=0.25, upper_bound=0.25); x: float32 (8320,); then the gradient of
+      x'
     happens: a segmentation fault
     reproduced: a crash at 8,320 elements
     cause: rrelu-inputs
@@ -386,13 +386,7 @@ failures:
     mxnet: 2.0.0b1
     kinds: [wrong_value]
     from_size: any_size
-    call: '# x: float32 (8320,)
-
-      # y: float32 (8320,)
-
-      out = np.fmod(x, y)
-
-      # then the gradient of y'
+    call: 'np.fmod(x, y); x: float32 (8320,); y: float32 (8320,); then the gradient of y'
     happens: a wrong gradient
     reproduced: wrong values at 8,320 elements
     cause: fmod-gradient
@@ -401,13 +395,7 @@ failures:
     mxnet: 2.0.0b1
     kinds: [wrong_value]
     from_size: any_size
-    call: '# x: float32 (92, 96)
-
-      # y: float32 (92, 1)
-
-      out = np.fmod(x, y)
-
-      # then the gradient of y'
+    call: 'np.fmod(x, y); x: float32 (92, 96); y: float32 (92, 1); then the gradient of y'
     happens: a wrong gradient
     reproduced: wrong values at 8,320 elements
     cause: fmod-gradient
@@ -416,13 +404,7 @@ failures:
     mxnet: 2.0.0b1
     kinds: [wrong_value]
     from_size: any_size
-    call: '# x: float32 (2, 4160)
-
-      # y: float32 (2, 1)
-
-      out = np.fmod(x, y)
-
-      # then the gradient of y'
+    call: 'np.fmod(x, y); x: float32 (2, 4160); y: float32 (2, 1); then the gradient of y'
     happens: a wrong gradient
     reproduced: wrong values at 8,320 elements
     cause: fmod-gradient
@@ -431,13 +413,7 @@ failures:
     mxnet: 2.0.0b1
     kinds: [wrong_value]
     from_size: any_size
-    call: '# x: float32 (4160, 2)
-
-      # y: float32 (1, 2)
-
-      out = np.fmod(x, y)
-
-      # then the gradient of y'
+    call: 'np.fmod(x, y); x: float32 (4160, 2); y: float32 (1, 2); then the gradient of y'
     happens: a wrong gradient
     reproduced: wrong values at 8,320 elements
     cause: fmod-gradient
@@ -446,13 +422,7 @@ failures:
     mxnet: 2.0.0b1
     kinds: [wrong_value]
     from_size: any_size
-    call: '# x: float32 (196, 50)
-
-      # y: float32 (1, 50)
-
-      out = np.fmod(x, y)
-
-      # then the gradient of y'
+    call: 'np.fmod(x, y); x: float32 (196, 50); y: float32 (1, 50); then the gradient of y'
     happens: a wrong gradient
     reproduced: wrong values at 8,320 elements
     cause: fmod-gradient
@@ -461,13 +431,7 @@ failures:
     mxnet: 2.0.0b1
     kinds: [wrong_value]
     from_size: any_size
-    call: '# x: float32 (1, 8320)
-
-      # y: float32 (1, 1)
-
-      out = np.fmod(x, y)
-
-      # then the gradient of y'
+    call: 'np.fmod(x, y); x: float32 (1, 8320); y: float32 (1, 1); then the gradient of y'
     happens: a wrong gradient
     reproduced: wrong values at 8,320 elements
     cause: fmod-gradient
@@ -476,13 +440,7 @@ failures:
     mxnet: 2.0.0b1
     kinds: [wrong_value]
     from_size: any_size
-    call: '# x: float32 (8320, 1)
-
-      # y: float32 (1, 1)
-
-      out = np.fmod(x, y)
-
-      # then the gradient of y'
+    call: 'np.fmod(x, y); x: float32 (8320, 1); y: float32 (1, 1); then the gradient of y'
     happens: a wrong gradient
     reproduced: wrong values at 8,320 elements
     cause: fmod-gradient
@@ -491,13 +449,7 @@ failures:
     mxnet: 2.0.0b1
     kinds: [wrong_value]
     from_size: any_size
-    call: '# x: float32 (92, 96)
-
-      # y: float32 (1, 96)
-
-      out = np.fmod(x, y)
-
-      # then the gradient of y'
+    call: 'np.fmod(x, y); x: float32 (92, 96); y: float32 (1, 96); then the gradient of y'
     happens: a wrong gradient
     reproduced: wrong values at 8,320 elements
     cause: fmod-gradient
@@ -506,13 +458,7 @@ failures:
     mxnet: 2.0.0b1
     kinds: [wrong_value]
     from_size: any_size
-    call: '# x: float32 (2, 4160)
-
-      # y: float32 (1, 4160)
-
-      out = np.fmod(x, y)
-
-      # then the gradient of y'
+    call: 'np.fmod(x, y); x: float32 (2, 4160); y: float32 (1, 4160); then the gradient of y'
     happens: a wrong gradient
     reproduced: wrong values at 8,320 elements
     cause: fmod-gradient
@@ -521,13 +467,7 @@ failures:
     mxnet: 2.0.0b1
     kinds: [wrong_value]
     from_size: any_size
-    call: '# x: float32 (4160, 2)
-
-      # y: float32 (4160, 1)
-
-      out = np.fmod(x, y)
-
-      # then the gradient of y'
+    call: 'np.fmod(x, y); x: float32 (4160, 2); y: float32 (4160, 1); then the gradient of y'
     happens: a wrong gradient
     reproduced: wrong values at 8,320 elements
     cause: fmod-gradient
@@ -536,13 +476,7 @@ failures:
     mxnet: 2.0.0b1
     kinds: [wrong_value]
     from_size: any_size
-    call: '# x: float32 (196, 50)
-
-      # y: float32 (196, 1)
-
-      out = np.fmod(x, y)
-
-      # then the gradient of y'
+    call: 'np.fmod(x, y); x: float32 (196, 50); y: float32 (196, 1); then the gradient of y'
     happens: a wrong gradient
     reproduced: wrong values at 8,320 elements
     cause: fmod-gradient
@@ -551,13 +485,7 @@ failures:
     mxnet: 2.0.0b1
     kinds: [wrong_value]
     from_size: any_size
-    call: '# x: float32 (8320,)
-
-      # y: float32 (1,)
-
-      out = np.fmod(x, y)
-
-      # then the gradient of y'
+    call: 'np.fmod(x, y); x: float32 (8320,); y: float32 (1,); then the gradient of y'
     happens: a wrong gradient
     reproduced: wrong values at 8,320 elements
     cause: fmod-gradient
@@ -566,11 +494,7 @@ failures:
     mxnet: 2.0.0b1
     kinds: [wrong_value]
     from_size: any_size
-    call: '# x: float32 (8320,)
-
-      out = np.arctan2(1.5, x)
-
-      # then the gradient of x'
+    call: 'np.arctan2(1.5, x); x: float32 (8320,); then the gradient of x'
     happens: a wrong gradient
     reproduced: wrong values at 8,320 elements
     cause: arctan2-reflected
@@ -579,11 +503,7 @@ failures:
     mxnet: 2.0.0b1
     kinds: [wrong_value]
     from_size: any_size
-    call: '# x: float32 (92, 48)
-
-      out = np.repeat(x, repeats=2, axis=1)
-
-      # then the gradient of x'
+    call: 'np.repeat(x, repeats=2, axis=1); x: float32 (92, 48); then the gradient of x'
     happens: a wrong gradient
     reproduced: wrong values at 8,320 elements
     cause: repeat-gradient
@@ -592,11 +512,7 @@ failures:
     mxnet: 2.0.0b1
     kinds: [wrong_value]
     from_size: any_size
-    call: '# x: float32 (46, 96)
-
-      out = np.repeat(x, repeats=2, axis=0)
-
-      # then the gradient of x'
+    call: 'np.repeat(x, repeats=2, axis=0); x: float32 (46, 96); then the gradient of x'
     happens: a wrong gradient
     reproduced: wrong values at 8,320 elements
     cause: repeat-gradient
@@ -605,11 +521,7 @@ failures:
     mxnet: 2.0.0b1
     kinds: [wrong_value]
     from_size: any_size
-    call: '# x: float32 (1, 4160)
-
-      out = np.repeat(x, repeats=2, axis=0)
-
-      # then the gradient of x'
+    call: 'np.repeat(x, repeats=2, axis=0); x: float32 (1, 4160); then the gradient of x'
     happens: a wrong gradient
     reproduced: wrong values at 8,320 elements
     cause: repeat-gradient
@@ -618,11 +530,7 @@ failures:
     mxnet: 2.0.0b1
     kinds: [wrong_value]
     from_size: any_size
-    call: '# x: float32 (4160, 1)
-
-      out = np.repeat(x, repeats=2, axis=1)
-
-      # then the gradient of x'
+    call: 'np.repeat(x, repeats=2, axis=1); x: float32 (4160, 1); then the gradient of x'
     happens: a wrong gradient
     reproduced: wrong values at 8,320 elements
     cause: repeat-gradient
@@ -631,11 +539,7 @@ failures:
     mxnet: 2.0.0b1
     kinds: [wrong_value]
     from_size: any_size
-    call: '# x: float32 (196, 25)
-
-      out = np.repeat(x, repeats=2, axis=1)
-
-      # then the gradient of x'
+    call: 'np.repeat(x, repeats=2, axis=1); x: float32 (196, 25); then the gradient of x'
     happens: a wrong gradient
     reproduced: wrong values at 8,320 elements
     cause: repeat-gradient
@@ -644,11 +548,7 @@ failures:
     mxnet: 2.0.0b1
     kinds: [wrong_value]
     from_size: any_size
-    call: '# x: float32 (2, 1)
-
-      out = np.repeat(x, repeats=4160, axis=1)
-
-      # then the gradient of x'
+    call: 'np.repeat(x, repeats=4160, axis=1); x: float32 (2, 1); then the gradient of x'
     happens: a wrong gradient
     reproduced: wrong values at 8,320 elements
     cause: repeat-gradient
@@ -657,11 +557,7 @@ failures:
     mxnet: 2.0.0b1
     kinds: [wrong_value]
     from_size: any_size
-    call: '# x: float32 (1, 2)
-
-      out = np.repeat(x, repeats=4160, axis=0)
-
-      # then the gradient of x'
+    call: 'np.repeat(x, repeats=4160, axis=0); x: float32 (1, 2); then the gradient of x'
     happens: a wrong gradient
     reproduced: wrong values at 8,320 elements
     cause: repeat-gradient
@@ -670,11 +566,7 @@ failures:
     mxnet: 2.0.0b1
     kinds: [wrong_value]
     from_size: any_size
-    call: '# x: float32 (1,)
-
-      out = np.repeat(x, repeats=8320, axis=0)
-
-      # then the gradient of x'
+    call: 'np.repeat(x, repeats=8320, axis=0); x: float32 (1,); then the gradient of x'
     happens: a wrong gradient
     reproduced: wrong values at 8,320 elements
     cause: repeat-gradient
@@ -683,11 +575,7 @@ failures:
     mxnet: 2.0.0b1
     kinds: [wrong_value]
     from_size: any_size
-    call: '# x: float32 (92, 1)
-
-      out = np.repeat(x, repeats=96, axis=1)
-
-      # then the gradient of x'
+    call: 'np.repeat(x, repeats=96, axis=1); x: float32 (92, 1); then the gradient of x'
     happens: a wrong gradient
     reproduced: wrong values at 8,320 elements
     cause: repeat-gradient
@@ -696,11 +584,7 @@ failures:
     mxnet: 2.0.0b1
     kinds: [wrong_value]
     from_size: any_size
-    call: '# x: float32 (1, 50)
-
-      out = np.repeat(x, repeats=196, axis=0)
-
-      # then the gradient of x'
+    call: 'np.repeat(x, repeats=196, axis=0); x: float32 (1, 50); then the gradient of x'
     happens: a wrong gradient
     reproduced: wrong values at 8,320 elements
     cause: repeat-gradient
@@ -709,11 +593,7 @@ failures:
     mxnet: 2.0.0b1
     kinds: [wrong_value]
     from_size: any_size
-    call: '# x: float32 (2, 4160)
-
-      out = np.rot90(x)
-
-      # then the gradient of x'
+    call: 'np.rot90(x); x: float32 (2, 4160); then the gradient of x'
     happens: a wrong gradient
     reproduced: wrong values at 8,320 elements
     cause: rot90-gradient
@@ -722,11 +602,7 @@ failures:
     mxnet: 2.0.0b1
     kinds: [wrong_value]
     from_size: any_size
-    call: '# x: float32 (4160, 2)
-
-      out = np.rot90(x)
-
-      # then the gradient of x'
+    call: 'np.rot90(x); x: float32 (4160, 2); then the gradient of x'
     happens: a wrong gradient
     reproduced: wrong values at 8,320 elements
     cause: rot90-gradient
@@ -735,11 +611,7 @@ failures:
     mxnet: 2.0.0b1
     kinds: [wrong_value]
     from_size: any_size
-    call: '# x: float32 (196, 50)
-
-      out = np.rot90(x)
-
-      # then the gradient of x'
+    call: 'np.rot90(x); x: float32 (196, 50); then the gradient of x'
     happens: a wrong gradient
     reproduced: wrong values at 8,320 elements
     cause: rot90-gradient
@@ -748,11 +620,7 @@ failures:
     mxnet: 2.0.0b1
     kinds: [wrong_value]
     from_size: any_size
-    call: '# x: float32 (1, 8320)
-
-      out = np.rot90(x)
-
-      # then the gradient of x'
+    call: 'np.rot90(x); x: float32 (1, 8320); then the gradient of x'
     happens: a wrong gradient
     reproduced: wrong values at 8,320 elements
     cause: rot90-gradient
@@ -761,11 +629,7 @@ failures:
     mxnet: 2.0.0b1
     kinds: [wrong_value]
     from_size: any_size
-    call: '# x: float32 (8320, 1)
-
-      out = np.rot90(x)
-
-      # then the gradient of x'
+    call: 'np.rot90(x); x: float32 (8320, 1); then the gradient of x'
     happens: a wrong gradient
     reproduced: wrong values at 8,320 elements
     cause: rot90-gradient
@@ -774,11 +638,7 @@ failures:
     mxnet: 2.0.0b1
     kinds: [wrong_value]
     from_size: any_size
-    call: '# x: float32 (92, 96)
-
-      out = np.rot90(x)
-
-      # then the gradient of x'
+    call: 'np.rot90(x); x: float32 (92, 96); then the gradient of x'
     happens: a wrong gradient
     reproduced: wrong values at 8,320 elements
     cause: rot90-gradient
@@ -787,13 +647,7 @@ failures:
     mxnet: 2.0.0b1
     kinds: [wrong_value]
     from_size: any_size
-    call: '# x: float32 (3,)
-
-      # y: float32 (8320,)
-
-      out = np.polyval(x, y)
-
-      # then the gradient of y'
+    call: 'np.polyval(x, y); x: float32 (3,); y: float32 (8320,); then the gradient of y'
     happens: a wrong gradient
     reproduced: wrong values at 8,320 elements
     cause: polyval-request
@@ -802,11 +656,7 @@ failures:
     mxnet: 2.0.0b1
     kinds: [error]
     from_size: any_size
-    call: '# x: float32 (92, 96)
-
-      out = np.average(x, axis=1)
-
-      # then the gradient of x'
+    call: 'np.average(x, axis=1); x: float32 (92, 96); then the gradient of x'
     happens: the head gradient is overwritten
     reproduced: a failed assert at 8,320 elements
     cause: average-head
@@ -815,11 +665,7 @@ failures:
     mxnet: 2.0.0b1
     kinds: [error]
     from_size: any_size
-    call: '# x: float32 (2, 4160)
-
-      out = np.average(x, axis=1)
-
-      # then the gradient of x'
+    call: 'np.average(x, axis=1); x: float32 (2, 4160); then the gradient of x'
     happens: the head gradient is overwritten
     reproduced: a failed assert at 8,320 elements
     cause: average-head
@@ -828,11 +674,7 @@ failures:
     mxnet: 2.0.0b1
     kinds: [error]
     from_size: any_size
-    call: '# x: float32 (4160, 2)
-
-      out = np.average(x, axis=0)
-
-      # then the gradient of x'
+    call: 'np.average(x, axis=0); x: float32 (4160, 2); then the gradient of x'
     happens: the head gradient is overwritten
     reproduced: a failed assert at 8,320 elements
     cause: average-head
@@ -841,11 +683,7 @@ failures:
     mxnet: 2.0.0b1
     kinds: [error]
     from_size: any_size
-    call: '# x: float32 (196, 50)
-
-      out = np.average(x, axis=0)
-
-      # then the gradient of x'
+    call: 'np.average(x, axis=0); x: float32 (196, 50); then the gradient of x'
     happens: the head gradient is overwritten
     reproduced: a failed assert at 8,320 elements
     cause: average-head
@@ -854,11 +692,7 @@ failures:
     mxnet: 2.0.0b1
     kinds: [error]
     from_size: any_size
-    call: '# x: float32 (1, 8320)
-
-      out = np.average(x, axis=1)
-
-      # then the gradient of x'
+    call: 'np.average(x, axis=1); x: float32 (1, 8320); then the gradient of x'
     happens: the head gradient is overwritten
     reproduced: a failed assert at 8,320 elements
     cause: average-head
@@ -867,11 +701,7 @@ failures:
     mxnet: 2.0.0b1
     kinds: [error]
     from_size: any_size
-    call: '# x: float32 (8320, 1)
-
-      out = np.average(x, axis=0)
-
-      # then the gradient of x'
+    call: 'np.average(x, axis=0); x: float32 (8320, 1); then the gradient of x'
     happens: the head gradient is overwritten
     reproduced: a failed assert at 8,320 elements
     cause: average-head
@@ -880,11 +710,7 @@ failures:
     mxnet: 2.0.0b1
     kinds: [error]
     from_size: any_size
-    call: '# x: float32 (92, 96)
-
-      out = np.average(x, axis=0)
-
-      # then the gradient of x'
+    call: 'np.average(x, axis=0); x: float32 (92, 96); then the gradient of x'
     happens: the head gradient is overwritten
     reproduced: a failed assert at 8,320 elements
     cause: average-head
@@ -893,11 +719,7 @@ failures:
     mxnet: 2.0.0b1
     kinds: [error]
     from_size: any_size
-    call: '# x: float32 (2, 4160)
-
-      out = np.average(x, axis=0)
-
-      # then the gradient of x'
+    call: 'np.average(x, axis=0); x: float32 (2, 4160); then the gradient of x'
     happens: the head gradient is overwritten
     reproduced: a failed assert at 8,320 elements
     cause: average-head
@@ -906,11 +728,7 @@ failures:
     mxnet: 2.0.0b1
     kinds: [error]
     from_size: any_size
-    call: '# x: float32 (4160, 2)
-
-      out = np.average(x, axis=1)
-
-      # then the gradient of x'
+    call: 'np.average(x, axis=1); x: float32 (4160, 2); then the gradient of x'
     happens: the head gradient is overwritten
     reproduced: a failed assert at 8,320 elements
     cause: average-head
@@ -919,11 +737,7 @@ failures:
     mxnet: 2.0.0b1
     kinds: [error]
     from_size: any_size
-    call: '# x: float32 (196, 50)
-
-      out = np.average(x, axis=1)
-
-      # then the gradient of x'
+    call: 'np.average(x, axis=1); x: float32 (196, 50); then the gradient of x'
     happens: the head gradient is overwritten
     reproduced: a failed assert at 8,320 elements
     cause: average-head
@@ -932,11 +746,7 @@ failures:
     mxnet: 2.0.0b1
     kinds: [error]
     from_size: any_size
-    call: '# x: float32 (8320,)
-
-      out = np.average(x, axis=0)
-
-      # then the gradient of x'
+    call: 'np.average(x, axis=0); x: float32 (8320,); then the gradient of x'
     happens: the head gradient is overwritten
     reproduced: a failed assert at 8,320 elements
     cause: average-head
@@ -945,15 +755,7 @@ failures:
     mxnet: 2.0.0b1
     kinds: [wrong_value]
     from_size: any_size
-    call: '# x: float32 (92, 96)
-
-      # y: int64 (1, 5)
-
-      # z: float32 (5, 96)
-
-      out = npx.index_add(x, y, z)
-
-      # then the gradient of z'
+    call: 'npx.index_add(x, y, z); x: float32 (92, 96); y: int64 (1, 5); z: float32 (5, 96); then the gradient of z'
     happens: a wrong gradient
     reproduced: wrong values at 8,320 elements
     cause: index-add-gradient
@@ -962,15 +764,7 @@ failures:
     mxnet: 2.0.0b1
     kinds: [wrong_value]
     from_size: any_size
-    call: '# x: float32 (4160, 2)
-
-      # y: int64 (1, 7)
-
-      # z: float32 (7, 2)
-
-      out = npx.index_add(x, y, z)
-
-      # then the gradient of z'
+    call: 'npx.index_add(x, y, z); x: float32 (4160, 2); y: int64 (1, 7); z: float32 (7, 2); then the gradient of z'
     happens: a wrong gradient
     reproduced: wrong values at 8,320 elements
     cause: index-add-gradient
@@ -979,15 +773,7 @@ failures:
     mxnet: 2.0.0b1
     kinds: [wrong_value]
     from_size: any_size
-    call: '# x: float32 (2, 4160)
-
-      # y: int64 (1, 2)
-
-      # z: float32 (2, 4160)
-
-      out = npx.index_add(x, y, z)
-
-      # then the gradient of z'
+    call: 'npx.index_add(x, y, z); x: float32 (2, 4160); y: int64 (1, 2); z: float32 (2, 4160); then the gradient of z'
     happens: a wrong gradient
     reproduced: wrong values at 8,320 elements
     cause: index-add-gradient
@@ -996,15 +782,7 @@ failures:
     mxnet: 2.0.0b1
     kinds: [wrong_value]
     from_size: any_size
-    call: '# x: float32 (196, 50)
-
-      # y: int64 (1, 5)
-
-      # z: float32 (5, 50)
-
-      out = npx.index_add(x, y, z)
-
-      # then the gradient of z'
+    call: 'npx.index_add(x, y, z); x: float32 (196, 50); y: int64 (1, 5); z: float32 (5, 50); then the gradient of z'
     happens: a wrong gradient
     reproduced: wrong values at 8,320 elements
     cause: index-add-gradient
@@ -1013,15 +791,7 @@ failures:
     mxnet: 2.0.0b1
     kinds: [wrong_value]
     from_size: any_size
-    call: '# x: float32 (8320, 1)
-
-      # y: int64 (1, 5)
-
-      # z: float32 (5, 1)
-
-      out = npx.index_add(x, y, z)
-
-      # then the gradient of z'
+    call: 'npx.index_add(x, y, z); x: float32 (8320, 1); y: int64 (1, 5); z: float32 (5, 1); then the gradient of z'
     happens: a wrong gradient
     reproduced: wrong values at 8,320 elements
     cause: index-add-gradient
@@ -1030,15 +800,7 @@ failures:
     mxnet: 2.0.0b1
     kinds: [wrong_value]
     from_size: any_size
-    call: '# x: float32 (92, 96)
-
-      # y: int64 (1, 5)
-
-      # z: float32 (5, 96)
-
-      out = npx.index_update(x, y, z)
-
-      # then the gradient of z'
+    call: 'npx.index_update(x, y, z); x: float32 (92, 96); y: int64 (1, 5); z: float32 (5, 96); then the gradient of z'
     happens: a wrong gradient
     reproduced: wrong values at 8,320 elements
     cause: index-update-gradient
@@ -1047,15 +809,7 @@ failures:
     mxnet: 2.0.0b1
     kinds: [wrong_value]
     from_size: any_size
-    call: '# x: float32 (4160, 2)
-
-      # y: int64 (1, 7)
-
-      # z: float32 (7, 2)
-
-      out = npx.index_update(x, y, z)
-
-      # then the gradient of z'
+    call: 'npx.index_update(x, y, z); x: float32 (4160, 2); y: int64 (1, 7); z: float32 (7, 2); then the gradient of z'
     happens: a wrong gradient
     reproduced: wrong values at 8,320 elements
     cause: index-update-gradient
@@ -1064,15 +818,7 @@ failures:
     mxnet: 2.0.0b1
     kinds: [wrong_value]
     from_size: any_size
-    call: '# x: float32 (2, 4160)
-
-      # y: int64 (1, 2)
-
-      # z: float32 (2, 4160)
-
-      out = npx.index_update(x, y, z)
-
-      # then the gradient of z'
+    call: 'npx.index_update(x, y, z); x: float32 (2, 4160); y: int64 (1, 2); z: float32 (2, 4160); then the gradient of z'
     happens: a wrong gradient
     reproduced: wrong values at 8,320 elements
     cause: index-update-gradient
@@ -1081,15 +827,7 @@ failures:
     mxnet: 2.0.0b1
     kinds: [wrong_value]
     from_size: any_size
-    call: '# x: float32 (196, 50)
-
-      # y: int64 (1, 5)
-
-      # z: float32 (5, 50)
-
-      out = npx.index_update(x, y, z)
-
-      # then the gradient of z'
+    call: 'npx.index_update(x, y, z); x: float32 (196, 50); y: int64 (1, 5); z: float32 (5, 50); then the gradient of z'
     happens: a wrong gradient
     reproduced: wrong values at 8,320 elements
     cause: index-update-gradient
@@ -1098,15 +836,7 @@ failures:
     mxnet: 2.0.0b1
     kinds: [wrong_value]
     from_size: any_size
-    call: '# x: float32 (8320, 1)
-
-      # y: int64 (1, 5)
-
-      # z: float32 (5, 1)
-
-      out = npx.index_update(x, y, z)
-
-      # then the gradient of z'
+    call: 'npx.index_update(x, y, z); x: float32 (8320, 1); y: int64 (1, 5); z: float32 (5, 1); then the gradient of z'
     happens: a wrong gradient
     reproduced: wrong values at 8,320 elements
     cause: index-update-gradient
@@ -1115,13 +845,8 @@ failures:
     mxnet: 2.0.0b1
     kinds: [wrong_value]
     from_size: any_size
-    call: '# x: float32 (4, 89, 24)
-
-      # y: float32 (89, 4, 4)
-
-      out = nd.contrib.interleaved_matmul_selfatt_valatt(x, y, heads=1)
-
-      # then the gradient of y'
+    call: 'nd.contrib.interleaved_matmul_selfatt_valatt(x, y, heads=1); x: float32 (4, 89, 24); y: float32 (89, 4, 4); then
+      the gradient of y'
     happens: a wrong gradient
     reproduced: wrong values at 8,320 elements
     cause: valatt-request
@@ -1130,13 +855,8 @@ failures:
     mxnet: 2.0.0b1
     kinds: [wrong_value]
     from_size: any_size
-    call: '# x: float32 (4, 130, 8)
-
-      # y: float32 (4, 130, 16)
-
-      out = nd.contrib.interleaved_matmul_encdec_qk(x, y, heads=1)
-
-      # then the gradient of y'
+    call: 'nd.contrib.interleaved_matmul_encdec_qk(x, y, heads=1); x: float32 (4, 130, 8); y: float32 (4, 130, 16); then the
+      gradient of y'
     happens: a wrong gradient
     reproduced: wrong values at 8,320 elements
     cause: encdec-request
@@ -1145,17 +865,8 @@ failures:
     mxnet: 2.0.0b1
     kinds: [wrong_value]
     from_size: any_size
-    call: '# x: float32 (8320,)
-
-      # y: float32 (8320,)
-
-      # z: float32 (8320,)
-
-      # w: float32 (8320,)
-
-      # x4: float32 (8320,)
-
-      out = nd.rmspropalex_update(x, y, z, w, x4, rho=0.75, momentum=0.75, epsilon=0.125, lr=0.25)'
+    call: 'nd.rmspropalex_update(x, y, z, w, x4, rho=0.75, momentum=0.75, epsilon=0.125, lr=0.25); x: float32 (8320,); y: float32
+      (8320,); z: float32 (8320,); w: float32 (8320,); x4: float32 (8320,)'
     happens: wrong values
     reproduced: wrong values at 8,320 elements
     cause: rmsprop-states
@@ -1164,9 +875,7 @@ failures:
     mxnet: 2.0.0b1
     kinds: [crash]
     from_size: any_size
-    call: '# x: float32 (130, 8, 8)
-
-      out = np.linalg.pinv(x)'
+    call: 'np.linalg.pinv(x); x: float32 (130, 8, 8)'
     happens: a segmentation fault
     reproduced: a crash at 8,320 elements
     cause: pinv-default
