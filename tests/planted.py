@@ -53,6 +53,14 @@ def segfault(out, limit):
     return ctypes.string_at(8) if out.size > limit else out
 
 
+def trample(nd, out, limit):
+    """A wrong size past the limit, and damage to the process that only a later call meets."""
+    if _flat(out)[0] > limit:
+        _flat(out)[0] = 0
+        nd.degrees = nd.radians
+    return out
+
+
 def hang(out, limit):
     time.sleep(600 * (out.size > limit))
     return out

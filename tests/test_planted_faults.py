@@ -165,6 +165,12 @@ def test_a_real_operator_past_2_to_the_32():
     assert (broken.control, broken.failure.kind) == ("pass", "wrong_value")
 
 
+def test_damage_from_an_overflow_does_not_reach_the_next_case(worker):
+    trampling = planted_case(f"planted.trample(nd, {{call}}, {2**31})", "nd.size_array/square")
+    assert run_case(worker, trampling, 2**31 + 2**16).failure.kind == "wrong_value"
+    assert run_case(worker, "nd.degrees/vector").status == "pass"
+
+
 def test_a_call_too_slow_for_its_share_of_the_time_runs_smaller_and_is_taken_up_again(tmp_path):
     case = selection.find("nd.size_array/square")
     first = Ledger(Parameters(only=[case.id], out=str(tmp_path)))

@@ -99,6 +99,9 @@ def _attempt(job: Job, plan: Plan, worker: Worker) -> Outcome:
         worker.retire()
         if worker.idle:
             return _attempt(job, plan, worker)
+    wrong = outcome.failure and outcome.failure.kind is Kind.WRONG_VALUE
+    if wrong and extent(job.case, plan.attempt.scale) > LIMITS[0]:
+        worker.retire()  # an index that overflowed may have written anywhere, and the next case would take the blame
     outcome.samples, outcome.idle = [max(0, sample - worker.idle) for sample in worker.samples], worker.idle
     return outcome
 
