@@ -141,9 +141,14 @@ def _body(problem: Problem) -> list[str]:
     return [*lines, problem.code, *unpacked, "", *(line for pair in pairs for line in _asserts(*pair, problem))]
 
 
+def _output_dtype(problem: Problem) -> np.dtype:
+    """A guess: only MXNet knows that an operator returns positions or truth values."""
+    return np.dtype(problem.case.record.options.get("dtype", problem.dtype))
+
+
 def memory_needed(problem: Problem) -> int:
     """What the tensors take in ordinary memory, without the operator's workspace."""
-    itemsize = np.dtype(problem.case.record.options.get("dtype", problem.dtype)).itemsize
+    itemsize = _output_dtype(problem).itemsize
     outputs = [*problem.forward, *(problem.expected if problem.case.wrt else [])]
     given = [tensor for tensor in (*problem.inputs.values(), *problem.heads) if not tensor.written]
     return sum(tensor.nbytes for tensor in given) + itemsize * sum(math.prod(each.shape) for each in outputs)
@@ -161,7 +166,8 @@ def script(case: selection.AnyCase, scale: Scale, dtype: str, seed: int) -> str:
         ]
     else:
         problem = Problem(case, replace(scale, least_period=11), dtype, seed)
-        opening.append(f"# Its tensors take {memory_needed(problem) / GIB:.1f} GiB.")
+        needed = memory_needed(problem) / GIB
+        opening.append(f"# Its tensors take {needed:.1f} GiB, with the output counted as {_output_dtype(problem)}.")
         body = ["", f"mxnet.random.seed({seed})", *_body(problem)]
     if case.native:
         opening += ["import os", "", 'os.environ["MXNET_ONEDNN_ENABLED"] = "0"']
