@@ -152,6 +152,36 @@ causes:
   preloaded-index:
     source: src/operator/contrib/preloaded_multi_sgd-inl.h:170
     why: The kernel takes its position as an `int`.
+  window-length:
+    source: src/operator/numpy/np_window_op.h:120
+    why: The length of the window is cast to `int`.
+  triangle-index:
+    source: src/operator/tensor/la_op-inl.h:347
+    why: The kernel takes its position as an `int`.
+  psroi-offset:
+    source: src/operator/contrib/psroi_pooling.cc:77
+    why: The offset of an image in the batch is computed in `int`.
+  sliding-count:
+    source: src/operator/contrib/transformer-inl.h:217
+    why: The number of elements and the kernel's offsets are `int`.
+  sliding-mask-count:
+    source: src/operator/contrib/transformer-inl.h:119
+    why: The number of elements is an `int`, so past 2^31 none is written.
+  unique-refusal:
+    source: src/operator/numpy/np_unique_op.cc:356
+    why: The operator refuses an input of 2^31 elements or more.
+  insert-refusal:
+    source: src/operator/numpy/np_insert_op_tensor.cc:117
+    why: With an array of positions, the operator refuses an output of 2^31 elements or more.
+  index-array-index:
+    source: src/operator/contrib/index_array-inl.h:50
+    why: The kernel takes its position as an `int`.
+  hawkes-offset:
+    source: src/operator/contrib/hawkes_ll-inl.h:143
+    why: The offset of a sequence in the batch is computed in `int`.
+  uniform-zero:
+    source: include/mxnet/random_generator.h:75
+    why: A uniform draw is exactly 0 about once in 2^32, and each of these kernels takes its logarithm.
 failures:
   - case: nd.SequenceLast/square/backward
     dtype: float32
@@ -1344,3 +1374,129 @@ failures:
       dim size must be >= -1, while received -2147015584'
     reproduced: an error at 2^31 + 65,536 elements
     cause: reshape-shape
+  - case: np.hanning/vector
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**31+65536
+    call: np.hanning(2147549184)
+    happens: 'wrong value at 330,131,056: got 0.2156776, expected 0.2156533'
+    reproduced: a wrong value at 2^31 + 65,536 elements
+    cause: window-length
+  - case: np.hamming/vector
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**31+65536
+    call: np.hamming(2147549184)
+    happens: 'wrong value at 365,135,569: got 0.3184813, expected 0.3184549'
+    reproduced: a wrong value at 2^31 + 65,536 elements
+    cause: window-length
+  - case: np.blackman/vector
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**31+65536
+    call: np.blackman(2147549184)
+    happens: 'wrong value at 389,266,321: got 0.1587599, expected 0.1587367'
+    reproduced: a wrong value at 2^31 + 65,536 elements
+    cause: window-length
+  - case: nd.linalg.extracttrian/vector
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [crash]
+    from_size: 2**31+65536
+    call: 'nd.linalg.extracttrian(x); x: float32 (33555456, 8, 8)'
+    happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
+    reproduced: a crash at 2^31 + 65,536 elements
+    cause: triangle-index
+  - case: nd.linalg.maketrian/vector
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [crash]
+    from_size: 2**31+65536
+    call: 'nd.linalg.maketrian(x); x: float32 (33555456, 36)'
+    happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
+    reproduced: a crash at 2^31 + 65,536 elements
+    cause: triangle-index
+  - case: nd.contrib.PSROIPooling/vector
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [crash]
+    from_size: 2**31+65536
+    call: 'nd.contrib.PSROIPooling(x, y, output_dim=1024, spatial_scale=1, pooled_size=1); x: float32 (524304, 1024, 2, 2);
+      y: float32 (4, 5)'
+    happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
+    reproduced: a crash at 2^31 + 65,536 elements
+    cause: psroi-offset
+  - case: nd.contrib.sldwin_atten_mask_like/symmetric/vector
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**31+65536
+    call: 'nd.contrib.sldwin_atten_mask_like(x, y, z, w=1, symmetric=True); x: float32 (44740608, 8, 2, 3); y: int32 (2,); z:
+      int32 (44740608,)'
+    happens: 'wrong value at 0: got 3.396151e+38, expected 0'
+    reproduced: a wrong value at 2^31 + 65,536 elements
+    cause: sliding-mask-count
+  - case: np.unique/vector
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [error]
+    from_size: 2**31+65536
+    call: 'np.unique(x); x: float32 (2147549184,)'
+    happens: 'File "src/operator/numpy/np_unique_op.cc", line 356 ValueError: Check failed: inputs[0].shape().Size() < (2147483647)
+      (2147549184 vs. 2147483647) : np.unique does not support large input tensors (containing >= 2^31).'
+    reproduced: an error at 2^31 + 65,536 elements
+    cause: unique-refusal
+  - case: np.insert/array/long-last
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [error]
+    from_size: 2**31+65536
+    call: 'np.insert(x, y, z, axis=1); x: float32 (2, 1073774592); y: int64 (1,); z: float32 (1, 1)'
+    happens: 'File "src/operator/numpy/np_insert_op_tensor.cc", line 117 MXNetError: Check failed: (*out_shape)[0].Size() <
+      (int64_t{1} << 31) - 1 (2147549186 vs. 2147483647) : Large Tensor Support is not support for [insert_tensor] variant of
+      insert operator'
+    reproduced: an error at 2^31 + 65,536 elements
+    cause: insert-refusal
+  - case: nd.image.random_resized_crop/vector
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [crash]
+    from_size: 2**31+65536
+    call: 'nd.image.random_resized_crop(x, width=3, height=2, area=(1, 1), ratio=(1.5, 1.5), interp=0); x: float32 (29827072,
+      4, 6, 3)'
+    happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
+    reproduced: a crash at 2^31 + 65,536 elements
+    cause: resize-offset
+  - case: np.random.exponential/vector
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**31+65536
+    call: np.random.exponential(size=(2147549184,), scale=2)
+    happens: 'wrong value at 1,378,499,402 (2^31 - 768,984,246): got inf, expected a value from 0 to 79'
+    by_chance: true
+    reproduced: a wrong value at 2^31 + 65,536 elements
+    cause: uniform-zero
+  - case: np.random.gumbel/vector
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**31+65536
+    call: np.random.gumbel(size=(2147549184,), loc=1, scale=2)
+    happens: 'wrong value at 1,378,499,402 (2^31 - 768,984,246): got -inf, expected a value from -6.823 to 80.39'
+    by_chance: true
+    reproduced: a wrong value at 2^31 + 65,536 elements
+    cause: uniform-zero
+  - case: np.random.laplace/vector
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**31+65536
+    call: np.random.laplace(size=(2147549184,), loc=1, scale=2)
+    happens: 'wrong value at 1,378,499,402 (2^31 - 768,984,246): got -inf, expected a value from -76.78 to 78.78'
+    by_chance: true
+    reproduced: a wrong value at 2^31 + 65,536 elements
+    cause: uniform-zero
