@@ -103,7 +103,8 @@ causes:
     why: The kernel that lists a sparse gradient's rows takes the row as an `int`.
   quantize-reorder:
     source: src/operator/quantization/dnnl/dnnl_quantize_v2-inl.h:154
-    why: The tensor goes whole to oneDNN's reorder, which writes only its first n mod 2^32 elements.
+    why: The tensor goes whole to oneDNN's reorder, which writes only its first n mod 2^32 elements. `quantize`, `dequantize` and
+      `requantize` do the same in the files beside this one.
   amp-dimension:
     source: src/operator/tensor/amp_cast.cc:68
     why: With oneDNN, each dimension is cast to `int`.
@@ -182,6 +183,22 @@ causes:
   uniform-zero:
     source: include/mxnet/random_generator.h:75
     why: A uniform draw is exactly 0 about once in 2^32, and each of these kernels takes its logarithm.
+  adamw-index:
+    source: src/operator/contrib/adamw-inl.h:98
+    why: The kernel takes its position as an `int`.
+  multi-adamw-index:
+    source: src/operator/contrib/adamw-inl.h:361
+    why: The kernel takes its position as an `int`, so it skips the elements from 2^31 to 2^32 and updates the first ones twice.
+  adabelief-index:
+    source: src/operator/contrib/adabelief-inl.h:98
+    why: The kernel takes its position as an `int`.
+  multi-adabelief-index:
+    source: src/operator/contrib/adabelief-inl.h:365
+    why: The kernel takes its position as an `int`, so it skips the elements from 2^31 to 2^32 and updates the first ones twice.
+  allclose-count:
+    source: src/operator/contrib/allclose_op-inl.h:140
+    why: The number of elements is an `int`, so only the first n mod 2^32 are compared. Just past 2^31 it is negative, and the
+      workspace cannot be allocated.
 failures:
   - case: nd.SequenceLast/square/backward
     dtype: float32
@@ -1497,6 +1514,210 @@ failures:
     from_size: 2**31+65536
     call: np.random.laplace(size=(2147549184,), loc=1, scale=2)
     happens: 'wrong value at 1,378,499,402 (2^31 - 768,984,246): got -inf, expected a value from -76.78 to 78.78'
+    by_chance: true
+    reproduced: a wrong value at 2^31 + 65,536 elements
+    cause: uniform-zero
+  - case: nd.contrib.index_array/vector
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [crash]
+    from_size: 2**31+65536
+    call: 'nd.contrib.index_array(x); x: float32 (2147549184,)'
+    happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
+    reproduced: a crash at 2^31 + 65,536 elements, with an input that was never written
+    cause: index-array-index
+  - case: nd.contrib.sldwin_atten_score/symmetric/vector
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [crash]
+    from_size: 2**31+65536
+    call: 'nd.contrib.sldwin_atten_score(x, y, z, w=1, symmetric=True); x: float32 (33555456, 8, 2, 4); y: float32 (33555456,
+      8, 2, 4); z: int32 (2,)'
+    happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
+    reproduced: a crash at 2^31 + 65,536 elements, with arrays shared between arguments to fit the memory
+    cause: sliding-count
+  - case: nd.contrib.sldwin_atten_context/symmetric/vector
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**31+65536
+    call: 'nd.contrib.sldwin_atten_context(x, y, z, w=1, symmetric=True); x: float32 (33555456, 8, 2, 3); y: float32 (33555456,
+      8, 2, 4); z: int32 (2,)'
+    happens: 'wrong value at 0: got 3.396151e+38, expected -0.526123'
+    reproduced: a wrong value at 2^31 + 65,536 elements, with most of one input never written
+    cause: sliding-count
+  - case: nd.contrib.hawkesll/vector
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [crash]
+    from_size: 2**31+65536
+    call: 'nd.contrib.hawkesll(x, y, z, w, x4, x5, x6, x7); x: float32 (134221824, 2); y: float32 (2,); z: float32 (2,); w:
+      float32 (134221824, 2); x4: float32 (134221824, 16); x5: int32 (134221824, 16); x6: float32 (134221824,); x7: float32
+      (134221824,)'
+    happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
+    reproduced: a crash at 2^31 + 65,536 elements, with one input never written
+    cause: hawkes-offset
+  - case: nd.preloaded_multi_mp_sgd_update/vector
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**31+65536
+    call: 'nd.preloaded_multi_mp_sgd_update(x, y, z, w, x4, out=out, num_weights=1); x: float16 (2147549184,); y: float16 (2147549184,);
+      z: float32 (2147549184,); w: float32 (1,); x4: float32 (1,); out: float16 (2147549184,)'
+    happens: 'wrong value in output 1 at 2,147,483,648 (2^31 + 0): got 0.0625, expected 1.136719'
+    reproduced: a wrong value at 2^31 + 65,536 elements, with one array as weight and gradient
+    cause: preloaded-index
+  - case: nd.preloaded_multi_mp_sgd_mom_update/vector
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**31+65536
+    call: 'nd.preloaded_multi_mp_sgd_mom_update(x, y, z, w, x4, x5, out=out, momentum=0.75, num_weights=1); x: float16 (4295032832,);
+      y: float16 (4295032832,); z: float32 (4295032832,); w: float32 (4295032832,); x4: float32 (1,); x5: float32 (1,); out:
+      float16 (4295032832,)'
+    happens: 'wrong value in output 1 at 0: got 1.261719, expected 0.8515625'
+    reproduced: a wrong value at 2^31 + 65,536 elements, with arrays shared between arguments to fit the memory
+    cause: preloaded-index
+  - case: nd._internal._mp_adamw_update/vector
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [crash]
+    from_size: 2**31+65536
+    call: 'nd._internal._mp_adamw_update(x, y, z, w, x4, x5, eta=1, lr=0.25, beta1=0.75, beta2=0.75, epsilon=0.125); x: float16
+      (4295032832,); y: float16 (4295032832,); z: float32 (4295032832,); w: float32 (4295032832,); x4: float32 (4295032832,);
+      x5: float32 (1,)'
+    happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
+    reproduced: a crash at 2^31 + 65,536 elements, with arrays shared between arguments to fit the memory
+    cause: adamw-index
+  - case: nd._internal._multi_adamw_update/vector
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**31+65536
+    call: 'nd._internal._multi_adamw_update(x, y, z, w, x4, out=out, etas=(1,), lrs=(0.25,), wds=(0,), num_weights=1, beta1=0.75,
+      beta2=0.75, epsilon=0.125); x: float32 (4295032832,); y: float32 (4295032832,); z: float32 (4295032832,); w: float32 (4295032832,);
+      x4: float32 (1,); out: float32 (4295032832,)'
+    happens: 'wrong value in output 1 at 0: got 0.7373259, expected 0.7109375'
+    reproduced: a wrong value at 2^31 + 65,536 elements, with arrays shared between arguments to fit the memory
+    cause: multi-adamw-index
+  - case: nd._internal._multi_mp_adamw_update/vector
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**31+65536
+    call: 'nd._internal._multi_mp_adamw_update(x, y, z, w, x4, x5, out=out, etas=(1,), lrs=(0.25,), wds=(0,), num_weights=1,
+      beta1=0.75, beta2=0.75, epsilon=0.125); x: float16 (4295032832,); y: float16 (4295032832,); z: float32 (4295032832,);
+      w: float32 (4295032832,); x4: float32 (4295032832,); x5: float32 (1,); out: float16 (4295032832,)'
+    happens: 'wrong value in output 1 at 0: got -0.1376953, expected -0.1640625'
+    reproduced: a wrong value at 2^31 + 65,536 elements, with arrays shared between arguments to fit the memory
+    cause: multi-adamw-index
+  - case: nd._internal._mp_adabelief_update/vector
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [crash]
+    from_size: 2**31+65536
+    call: 'nd._internal._mp_adabelief_update(x, y, z, w, x4, x5, eta=1, lr=0.25, beta1=0.75, beta2=0.75, epsilon=0.125); x:
+      float16 (4295032832,); y: float16 (4295032832,); z: float32 (4295032832,); w: float32 (4295032832,); x4: float32 (4295032832,);
+      x5: float32 (1,)'
+    happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
+    reproduced: a crash at 2^31 + 65,536 elements, with arrays shared between arguments to fit the memory
+    cause: adabelief-index
+  - case: nd._internal._multi_adabelief_update/vector
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**31+65536
+    call: 'nd._internal._multi_adabelief_update(x, y, z, w, x4, out=out, etas=(1,), lrs=(0.25,), wds=(0,), num_weights=1, beta1=0.75,
+      beta2=0.75, epsilon=0.125); x: float32 (4295032832,); y: float32 (4295032832,); z: float32 (4295032832,); w: float32 (4295032832,);
+      x4: float32 (1,); out: float32 (4295032832,)'
+    happens: 'wrong value in output 1 at 0: got 0.7363635, expected 0.7109375'
+    reproduced: a wrong value at 2^31 + 65,536 elements, with arrays shared between arguments to fit the memory
+    cause: multi-adabelief-index
+  - case: nd._internal._multi_mp_adabelief_update/vector
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**31+65536
+    call: 'nd._internal._multi_mp_adabelief_update(x, y, z, w, x4, x5, out=out, etas=(1,), lrs=(0.25,), wds=(0,), num_weights=1,
+      beta1=0.75, beta2=0.75, epsilon=0.125); x: float16 (4295032832,); y: float16 (4295032832,); z: float32 (4295032832,);
+      w: float32 (4295032832,); x4: float32 (4295032832,); x5: float32 (1,); out: float16 (4295032832,)'
+    happens: 'wrong value in output 1 at 0: got -0.1386719, expected -0.1640625'
+    reproduced: a wrong value at 2^31 + 65,536 elements, with arrays shared between arguments to fit the memory
+    cause: multi-adabelief-index
+  - case: nd.contrib.quantize/vector
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**32+65536
+    call: 'nd.contrib.quantize(x, y, z, out_type=''int8'')[0]; x: float32 (4295032832,); y: float32 (1,); z: float32 (1,)'
+    happens: 'wrong value at 65,536: got 127, expected -5'
+    reproduced: a wrong value at 2^32 + 65,536 elements, with most of the input never written
+    cause: quantize-reorder
+  - case: nd.contrib.requantize/vector
+    dtype: int32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**32+65536
+    call: 'nd.contrib.requantize(x, y, z, min_calib_range=-127.5, max_calib_range=127.5)[0]; x: int32 (4295032832,); y: float32
+      (1,); z: float32 (1,)'
+    happens: 'wrong value at 65,536: got 127, expected -5'
+    reproduced: a wrong value at 2^32 + 65,536 elements, with most of the input never written
+    cause: quantize-reorder
+  - case: nd.contrib.allclose/vector
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**32+65536
+    call: 'nd.contrib.allclose(x, y); x: float32 (4295032832,); y: float32 (4295032832,)'
+    happens: 'wrong value at 0: got 1, expected 0'
+    reproduced: a wrong value at 2^32 + 65,536 elements, with most of the input never written
+    cause: allclose-count
+  - case: nd.contrib.dequantize/vector
+    dtype: int8
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**32+65536
+    call: 'nd.contrib.dequantize(x, y, z); x: int8 (4295032832,); y: float32 (1,); z: float32 (1,)'
+    happens: 'wrong value at 65,536: got 3.396151e+38, expected -5'
+    reproduced: a wrong value at 2^32 + 65,536 elements
+    cause: quantize-reorder
+  - case: np.random.logistic/vector
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**31+65536
+    call: np.random.logistic(size=(2147549184,), loc=1, scale=2)
+    happens: 'wrong value at 1,378,499,402 (2^31 - 768,984,246): got -inf, expected a value from -78.81 to 80.81'
+    by_chance: true
+    reproduced: a wrong value at 2^31 + 65,536 elements
+    cause: uniform-zero
+  - case: np.random.pareto/vector
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**31+65536
+    call: np.random.pareto(size=(2147549184,), a=20)
+    happens: 'wrong value at 1,378,499,402 (2^31 - 768,984,246): got inf, expected a value from 0 to 6.1'
+    by_chance: true
+    reproduced: a wrong value at 2^31 + 65,536 elements
+    cause: uniform-zero
+  - case: np.random.rayleigh/vector
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**31+65536
+    call: np.random.rayleigh(size=(2147549184,), scale=2)
+    happens: 'wrong value at 1,378,499,402 (2^31 - 768,984,246): got inf, expected a value from 0 to 18.23'
+    by_chance: true
+    reproduced: a wrong value at 2^31 + 65,536 elements
+    cause: uniform-zero
+  - case: np.random.weibull/vector
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**31+65536
+    call: np.random.weibull(size=(2147549184,), a=3)
+    happens: 'wrong value at 1,378,499,402 (2^31 - 768,984,246): got inf, expected a value from 0 to 3.489'
     by_chance: true
     reproduced: a wrong value at 2^31 + 65,536 elements
     cause: uniform-zero
