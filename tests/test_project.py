@@ -1,12 +1,14 @@
 """Files that must stay in step with each other."""
 
 import re
+import statistics
 import subprocess
 import sys
 import zipfile
 from importlib import metadata
 
 import nbformat
+import pytest
 import yaml
 from conftest import ROOT
 
@@ -44,18 +46,38 @@ def test_the_findings_page_is_current():
     assert (ROOT / "docs/findings.md").read_text() == findings.markdown(Parameters().read_known_failures())
 
 
-def test_the_reference_run_is_green_and_the_readme_quotes_it():
-    reference = RunFolder(ROOT / "reports/reference").read()
+@pytest.fixture(scope="module")
+def reference():
+    return RunFolder(ROOT / "reports/reference").read()
+
+
+def test_the_reference_run_is_green_and_broad(reference):
     assert reference.verdict
     assert (ROOT / "reports/reference/report.html").stat().st_size < 5e6
     assert all(case.peak_gib <= case.budget_gib for case in reference.cases if case.trace)
-    readme, operators = " ".join((ROOT / "README.md").read_text().split()), pages.operator_counts(reference.cases)
-    assert reference.verdict.counts in readme
-    assert (
-        "{past_31} of {all} operators have a verdict past 2^31 elements, {past_32} past 2^32".format(**operators)
-        in readme
-    )
-    assert f"{operators['broken']} fail" in readme
+    assert not [case.id for case in reference.cases if case.control == "fail"]
+    assert sum(operator.judged for operator in reference.run.census) >= 500
+
+
+def test_the_readme_quotes_the_reference_run(reference):
+    census, known = reference.run.census, Parameters().read_known_failures().failures
+    reached = sum(bool(operator.case) for operator in census)
+    whole = [case for case in reference.cases if case.checked == "complete" and case.elements > 2**32]
+    sorting = [case for case in reference.cases if case.op in ("nd.sort", "nd.argsort", "nd.topk")]
+    claims = [
+        reference.verdict.counts,
+        "{past_31} of {all} operators have a verdict past 2^31 elements, {past_32} past 2^32, and {broken} fail".format(
+            **pages.operator_counts(reference.cases)
+        ),
+        f"registers {len(census)}: the run judges {sum(operator.judged for operator in census)} of them",
+        f"reaches {reached}, and the other {len(census) - reached} have",
+        f"for {len({entry.case for entry in known})} failing cases",
+        f"{sum(entry.from_size == 'any_size' for entry in known)} of them are wrong at any size",
+        f"takes {statistics.mode(case.plan_gib for case in whole if case.dtype == 'float32'):.1f} GiB",
+        f"need {min(case.plan_gib for case in sorting if case.plan_gib):.0f} GiB or more",
+    ]
+    readme = " ".join((ROOT / "README.md").read_text().split())
+    assert [claim for claim in claims if claim not in readme] == []
 
 
 def test_the_wheel_carries_the_notebook_the_profiles_and_the_templates(tmp_path):
