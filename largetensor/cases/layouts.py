@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -114,11 +114,20 @@ class Setting:
         flat = np.unravel_index(self.anchors(self.size), self.shape)[self.axis].tolist()
         return sorted({min(position, self.far) for position in (0, *flat, *self.anchors(self.length))})
 
+    def farthest(self, needles: Mapping[int, float]) -> dict[int, float]:
+        """The last needle of each long row. A short row's sum does not need one."""
+        spots = needles if self._rows_are_long else ()
+        return {spot: needles[spot] for spot in spots if np.unravel_index(spot, self.shape)[self.axis] == self.far}
+
+    @property
+    def _rows_are_long(self) -> bool:
+        return self.size // self.length <= min(self.length // 2, 64)
+
     def _needles(self, height: float) -> dict[int, float]:
         """Rising along the axis: in every row if rows are long and few, else in the rows at the anchors."""
-        rows = self.size // self.length
-        if rows > min(self.length // 2, 64):
+        if not self._rows_are_long:
             return {position: height * (1 + rank / 8) for rank, position in enumerate(self.anchors(self.size))}
+        rows = self.size // self.length
         stride, row_stride = (rows, 1) if self.axis == 0 else (1, self.length)
         return {
             position * stride + row * row_stride: height * (1 + rank / 8 + row % 7 / 64)

@@ -104,7 +104,11 @@ class Problem:
     def _head(self, shape: Shape, wrt: Tensor) -> Tensor:
         size, dtype = math.prod(shape), self.case.record.options.get("dtype")
         if size <= 4 * math.isqrt(size) * wrt.size:
-            return self._setting.tensor(SIGNED, shape, dtype)
+            # A normalization's gradient sums head times input along the axis, so that sum needs a needle in both.
+            # A higher one would lay bare how the input's mean was rounded.
+            shared = self._setting.farthest(wrt.needles) if size == wrt.size else {}
+            needles = {spot: height / 256 for spot, height in shared.items()}
+            return replace(self._setting.tensor(SIGNED, shape, dtype), needles=needles)
         # Each element of the gradient sums so many terms that float32 would stall. Needles alone add up exactly.
         spots = [spot - back for spot in self._setting.anchors(size) for back in range(4) if spot >= back]
         needles = {spot: 1.0 + rank for rank, spot in enumerate(spots)}
