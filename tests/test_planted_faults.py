@@ -7,8 +7,11 @@ import pytest
 from conftest import MEDIUM, ROOT, planted_case, run_case
 
 from largetensor import selection
+from largetensor.cases.scale import Scale
 from largetensor.ledger import Ledger
 from largetensor.parameters import Parameters
+from largetensor.running.planning import Planner
+from largetensor.running.verifying import Job
 from largetensor.running.worker import Worker
 from largetensor.sizes import GIB
 
@@ -19,6 +22,17 @@ def test_a_sound_operator_passes_with_every_element_checked(worker):
     result = run_case(worker, "nd.degrees/vector")
     assert (result.status, result.control, result.checked, result.share) == ("pass", "pass", "complete", 1)
     assert result.elements == MEDIUM
+
+
+@pytest.mark.parametrize("op", ["L2Normalization", "InstanceNorm", "BatchNorm/training"])
+def test_rounding_in_a_long_sum_of_a_gradient_is_no_fault(worker, op):
+    assert run_case(worker, f"nd.{op}/long-last/backward", 2**26).status == "pass"
+
+
+def test_only_a_forward_output_that_is_not_worked_in_goes_to_scratch(worker):
+    cases = [selection.find(f"nd.Pooling/{kind}/long-first/backward") for kind in ("max", "avg")]
+    planners = [Planner(case, Job(case, Scale.of(MEDIUM), 0).asked(worker.budget), worker, None) for case in cases]
+    assert [next(iter(planner.plans())).attempt.scratch for planner in planners] == [False, True]
 
 
 @pytest.mark.parametrize("limit", [LOW, HIGH])

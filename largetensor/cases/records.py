@@ -54,6 +54,8 @@ class Record:
     #: Takes the place of the reference's own gradient. It gets the head gradient, then what the reference gets.
     gradient: Callable | None = None
     has_onednn_path: bool = False
+    #: The forward pass works in its output. In scratch its threads would collide, too seldom for a control to show it.
+    needs_real_output: bool = False
     #: The code that leaves the result in `out`. It may use `{call}` and the keywords.
     template: str = "out = {call}"
 
@@ -82,6 +84,9 @@ class Record:
     def both_paths(self) -> Record:
         """oneDNN takes this call over, so MXNet's own kernel is tried too, with oneDNN off."""
         return replace(self, has_onednn_path=True)
+
+    def with_real_output(self) -> Record:
+        return replace(self, needs_real_output=True)
 
     def written_as(self, template: str) -> Record:
         return replace(self, template=template)

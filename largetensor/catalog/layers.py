@@ -64,6 +64,7 @@ def pools(kind: str, pool: Callable) -> list[Record]:
                  lambda s: args(s.tensor(LOUD).reshape(1, *s.shape)), pool_type=kind, p_value=2, global_pool=True)
             .named(f"{kind}-global").on("long-last", "row", "long-first-across"),
     ]  # fmt: skip
+    records = [record.with_real_output() if kind == "max" else record for record in records]
     return [record.both_paths() if kind in ("max", "avg") else record for record in records]
 
 

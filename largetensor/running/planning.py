@@ -68,9 +68,9 @@ class Planner:
         if not measured.passed:
             return None
         provided = measured.provided
-        is_backward = isinstance(self._case, Case) and self._case.wrt
+        can_spare_output = isinstance(self._case, Case) and self._case.wrt and not self._case.record.needs_real_output
         may_alias = not small.dense and small.scale.size > TINY
-        if is_backward and may_alias and (proof := self._prove(replace(small, scratch=True))):
+        if can_spare_output and may_alias and (proof := self._prove(replace(small, scratch=True))):
             small, provided = replace(small, scratch=True), proof.provided
         if windows:
             small = replace(small, windows=True)
