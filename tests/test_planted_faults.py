@@ -24,9 +24,16 @@ def test_a_sound_operator_passes_with_every_element_checked(worker):
     assert result.elements == MEDIUM
 
 
-@pytest.mark.parametrize("op", ["L2Normalization", "InstanceNorm", "BatchNorm/training"])
-def test_rounding_in_a_long_sum_of_a_gradient_is_no_fault(worker, op):
-    assert run_case(worker, f"nd.{op}/long-last/backward", 2**26).status == "pass"
+@pytest.mark.parametrize(
+    "case",
+    [
+        *(f"nd.{op}/long-last/backward" for op in ("L2Normalization", "InstanceNorm", "BatchNorm/training")),
+        "nd._internal._multi_lamb_update/vector",
+        "nd._internal._multi_mp_lans_update/vector",
+    ],
+)
+def test_rounding_in_a_long_sum_is_no_fault(worker, case):
+    assert run_case(worker, case, 2**26).status == "pass"
 
 
 def test_only_a_forward_output_that_is_not_worked_in_goes_to_scratch(worker):

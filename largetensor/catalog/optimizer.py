@@ -12,13 +12,15 @@ import numpy as np
 from largetensor.cases.kinds import args, computes, elementwise, filled, gives
 from largetensor.cases.layouts import VECTOR, Setting
 from largetensor.cases.records import Arguments, Record
-from largetensor.cases.tensors import LOUD, POSITIVE, SIGNED, UNTIED, WIDE, Between, Values
+from largetensor.cases.tensors import LOUD, POSITIVE, SIGNED, UNTIED, WIDE, Between, Values, loud
 from largetensor.oracle.expectations import ACCUMULATED, ELEMENTWISE
 from largetensor.oracle.formulas import Array
 
 #: Far from the defaults, so that every term moves the answer by much more than the tolerance.
 RATE, KEEP, EPS = 0.25, 0.75, 0.125
 MOMENTS = (SIGNED, POSITIVE)
+#: LOUD, scaled down until float16 holds its needles.
+LOUD_HALF = Between(-(2**-11), 2**-11, lambda length: loud(length) * 2**-11)
 ONE: dict[str, Any] = {"lr": RATE}
 MANY = {"lrs": (RATE,), "wds": (0,), "num_weights": 1}
 ADAM: dict[str, Any] = {"beta1": KEEP, "beta2": KEEP, "epsilon": EPS}
@@ -26,15 +28,23 @@ CENTRED: dict[str, Any] = {"rho": KEEP, "momentum": KEEP, "epsilon": EPS, **ONE}
 LAYERWISE = {"learning_rates": (RATE,), "wds": (0,), "step_count": (1,), "num_tensors": 1, **ADAM}
 
 
-def steps(op: str, rule: Callable, state: Sequence[Values] = (), tail: Sequence[float] = (), **options: Any) -> Record:
+def steps(
+    op: str,
+    rule: Callable,
+    state: Sequence[Values] = (),
+    tail: Sequence[float] = (),
+    weights: Values = SIGNED,
+    gradients: Values = SIGNED,
+    **options: Any,
+) -> Record:
     """The arguments are the weight, its gradient, the state, and then a tensor of one element for each of `tail`."""
     is_mixed = "mp_" in op
     updates_copy = is_mixed and "phase1" not in op
 
     def arguments(s: Setting) -> Arguments:
-        weight, gradient = (s.tensor(dtype="float16" if is_mixed else None) for _ in range(2))
+        weight, gradient = (s.tensor(values, dtype="float16" if is_mixed else None) for values in (weights, gradients))
         kept = [s.tensor(values).as_written() for values in state]
-        copy = [replace(s.tensor(), written=updates_copy)][:is_mixed]
+        copy = [replace(s.tensor(weights), written=updates_copy)][:is_mixed]
         numbers = (s.listed([number], dtype="float32") for number in tail)
         # Given lists, MXNet cannot work out the shapes of the outputs by itself.
         out = {"out": s.tensor(WIDE, dtype=weight.dtype).as_written()} if "multi_" in op else {}
@@ -130,10 +140,11 @@ def lans(w: Array, g: Array, m: Array, v: Array) -> list[Array]:
     return [w - RATE * averaged(trusted(w, step), trusted(w, plain)), m, v]
 
 
-def layerwise(name: str, rule: Callable) -> list[Record]:
-    """These rules take the norm of a whole tensor, which is a long sum."""
+def layerwise(name: str, rule: Callable, gradients: Values) -> list[Record]:
+    """These rules take norms of whole tensors. Needles must outweigh the rest of each, as in any long sum."""
     names = f"_internal._multi_{name}_update _internal._multi_mp_{name}_update"
-    return [record.within(ACCUMULATED) for record in spellings(names, rule, MOMENTS, **LAYERWISE)]
+    records = spellings(names, rule, (LOUD, POSITIVE), weights=LOUD_HALF, gradients=gradients, **LAYERWISE)
+    return [record.within(ACCUMULATED) for record in records]
 
 
 def second_phase(op: str) -> Record:
@@ -182,8 +193,8 @@ OPERATORS = [
     steps("nd.ftrl_update", ftrl, MOMENTS, lamda1=0, **ONE),
     *spellings("lamb_update_phase1 mp_lamb_update_phase1", first_phase, MOMENTS, t=1, wd=0, **ADAM),
     *map(second_phase, ("nd.lamb_update_phase2", "nd.mp_lamb_update_phase2")),
-    *layerwise("lamb", lamb),
-    *layerwise("lans", lans),
+    *layerwise("lamb", lamb, SIGNED),
+    *layerwise("lans", lans, LOUD_HALF),
     elementwise("nd.multi_lars", lambda rate, w, g, decay: rate * w**0.5 / (g**0.5 + decay * w**0.5 + EPS),
                 *[POSITIVE] * 4, eta=1, eps=EPS).forward_only(),
     computes("nd.multi_sum_sq", lambda x: np.sum(x * x), lambda s: args(s.tensor(LOUD)), num_arrays=1)
