@@ -199,6 +199,29 @@ causes:
     source: src/operator/contrib/allclose_op-inl.h:140
     why: The number of elements is an `int`, so only the first n mod 2^32 are compared. Just past 2^31 it is negative, and the
       workspace cannot be allocated.
+  triangle-offset:
+    source: src/api/operator/numpy/np_tri_op.cc:41
+    why: The diagonal `k` is read as an `int`. `tril` and `triu` do the same in the files beside this one.
+  intgemm-index:
+    source: src/operator/contrib/intgemm/prepare_data_op.cc:102
+    why: The size goes to the intgemm library, whose `Index` is an `unsigned int`. The operators beside this one pass it
+      their sizes too.
+  index-copy-offset:
+    source: src/operator/contrib/index_copy.cc:95
+    why: The offset of a row, `index * dim_size`, is worked out as an `int`.
+  percentile-position:
+    source: src/operator/numpy/np_percentile_op-inl.h:107
+    why: The position in the sorted axis is a `float`, which is not exact past 2^24. For `q=100` it can round up to the axis's
+      length, and the answer is then the smallest element.
+  sampler-offset:
+    source: src/operator/bilinear_sampler.cc:58
+    why: The offset of a pixel in the batch is an `int`.
+  multi-finite-index:
+    source: src/operator/all_finite.cc:63
+    why: The kernel takes its position as an `int`, so no element past 2^31 is looked at.
+  repeat-refused:
+    source: src/operator/numpy/np_repeat_op-inl.h:115
+    why: The operator refuses an output of 2^31 elements or more.
 failures:
   - case: nd.SequenceLast/square/backward
     dtype: float32
@@ -1721,3 +1744,164 @@ failures:
     by_chance: true
     reproduced: a wrong value at 2^31 + 65,536 elements
     cause: uniform-zero
+  - case: np.tile/count/long-last
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [error]
+    from_size: 2**32+65536
+    call: 'np.tile(x, reps=(1, 2147516416)); x: float32 (2, 1)'
+    happens: 'File "../include/mxnet/tuple.h", line 423 MXNetError: Check failed: dim_size >= -1 (-2147450880 vs. -1) : shape
+      dim size must be >= -1, while received -2147450880'
+    reproduced: an error at 2^32 + 65,536 elements
+    cause: tile-count
+  - case: np.tri/long-last
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [error]
+    from_size: 2**32+65536
+    call: np.tri(2, 2147516416, 2147516407)
+    happens: 'File "../include/mxnet/runtime/packed_func.h", line 423 MXNetError: Check failed: value_.v_int64 <= std: :numeric_limits<int>::max()
+      (2147516407 vs. 2147483647) :'
+    reproduced: an error at 2^32 + 65,536 elements
+    cause: triangle-offset
+  - case: np.tril/long-last
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [error]
+    from_size: 2**32+65536
+    call: 'np.tril(x, k=2147516407); x: float32 (2, 2147516416)'
+    happens: 'File "../include/mxnet/runtime/packed_func.h", line 423 MXNetError: Check failed: value_.v_int64 <= std: :numeric_limits<int>::max()
+      (2147516407 vs. 2147483647) :'
+    reproduced: an error at 2^32 + 65,536 elements, in int8, with an input that was never written
+    cause: triangle-offset
+  - case: np.triu/long-last
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [error]
+    from_size: 2**32+65536
+    call: 'np.triu(x, k=2147516407); x: float32 (2, 2147516416)'
+    happens: 'File "../include/mxnet/runtime/packed_func.h", line 423 MXNetError: Check failed: value_.v_int64 <= std: :numeric_limits<int>::max()
+      (2147516407 vs. 2147483647) :'
+    reproduced: an error at 2^32 + 65,536 elements, in int8, with an input that was never written
+    cause: triangle-offset
+  - case: nd.image.random_crop/vector
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [crash]
+    from_size: 2**32+65536
+    call: 'nd.image.random_crop(x, xrange=(1, 1), yrange=(1, 1), width=4, height=3); x: float32 (59653234, 4, 6, 3)'
+    happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
+    reproduced: a crash at 2^32 + 65,536 elements, in uint8
+    cause: resize-offset
+  - case: nd.contrib.intgemm_prepare_data/vector
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**32+65536
+    call: 'nd.contrib.intgemm_prepare_data(x, y); x: float32 (4295032832,); y: float32 (1,)'
+    happens: 'wrong value at 65,536: got 127, expected -5'
+    reproduced: a wrong value at 2^32 + 65,536 elements, with most of the input never written
+    cause: intgemm-index
+  - case: nd.contrib.intgemm_prepare_weight/vector
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**32+65536
+    call: 'weight = nd.contrib.intgemm_prepare_weight(x, y); nd.contrib.intgemm_fully_connected(nd.ones((1, 64), dtype=''int8''),
+      weight, num_hidden=len(x), no_bias=True, out_type=''int32''); x: float32 (67109888, 64); y: float32 (1,)'
+    happens: 'wrong value at 67,108,864: got 42, expected 90'
+    reproduced: a wrong value at 2^32 + 65,536 elements
+    cause: intgemm-index
+  - case: nd.contrib.intgemm_fully_connected/vector
+    dtype: int8
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**32+65536
+    call: 'nd.contrib.intgemm_fully_connected(x, y, num_hidden=8, no_bias=True, out_type=''int32''); x: int8 (67109888, 64);
+      y: int8 (8, 64)'
+    happens: 'wrong value at 536,870,912: got 138, expected 252'
+    reproduced: a wrong value at 2^32 + 65,536 elements
+    cause: intgemm-index
+  - case: nd.contrib.index_copy/square-across/backward
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**31+65536
+    call: 'nd.contrib.index_copy(x, y, z); x: float32 (46344, 46348); y: int64 (4,); z: float32 (4, 46348); then the gradient
+      of x'
+    happens: 'wrong value at 2,147,905,364 (2^31 + 421,716): got -0.5625, expected -0'
+    reproduced: a wrong value at 2^31 + 65,536 elements, with one array as input and head gradient, most of it never written
+    cause: index-copy-offset
+  - case: np.percentile/vector
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**25+65536
+    call: 'np.percentile(x, axis=0, q=100); x: float32 (33619968,)'
+    happens: 'wrong value at 0: got -0.9921875, expected 3145728'
+    reproduced: a wrong value at 2^25 + 65,536 elements
+    cause: percentile-position
+  - case: np.percentile/row
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**25+65536
+    call: 'np.percentile(x, axis=1, q=100); x: float32 (1, 33619968)'
+    happens: 'wrong value at 0: got -0.9921875, expected 3145728'
+    reproduced: a wrong value at 2^25 + 65,536 elements
+    cause: percentile-position
+  - case: np.percentile/column
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**25+65536
+    call: 'np.percentile(x, axis=0, q=100); x: float32 (33619968, 1)'
+    happens: 'wrong value at 0: got -0.9921875, expected 3145728'
+    reproduced: a wrong value at 2^25 + 65,536 elements
+    cause: percentile-position
+  - case: np.percentile/long-first
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**25+65536
+    call: 'np.percentile(x, axis=0, q=100); x: float32 (16809984, 2)'
+    happens: 'wrong value at 0: got -0.9921875, expected 3670016'
+    reproduced: a wrong value at 2^25 + 65,536 elements
+    cause: percentile-position
+  - case: np.percentile/long-last
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**25+65536
+    call: 'np.percentile(x, axis=1, q=100); x: float32 (2, 16809984)'
+    happens: 'wrong value at 0: got -0.9921875, expected 3145728'
+    reproduced: a wrong value at 2^25 + 65,536 elements
+    cause: percentile-position
+  - case: nd.BilinearSampler/vector
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**31+65536
+    call: 'nd.BilinearSampler(x, y); x: float32 (29827072, 2, 6, 6); y: float32 (29827072, 2, 6, 6)'
+    happens: 'wrong value at 2,147,483,629 (2^31 - 19): got -0.3304615, expected -0.7653289'
+    reproduced: a wrong value at 2^31 + 65,536 elements, with one array as data and grid
+    cause: sampler-offset
+  - case: nd.multi_all_finite/vector
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**31+65536
+    call: 'nd.multi_all_finite(x, num_arrays=1); x: float32 (2147549184,)'
+    happens: 'wrong value at 0: got 1, expected 0'
+    reproduced: a wrong value at 2^31 + 65,536 elements
+    cause: multi-finite-index
+  - case: np.repeat/count/long-last
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [error]
+    from_size: 2**31+65536
+    call: 'np.repeat(x, repeats=1073774592, axis=1); x: float32 (2, 1)'
+    happens: 'File "src/operator/numpy/./np_repeat_op-inl.h", line 115 ValueError: Check failed: shape.Size() < (2147483647)
+      (2147549184 vs. 2147483647) : np.repeat does not support large input tensors (containing >= 2^31 elements).'
+    reproduced: an error at 2^31 + 65,536 elements
+    cause: repeat-refused
