@@ -1,5 +1,7 @@
 """The checker and the worker, against faults planted in real MXNet calls."""
 
+import subprocess
+import sys
 from dataclasses import replace
 
 import psutil
@@ -95,6 +97,18 @@ def test_a_runaway_allocation_is_not_run_and_says_what_it_needs(worker):
     assert (result.status, result.checked, result.control) == ("not_run", None, None)
     assert "needs at least 4.0 GiB" in result.reason
     assert run_case(worker, "nd.degrees/vector").status == "pass"
+
+
+def test_a_planted_buffer_that_cannot_be_got_back_is_lost_and_no_error():
+    code = """if True:
+        import psutil, resource
+        from largetensor.running import mxnet_adapter, pool
+        backings = list(pool.plant([(2**30, [(0, 4096)])], 251))
+        mxnet_adapter.empty_pool()
+        resource.setrlimit(resource.RLIMIT_DATA, (psutil.Process().memory_info().data + 2**28, -1))
+        assert pool.reclaim(backings) == backings
+    """
+    subprocess.run([sys.executable, "-c", code], check=True, cwd=ROOT)
 
 
 def test_an_error_from_onednn_is_a_lack_of_memory_only_if_memory_was_refused(worker):

@@ -35,10 +35,15 @@ def reclaim(backings: Iterable[Backing], results: Iterable[np.ndarray] = ()) -> 
     """Take back the pages of planted buffers, from `results` or from the pool. Gives those that MXNet has kept."""
     owned, lost = {pages.address_of(result): result for result in results}, []
     for backing in backings:
-        for _ in range(_DEPTH):
-            if backing.address not in owned:
-                buffer = mxnet.pooled_buffer(backing.nbytes)
-                owned[pages.address_of(buffer)] = buffer
+        try:
+            for _ in range(_DEPTH):
+                if backing.address not in owned:
+                    buffer = mxnet.pooled_buffer(backing.nbytes)
+                    owned[pages.address_of(buffer)] = buffer
+        except Exception as error:
+            # The pool had none left of this size, and there was no room for a new one.
+            if not mxnet.is_out_of_memory(error):
+                raise
         if backing.address in owned:
             backing.release(STOCK)
         else:
