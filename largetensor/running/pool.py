@@ -31,19 +31,25 @@ def plant(wanted: Iterable[tuple[int, Spans]], period: int) -> Iterator[Backing]
         yield backing
 
 
+def _draw(backing: Backing, owned: dict[int, np.ndarray]) -> None:
+    """Add buffers from the pool to `owned` until this one is among them, or there is no room for another."""
+    for _ in range(_DEPTH):
+        if backing.address in owned:
+            return
+        try:
+            buffer = mxnet.pooled_buffer(backing.nbytes)
+        except Exception as error:
+            if mxnet.is_out_of_memory(error):
+                return
+            raise
+        owned[pages.address_of(buffer)] = buffer
+
+
 def reclaim(backings: Iterable[Backing], results: Iterable[np.ndarray] = ()) -> list[Backing]:
     """Take back the pages of planted buffers, from `results` or from the pool. Gives those that MXNet has kept."""
     owned, lost = {pages.address_of(result): result for result in results}, []
     for backing in backings:
-        try:
-            for _ in range(_DEPTH):
-                if backing.address not in owned:
-                    buffer = mxnet.pooled_buffer(backing.nbytes)
-                    owned[pages.address_of(buffer)] = buffer
-        except Exception as error:
-            # The pool had none left of this size, and there was no room for a new one.
-            if not mxnet.is_out_of_memory(error):
-                raise
+        _draw(backing, owned)
         if backing.address in owned:
             backing.release(STOCK)
         else:
