@@ -9,15 +9,17 @@ import time
 from collections.abc import Iterable
 from pathlib import Path
 
-from largetensor import selection
-from largetensor.archive import Archive
-from largetensor.cases.scale import Scale
+from largetensor.archive.folders import Archive
+from largetensor.catalog import selection
+from largetensor.control import machine
+from largetensor.control.jobs import Job
+from largetensor.control.process import Worker
+from largetensor.control.verifying import verify
+from largetensor.model.results import Grade, Result
+from largetensor.model.scale import Scale
+from largetensor.model.sizes import DEFAULT_SIZE, GIB
 from largetensor.report import wording
-from largetensor.results import Result, Status
-from largetensor.running import machine
-from largetensor.running.verifying import Job, verify
-from largetensor.running.worker import Worker, environment
-from largetensor.sizes import DEFAULT_SIZE, GIB
+from largetensor.worker.launch import environment
 
 SET = {
     "add": "NDArray.__add__/vector",
@@ -44,7 +46,7 @@ def measure(case_ids: Iterable[str], size: int, worker: Worker) -> list[Result]:
         for case in (warming, *(case for case in cases if case.native == native)):
             results[case.id] = result = verify(Job(case, Scale.of(size), 0), worker)
             print(wording.progress_line(result), file=sys.stderr)
-            if result.status is not Status.PASS or result.reduced or result.checked == "windows":
+            if result.grade is not Grade.FULL:
                 sys.exit(f"{result.id} did not pass in full, so there is nothing to time")
     return [results[case.id] for case in cases]
 
@@ -52,7 +54,9 @@ def measure(case_ids: Iterable[str], size: int, worker: Worker) -> list[Result]:
 def usual_way(name: str, cap: int) -> tuple[float, float]:
     call = [sys.executable, "-m", "benchmarks.usual_way", name, str(COMPARED), str(cap)]
     onednn = {"MXNET_ONEDNN_ENABLED": str(int(not selection.find(SET[name]).native))}
-    seconds, peak = subprocess.run(call, env=environment() | onednn, capture_output=True, check=True).stdout.split()
+    seconds, peak = subprocess.run(
+        call, env=environment(machine.cores()) | onednn, capture_output=True, check=True
+    ).stdout.split()
     return float(seconds), int(peak) / GIB
 
 
@@ -81,15 +85,18 @@ def main() -> None:
     tenth = measure(SET.values(), DEFAULT_SIZE // 10, worker)
     full = measure([*SET.values(), *(f"nd.{name}/vector" for name in CHEAP)], DEFAULT_SIZE, worker)
     worker.stop()
-    against_floor = [(name, r.op_seconds, r.seconds) for name, r in zip([*SET, *CHEAP], full, strict=True)]
+    against_floor = [(name, r.evidence.op_seconds, r.seconds) for name, r in zip([*SET, *CHEAP], full, strict=True)]
     table(["floor, s", "whole case, s", "ratio"], against_floor[: len(SET)])
     table(["floor, s", "whole case, s", "ratio"], against_floor[len(SET) :])
     growth = [
-        (name, a.seconds, b.seconds, a.op_seconds, b.op_seconds) for name, a, b in zip(SET, tenth, full, strict=False)
+        (name, a.seconds, b.seconds, a.evidence.op_seconds, b.evidence.op_seconds)
+        for name, a, b in zip(SET, tenth, full, strict=False)
     ]
     table(["case at a tenth, s", "at full size, s", "ratio", "floor at a tenth, s", "at full size, s", "ratio"], growth)
     usual = [usual_way(name, budget) for name in SET]
-    compared = [(name, r.seconds, u[0], r.peak_gib, u[1]) for name, r, u in zip(SET, small, usual, strict=True)]
+    compared = [
+        (name, r.seconds, u[0], r.evidence.peak_gib, u[1]) for name, r, u in zip(SET, small, usual, strict=True)
+    ]
     table(["ours, s", "usual, s", "ratio", "ours, GiB", "usual, GiB", "ratio"], compared)
     print(f"\nStarting up, rendering and archiving the rounding family: {overhead():.1f} s")
 

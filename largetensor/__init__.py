@@ -6,10 +6,17 @@ from typing import Any
 __all__ = ["Between", "Run", "elementwise", "pattern", "probes", "view"]
 
 # Imported on first use: the worker needs no Jupyter, and the command line needs no MXNet.
-_HOMES = {"Between": "cases.tensors", "Run": "run", "elementwise": "cases.kinds"}
+_HOMES = {
+    "Between": "cases.tensors",
+    "Run": "notebook.run",
+    "elementwise": "cases.kinds",
+    "pattern": "worker.asserting",
+    "probes": "worker.asserting",
+    "view": "worker.asserting",
+}
 
 
 def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(importlib.import_module(f"{__name__}.{_HOMES.get(name, 'running.asserting')}"), name)
+    return getattr(importlib.import_module(f"{__name__}.{_HOMES[name]}"), name)

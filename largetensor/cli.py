@@ -10,13 +10,16 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NoReturn
 
-from largetensor import selection, shipped_files
-from largetensor.archive import Archive, RunFolder
-from largetensor.ledger import IDENTITY, check_resumable
-from largetensor.parameters import Parameters
+from largetensor.archive.folders import Archive
+from largetensor.archive.run_folder import RunFolder
+from largetensor.catalog import selection
+from largetensor.control.resuming import check_resumable
+from largetensor.control.scripts import script_for
+from largetensor.model import shipped_files
+from largetensor.model.errors import BadParameters, validated
+from largetensor.model.parameters import IDENTITY, Parameters
+from largetensor.model.yaml_files import read_mapping
 from largetensor.report import changes
-from largetensor.reproduction import script_for
-from largetensor.yaml_files import BadParameters, read_mapping, validated
 
 
 class _Parser(argparse.ArgumentParser):
@@ -84,9 +87,9 @@ def _act(arguments: argparse.Namespace) -> int:
         print(script_for(arguments.repro, parameters, size_given=arguments.size is not None))
     else:
         selection.select(parameters.only)
-        from largetensor import nightly  # Jupyter takes seconds to import, and bad parameters are refused at once
+        from largetensor.notebook import executing  # Jupyter takes seconds to import, and bad input is refused at once
 
-        return nightly.run(parameters, resumed)
+        return executing.run(parameters, resumed)
     return 0
 
 

@@ -8,12 +8,12 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from largetensor import selection
-from largetensor.cases.scale import Scale
-from largetensor.catalog import cases_of
-from largetensor.running.verifying import Job, verify
-from largetensor.running.worker import Worker
-from largetensor.sizes import GIB
+from largetensor.catalog import cases_of, selection
+from largetensor.control.jobs import Job
+from largetensor.control.process import Worker
+from largetensor.control.verifying import verify
+from largetensor.model.scale import Scale
+from largetensor.model.sizes import GIB
 
 ROOT = Path(__file__).parent.parent
 #: Large enough for both controls and for windows. Its limits are 2^23 and 2^24.
@@ -75,3 +75,10 @@ def run_report(*arguments, **options):
 
 def cases_in(folder):
     return {case["id"]: case for case in json.loads((folder / "results.json").read_text())["cases"]}
+
+
+def is_kept(stored, read):
+    """Later versions may add fields."""
+    if isinstance(stored, dict):
+        return all(is_kept(value, read[key]) for key, value in stored.items())
+    return stored == read

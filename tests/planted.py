@@ -6,7 +6,7 @@ import time
 
 import numpy as np
 
-from largetensor.running import mxnet_adapter
+from largetensor.worker import mxnet_adapter
 
 
 def _flat(out):

@@ -2,24 +2,37 @@
 
 from datetime import datetime, timezone
 
-from largetensor.parameters import Parameters
-from largetensor.results import Failure, Header, Result, Results
+from largetensor.model.attempts import Attempt, Failure
+from largetensor.model.parameters import Parameters
+from largetensor.model.results import Result
+from largetensor.model.runs import Header, Results
 
+SIZE = 2**32 + 2**16
 MARKUP = '<img src="planted.png"><script>x</script> ]]> `` *a* [b](c) & {{ 7 * 7 }} | $\\frac$'
 
 
-def passed(case_id, **changes):
-    fields = {"id": case_id, "op": case_id.split("/")[0], "family": "rounding", "dtype": "float32", "layout": "vector"}
-    fields |= {"direction": "forward", "elements": 2**32 + 2**16, "status": "pass", "checked": "complete"}
-    return Result(**fields | {"control": "pass", "peak_gib": 8, "op_seconds": 2} | changes)
+def attempt(ending="passed", role="check", **changes):
+    fields = {"dtype": "float32", "elements": SIZE, "checked": "complete", "peak_gib": 8, "op_seconds": 2}
+    return Attempt(role=role, ending=ending, **fields | changes)
 
 
-def failed(case_id, message="wrong", **changes):
-    return passed(case_id, status="fail", failure=Failure(kind="error", message=message), **changes)
+def result(case_id, *attempts, **fields):
+    named = {"id": case_id, "op": case_id.split("/")[0], "family": "rounding", "layout": "vector"}
+    asked = {"dtype": "float32", "elements": SIZE}
+    return Result(**named | {"direction": "forward", "asked": asked} | fields, attempts=list(attempts))
+
+
+def passed(case_id, listing=None, **changes):
+    return result(case_id, attempt(**changes), listing=listing)
+
+
+def failed(case_id, message="wrong", listing=None, kind="error", failure=None, **changes):
+    failure = Failure(kind=kind, message=message, **failure or {})
+    return result(case_id, attempt("failed", failure=failure, **changes), listing=listing)
 
 
 def unrun(case_id):
-    return passed(case_id, status="not_run", reason="no room", checked=None, control=None)
+    return result(case_id, obstacle={"kind": "memory", "text": "no room"})
 
 
 def results_of(cases, **parameters):

@@ -12,11 +12,12 @@ import pytest
 import yaml
 from conftest import ROOT
 
-from largetensor.archive import RunFolder
+from largetensor.archive.known import KnownFailures
+from largetensor.archive.run_folder import RunFolder
 from largetensor.catalog import FAMILIES
-from largetensor.parameters import Parameters
+from largetensor.model.parameters import Parameters
+from largetensor.model.shipped_files import NOTEBOOK
 from largetensor.report import findings, pages
-from largetensor.shipped_files import NOTEBOOK
 
 NOTEBOOK_CELLS = nbformat.read(NOTEBOOK, 4).cells
 
@@ -43,7 +44,7 @@ def test_the_notebook_has_no_outputs_and_a_whole_section_for_each_family():
 
 
 def test_the_findings_page_is_current():
-    assert (ROOT / "docs/findings.md").read_text() == findings.markdown(Parameters().read_known_failures())
+    assert (ROOT / "docs/findings.md").read_text() == findings.markdown(KnownFailures.of(Parameters()))
 
 
 @pytest.fixture(scope="module")
@@ -54,15 +55,15 @@ def reference():
 def test_the_reference_run_is_green_and_broad(reference):
     assert reference.verdict
     assert (ROOT / "reports/reference/report.html").stat().st_size < 5e6
-    assert all(case.peak_gib <= case.budget_gib for case in reference.cases if case.trace)
+    assert all(case.evidence.peak_gib <= case.budget_gib for case in reference.cases if case.evidence.trace)
     assert not [case.id for case in reference.cases if case.control == "fail"]
     assert sum(operator.judged for operator in reference.run.census) >= 500
 
 
 def test_the_readme_quotes_the_reference_run(reference):
-    census, known = reference.run.census, Parameters().read_known_failures().failures
+    census, known = reference.run.census, KnownFailures.of(Parameters()).failures
     reached = sum(bool(operator.case) for operator in census)
-    whole = [case for case in reference.cases if case.checked == "complete" and case.elements > 2**32]
+    whole = [case for case in reference.cases if case.evidence.checked == "complete" and case.evidence.elements > 2**32]
     sorting = [case for case in reference.cases if case.op in ("nd.sort", "nd.argsort", "nd.topk")]
     claims = [
         reference.verdict.counts,
@@ -73,7 +74,7 @@ def test_the_readme_quotes_the_reference_run(reference):
         f"reaches {reached}, and the other {len(census) - reached} have",
         f"for {len({entry.case for entry in known})} failing cases",
         f"{sum(entry.from_size == 'any_size' for entry in known)} of them are wrong at any size",
-        f"takes {statistics.mode(case.plan_gib for case in whole if case.dtype == 'float32'):.1f} GiB",
+        f"takes {statistics.mode(case.plan_gib for case in whole if case.evidence.dtype == 'float32'):.1f} GiB",
         f"need {min(case.plan_gib for case in sorting if case.plan_gib):.0f} GiB or more",
     ]
     readme = " ".join((ROOT / "README.md").read_text().split())

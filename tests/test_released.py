@@ -6,9 +6,9 @@ import subprocess
 import sys
 
 import pytest
-from conftest import ROOT, cases_in, run_report
+from conftest import ROOT, cases_in, is_kept, run_report
 
-from largetensor.archive import RunFolder
+from largetensor.archive.run_folder import RunFolder
 
 FORMATS = sorted((ROOT / "tests/released").iterdir())
 FLAGS = "params only size large-x small-y memory seed timeout time-limit out keep scheduler resume list compare repro"
@@ -17,13 +17,6 @@ FLAGS = "params only size large-x small-y memory seed timeout time-limit out kee
 def stored_cases(folder):
     journal = [json.loads(line) for line in (folder / "journal.jsonl").read_text().split("\n") if line]
     return cases_in(folder) | {case["id"]: case for case in journal}
-
-
-def is_kept(stored, read):
-    """Later versions may add fields."""
-    if isinstance(stored, dict):
-        return all(is_kept(value, read[key]) for key, value in stored.items())
-    return stored == read
 
 
 @pytest.mark.parametrize("released", FORMATS, ids=lambda path: path.name)

@@ -1,1 +1,1 @@
-"""What a case is: an operator record, a layout, its inputs and the call."""
+"""Kinds and layouts, which turn a record into a problem; it may import `oracle` and `model`."""

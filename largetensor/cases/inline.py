@@ -8,6 +8,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from largetensor.cases.records import Case
+from largetensor.model.results import Direction
+
 
 @dataclass(frozen=True)
 class InlineCheck:
@@ -15,7 +18,7 @@ class InlineCheck:
     op: str
     family: str
     claim: str
-    direction: str = "forward"
+    direction: Direction = "forward"
     native: bool = False
     #: The code that defines it. cloudpickle does not send that, and a failed assert should show its line.
     source: str = ""
@@ -26,6 +29,9 @@ class InlineCheck:
     @property
     def id(self) -> str:
         return f"{self.op}/inline-{self.name.replace('_', '-')}"
+
+
+AnyCase = Case | InlineCheck
 
 
 def _check_call(node: ast.stmt) -> ast.Call | None:

@@ -75,9 +75,12 @@ def binary(record: Record, right: float | None = None, left: float | None = None
     def with_number(mode: str, place: Callable[[Arguments], Arguments]) -> Record:
         return replace(record, arguments=lambda s: place(record.arguments(s)), mode=mode, has_onednn_path=False)
 
-    scalar = with_number("scalar", lambda given: args(given.positional[0], right))
-    reflected = with_number("reflected", lambda given: args(left, given.positional[1]))
-    return [record, *[scalar][: right is not None], *[reflected][: left is not None], broadcast(record)]
+    records = [record]
+    if right is not None:
+        records.append(with_number("scalar", lambda given: args(given.positional[0], right)))
+    if left is not None:
+        records.append(with_number("reflected", lambda given: args(left, given.positional[1])))
+    return [*records, broadcast(record)]
 
 
 def in_np(record: Record) -> Record:

@@ -9,8 +9,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import DTypeLike
 
-from largetensor.cases.scale import Scale
 from largetensor.cases.tensors import SIGNED, OneOf, Tensor, Values
+from largetensor.model.scale import Scale
 from largetensor.oracle.folded import Shape
 
 #: Each layout's shape and the axis that the operator works along. With `-across`, it works along the other one.

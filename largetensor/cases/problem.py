@@ -14,12 +14,17 @@ import numpy as np
 
 from largetensor.cases.layouts import Setting
 from largetensor.cases.records import Case
-from largetensor.cases.scale import Scale
 from largetensor.cases.tensors import SIGNED, ZEROS, Tensor
+from largetensor.model.scale import Scale
 from largetensor.oracle.algebra import reshape
 from largetensor.oracle.expectations import Equals, Expectation
 from largetensor.oracle.folded import Folded, Shape
 from largetensor.oracle.samples import Period, PerSample
+
+#: The names of inputs, and the head gradients from which their gradients are wanted.
+Gradient = tuple[list[str], list[np.ndarray]]
+#: Gives the library's own answers, from an operator's name, the code and small inputs.
+Library = Callable[[str, str, dict[str, np.ndarray], Gradient | None], list[np.ndarray]]
 
 
 class _Name(str):
@@ -37,17 +42,14 @@ def _expectation(value: Folded | Expectation) -> Expectation:
 
 
 class Problem:
-    def __init__(self, case: Case, scale: Scale, dtype: str, seed: int) -> None:
-        self.case, self.scale, self.dtype, self.seed = case, scale, dtype, seed
+    """Only a case that `asks_mxnet` needs a `library`, and only for what must come out."""
+
+    def __init__(self, case: Case, scale: Scale, dtype: str, seed: int, library: Library | None = None) -> None:
+        self.case, self.scale, self.dtype, self.seed, self._library = case, scale, dtype, seed, library
         self._setting = Setting(case.layout, scale, dtype, seed)
         self._arguments = case.record.arguments(self._setting)
         self.inputs = self._arguments.tensors
         self._variables = [name for name, tensor in self.inputs.items() if not tensor.constant]
-
-    @property
-    def uses_np(self) -> bool:
-        """Whether the operator takes `mx.np` arrays rather than `mx.nd` ones."""
-        return self.case.op.startswith(("np.", "npx.", "npi.", "gluon."))
 
     @cached_property
     def code(self) -> str:
@@ -76,11 +78,10 @@ class Problem:
         arrays = {name: period.cut(folded) for name, folded in self._folded.items()}
         if function:
             return [period.extended(answer) for answer in _listed(self._evaluate(function, arrays=arrays))]
-        from largetensor.running.mxnet_adapter import small_answers  # planning and reporting must not load MXNet
-
+        assert self._library
         arrays = {name: array.astype(self.inputs[name].dtype) for name, array in arrays.items()}
         gradient = (self._variables, [period.cut(head) for head in heads]) if heads else None
-        return [period.extended(answer) for answer in small_answers(self.code, arrays, self.uses_np, gradient)]
+        return [period.extended(answer) for answer in self._library(self.case.op, self.code, arrays, gradient)]
 
     @cached_property
     def _answers(self) -> list:

@@ -7,8 +7,9 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from largetensor.cases.layouts import Setting
-from largetensor.cases.scale import TINY, Scale
 from largetensor.cases.tensors import Tensor
+from largetensor.model.results import Direction
+from largetensor.model.scale import TINY, Scale
 from largetensor.oracle.expectations import EXACT
 from largetensor.oracle.samples import PerSample
 
@@ -92,15 +93,23 @@ class Record:
         return replace(self, template=template)
 
     def cases(self, family: str) -> Iterator[Case]:
+        paths = (False, True) if self.has_onednn_path else (False,)
         for place, layout in enumerate(self.layouts):
+            for turn, (wrt, direction) in enumerate(self._directions(layout).items()):
+                for native in paths:
+                    parts = (self.op, self.mode, layout, "native" if native else "", direction)
+                    depth = place + 2 * turn + (3 if native else 0)
+                    yield Case("/".join(filter(None, parts)), family, self, layout, wrt, native, depth)
+
+    def _directions(self, layout: str) -> dict[str | None, str]:
+        """The end of a case's id, by the input whose gradient it checks. None is the forward pass."""
+        directions: dict[str | None, str] = {None: ""}
+        if self.differentiable:
             tensors = self.arguments(Setting(layout, Scale.of(TINY), self.dtypes[0], 0)).tensors
-            variables = [name for name, tensor in tensors.items() if self.differentiable and not tensor.constant]
-            for turn, wrt in enumerate([None, *variables]):
-                for native in (False, True)[: 1 + self.has_onednn_path]:
-                    backward = wrt and ("backward" if turn == 1 else f"backward-{wrt}")
-                    parts = (self.op, self.mode, layout, "native" * native, backward)
-                    depth = place + 2 * turn + 3 * native
-                    yield Case("/".join(part for part in parts if part), family, self, layout, wrt, native, depth)
+            variables = [name for name, tensor in tensors.items() if not tensor.constant]
+            for name in variables:
+                directions[name] = "backward" if name == variables[0] else f"backward-{name}"
+        return directions
 
 
 @dataclass(frozen=True)
@@ -125,7 +134,7 @@ class Case:
         return self.record.dtypes
 
     @property
-    def direction(self) -> str:
+    def direction(self) -> Direction:
         return "backward" if self.wrt else "forward"
 
     @property

@@ -1,4 +1,4 @@
-"""What to check: one module for each operator family, each a table of records."""
+"""What to check, as a table of records for each family; it may import `cases`, `oracle` and `model`."""
 
 from __future__ import annotations
 

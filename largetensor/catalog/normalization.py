@@ -46,6 +46,11 @@ def batch(s: Setting) -> Arguments:
     return args(s.tensor(LOUD), **scales(s, *s.others), moving_mean=mean, moving_var=var, axis=1 - s.axis)
 
 
+def channels_along_the_axis(s: Setting) -> Arguments:
+    shape = (1, *s.shape) if s.axis == 0 else (*s.shape, 1)
+    return args(s.tensor(LOUD).reshape(*shape))
+
+
 def by_batch(x: Array, gamma: Array, beta: Array, axis: int) -> Array:
     return scaled(standardised(x, 1 - axis, EPS), gamma, beta, axis)
 
@@ -80,8 +85,7 @@ OPERATORS = [
     computes("nd.L2Normalization", lambda x: unit_length(x, 1, EPS), lambda s: args(s.tensor(LOUD)), eps=EPS)
         .on(*LAST_AXIS),
     computes("nd.L2Normalization", lambda x: unit_length(x, 1, EPS),
-             lambda s: args(s.tensor(LOUD).reshape(*[1] * (1 - s.axis), *s.shape, *[1] * s.axis)),
-             eps=EPS, mode="channel").on(*PLANAR),
+             channels_along_the_axis, eps=EPS, mode="channel").on(*PLANAR),
     computes("nd.L2Normalization", lambda x: unit_length(x, 2, EPS),
              lambda s: args(s.tensor(LOUD).reshape(1, *s.shape)), eps=EPS, mode="spatial").on(*LAST_AXIS),
     computes("nd.InstanceNorm", lambda x, gamma, beta: scaled(standardised(x, 2, EPS), gamma, beta, 1),

@@ -44,7 +44,7 @@ def steps(
     def arguments(s: Setting) -> Arguments:
         weight, gradient = (s.tensor(values, dtype="float16" if is_mixed else None) for values in (weights, gradients))
         kept = [s.tensor(values).as_written() for values in state]
-        copy = [replace(s.tensor(weights), written=updates_copy)][:is_mixed]
+        copy = [replace(s.tensor(weights), written=updates_copy)] if is_mixed else []
         numbers = (s.listed([number], dtype="float32") for number in tail)
         # Given lists, MXNet cannot work out the shapes of the outputs by itself.
         out = {"out": s.tensor(WIDE, dtype=weight.dtype).as_written()} if "multi_" in op else {}
@@ -52,7 +52,7 @@ def steps(
 
     def reference(weight: Array, gradient: Array, *rest: Array) -> list[Array]:
         answers = rule(rest[len(state)] if is_mixed else weight, gradient, *rest[: len(state)])
-        return [*answers, *answers[:updates_copy]]
+        return [*answers, answers[0]] if updates_copy else answers
 
     return gives(op, reference, arguments, **options).named("").within(ELEMENTWISE)
 
@@ -153,7 +153,8 @@ def second_phase(op: str) -> Record:
     def arguments(s: Setting) -> Arguments:
         norms = (s.listed([norm], dtype="float32") for norm in (3, 2))
         weight = s.tensor(dtype="float16" if is_mixed else None)
-        return args(weight, s.tensor(), *norms, *[s.tensor()][:is_mixed])
+        step, master = s.tensor(), [s.tensor()] if is_mixed else []
+        return args(weight, step, *norms, *master)
 
     def reference(w: Array, g: Array, r1: Array, r2: Array, *master: Array) -> Array:
         return (master[0] if master else w) - RATE * g * r1 / r2

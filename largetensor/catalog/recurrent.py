@@ -18,7 +18,7 @@ SLIDING = {"w": 1, "symmetric": True}
 
 def recurs(mode: str, gates: int) -> Record:
     weights = part(gates * STATE * (WIDTH + STATE + 2), values=Between(-0.5, 0.5))
-    states = [part(1, N, STATE)] * (1 + (mode == "lstm"))
+    states = [part(1, N, STATE)] * (2 if mode == "lstm" else 1)
     sizes = {"state_size": STATE, "num_layers": 1}
     # There is one path only: with oneDNN off, MXNet refuses the call at any size.
     return batched("nd.RNN", None, part(2, N, WIDTH), weights, *states, mode=mode, **sizes)

@@ -10,9 +10,8 @@ from typing import ClassVar
 
 import numpy as np
 
-from largetensor import pages
 from largetensor.oracle.folded import Folded, Shape
-from largetensor.oracle.scan import BLOCK, Spans, Wrong, blocks, is_poison
+from largetensor.oracle.scan import BLOCK, Spans, Wrong, blocks, is_poison, same_bytes
 
 EXACT = 0.0
 ELEMENTWISE = 2e-5
@@ -99,7 +98,7 @@ class Equals(Expectation):
                     start, stop = max(origin, low), min(end, high)
                     block, part = flat[start:stop], (start - origin, stop - origin)
                     # A block with the same bytes as one already judged has the same verdict, at memcmp's speed.
-                    if judged is None or judged[0] != part or not pages.same_bytes(block, judged[1]):
+                    if judged is None or judged[0] != part or not same_bytes(block, judged[1]):
                         judged = part, block, mismatches(block, expected[slice(*part)], scope.tolerance, typical)
                     if len(offsets := judged[2]):
                         wrong.add(start, offsets, float(expected[part[0] + offsets[0]]))
@@ -146,7 +145,7 @@ class Formula(Expectation):
             for start, stop in blocks([span], BLOCK // 4):
                 expected = self.function(np.arange(start, stop, dtype=np.float64))
                 block = flat[start:stop]
-                if block.dtype.kind == "f" and pages.same_bytes(block, expected.astype(block.dtype)):
+                if block.dtype.kind == "f" and same_bytes(block, expected.astype(block.dtype)):
                     continue
                 if len(offsets := mismatches(block, expected, scope.tolerance, self.typical)):
                     wrong.add(start, offsets, float(expected[offsets[0]]))

@@ -175,5 +175,6 @@ def pad(x: Folded, pad_width: Sequence[tuple[int, int]], mode: str = "constant",
         edges = [pick_range(x, axis, range(at, at + 1)) for at in (inward, x.shape[axis] - 1 - inward) if any(widths)]
         if mode == "constant":
             edges = [Folded.zeros(edge.shape) + constant_values for edge in edges]
-        x = algebra.concatenate([*edges[:1] * widths[0], x, *edges[1:] * widths[1]], axis)
+        before, after = edges[:1] if widths[0] else [], edges[1:] if widths[1] else []
+        x = algebra.concatenate([*before, x, *after], axis)
     return x

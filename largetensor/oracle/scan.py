@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ctypes
 import os
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -21,6 +22,15 @@ BLOCK = 2**17
 STRETCHES = 64
 
 Spans = Sequence[tuple[int, int]]
+
+
+_memcmp = ctypes.CDLL(None).memcmp
+_memcmp.argtypes = [ctypes.c_void_p, ctypes.c_void_p, ctypes.c_size_t]
+
+
+def same_bytes(a: np.ndarray, b: np.ndarray) -> bool:
+    """For contiguous arrays. It is several times faster than NumPy's comparison."""
+    return a.nbytes == b.nbytes and _memcmp(a.ctypes.data, b.ctypes.data, a.nbytes) == 0
 
 
 def on_threads(work: Callable[[T], R], items: Iterable[T]) -> list[R]:

@@ -1,1 +1,1 @@
-"""Showing results. Nothing here runs a case."""
+"""HTML, charts, JUnit and Markdown, made from stored results; it may import `archive` and `model`."""

@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from largetensor.model.attempts import Checked
+from largetensor.model.results import Result, Status
+from largetensor.model.runs import Results
 from largetensor.report import wording
-from largetensor.results import Checked, Result, Results, Status
 
 _SHAPING = ("size", "large_x", "small_y", "inputs")
 NEWLY_FAILING, FIXED, DROPPED = "Newly failing", "Fixed", "Ran before, and not now"
@@ -43,17 +45,25 @@ def _differences(old: Result | None, new: Result | None) -> list[tuple[str, str]
         return [(NEWLY_FAILING, has.failure.message)]
     if not had:
         return [(ADDED, wording.status(has))]
-    alike = (had.dtype, had.elements, had.checked) == (has.dtype, has.elements, has.checked)
+    alike = (had.evidence.dtype, had.evidence.elements, had.evidence.checked) == (
+        has.evidence.dtype,
+        has.evidence.elements,
+        has.evidence.checked,
+    )
     if had.failure and not has.failure:
-        weaker = has.elements < had.elements or (has.checked is Checked.WINDOWS and not alike)
+        weaker = has.evidence.elements < had.evidence.elements or (
+            has.evidence.checked is Checked.WINDOWS and not alike
+        )
         return [(DROPPED, "it passes, but a weaker check ran")] if weaker else [(FIXED, f"was: {had.failure.message}")]
     if had.failure and has.failure and had.failure.kind != has.failure.kind:
         return [(OTHERWISE, f"{wording.symptom(had)}, now {wording.symptom(has)}")]
     found = []
-    if alike and has.peak_gib > 1.25 * had.peak_gib + 0.25:
-        found.append((MEMORY, f"{had.peak_gib:.1f} GiB, now {has.peak_gib:.1f} GiB"))
-    if alike and has.op_seconds > 2 * had.op_seconds + 5:
-        found.append((TIME, f"{wording.duration(had.op_seconds)}, now {wording.duration(has.op_seconds)}"))
+    if alike and has.evidence.peak_gib > 1.25 * had.evidence.peak_gib + 0.25:
+        found.append((MEMORY, f"{had.evidence.peak_gib:.1f} GiB, now {has.evidence.peak_gib:.1f} GiB"))
+    if alike and has.evidence.op_seconds > 2 * had.evidence.op_seconds + 5:
+        found.append(
+            (TIME, f"{wording.duration(had.evidence.op_seconds)}, now {wording.duration(has.evidence.op_seconds)}")
+        )
     return found
 
 

@@ -14,7 +14,8 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 from PIL import Image
 
-from largetensor.results import Result, Results
+from largetensor.model.results import Grade, Result
+from largetensor.model.runs import Results
 
 _BLUE, _ORANGE, _GREY, _RED, _GREEN = "#8fb8de", "#e8a33d", "#6b7280", "#b3261e", "#1b7f3b"
 #: More cases than this are marked, but only the longest are named.
@@ -49,7 +50,7 @@ def _mark_cases(axes: Axes, cases: Sequence[Result], edges: np.ndarray) -> list[
     ticks = Line2D(edges, np.ones_like(edges), linestyle="", marker="|", markersize=6, color=_GREY, clip_on=False)
     axes.add_artist(ticks).set_transform(axes.get_xaxis_transform())
     if failed := [place for place, case in enumerate(cases) if case.failure]:
-        peaks = [cases[place].peak_gib for place in failed]
+        peaks = [cases[place].evidence.peak_gib for place in failed]
         axes.plot(middles[failed], peaks, "x", color=_RED, label="failed", clip_on=False, zorder=5)
     return [cases[place] for place in numbered]
 
@@ -63,11 +64,12 @@ def _one_host(family: str, cases: Sequence[Result], host: str | None) -> Markup:
     seconds = np.array([max(case.seconds, 1e-3) for case in cases])
     unit, per = ("minutes", 60) if seconds.sum() > 600 else ("seconds", 1)
     edges = np.append(0, np.cumsum(seconds)) / per
-    counts = [len(case.trace) for case in cases]
+    counts = [len(case.evidence.trace) for case in cases]
     steps = np.append(0, np.cumsum(np.repeat(seconds / counts, counts))) / per
-    resident = np.concatenate([case.trace for case in cases])
-    outputs = np.minimum(resident, np.repeat([case.output_gib or 0 for case in cases], counts))
-    logical, budgets = ([getattr(case, key) or np.nan for case in cases] for key in ("logical_gib", "budget_gib"))
+    resident = np.concatenate([case.evidence.trace for case in cases])
+    outputs = np.minimum(resident, np.repeat([case.evidence.output_gib or 0 for case in cases], counts))
+    logical = [case.evidence.logical_gib or np.nan for case in cases]
+    budgets = [case.budget_gib or np.nan for case in cases]
     axes = _axes(3.2)
     times, outputs, resident = _ends(steps), np.repeat(outputs, 2), np.repeat(resident, 2)
     axes.fill_between(times, outputs, linewidth=0, color=_BLUE, label="output")
@@ -76,30 +78,32 @@ def _one_host(family: str, cases: Sequence[Result], host: str | None) -> Markup:
     axes.plot(_ends(edges), np.repeat(budgets, 2), "--", color="black", linewidth=1, label="budget")
     axes.set(xlim=(0, edges[-1]), ylim=(0, None), ylabel="GiB", xlabel=f"{unit}, case after case")
     numbered = _mark_cases(axes, cases, edges)
-    where, peak = f" on {host}" if host else "", max(case.peak_gib for case in cases)
+    where, peak = f" on {host}" if host else "", max(case.evidence.peak_gib for case in cases)
     summary = f"Resident memory of {len(cases):,} {family} case{'s' * (len(cases) > 1)}{where}; peak {peak:.1f} GiB."
     key = " · ".join(f"{number} {case.id}" for number, case in enumerate(numbered, 1))
     return _embedded(axes, summary, f"{summary} Ticks along the top part the cases. {key}")
 
 
 def memory_chart(family: str, results: Sequence[Result]) -> Markup:
-    measured = [case for case in results if case.trace]
+    measured = [case for case in results if case.evidence.trace]
     hosts = dict.fromkeys(case.host for case in measured)
     return Markup("").join(_one_host(family, [c for c in measured if c.host == host], host) for host in hosts)
 
 
 def trend_chart(runs: Sequence[Results]) -> Markup:
     axes, verdicts = _axes(3), [run.verdict for run in runs]
-    lines = {
-        "verified": ([verdict.verified for verdict in verdicts], _GREEN, "o"),
-        "known broken": ([verdict.known for verdict in verdicts], _ORANGE, "s"),
-        "new failures": ([len(verdict.new_failures) for verdict in verdicts], _RED, "x"),
-        "not run": ([verdict.not_run for verdict in verdicts], _GREY, "."),
+    styles = {
+        Grade.FULL: (_GREEN, "o"),
+        Grade.SPOT: (_BLUE, "d"),
+        Grade.BROKEN: (_ORANGE, "s"),
+        Grade.UNKNOWN: (_GREY, "."),
     }
+    lines = {str(grade): ([verdict.grades[grade] for verdict in verdicts], *style) for grade, style in styles.items()}
+    lines["new failures"] = ([len(verdict.new_failures) for verdict in verdicts], _RED, "x")
     for label, (counts, colour, marker) in lines.items():
         axes.plot(counts, color=colour, marker=marker, label=label, clip_on=False)
     shown = range(0, len(runs), -(-len(runs) // 8))
     axes.set_xticks(shown, [runs[place].run.started.strftime("%b %d\n%H:%M") for place in shown])
     axes.set(ylim=(0, None), ylabel="cases", xlabel="start of the run, UTC")
     axes.yaxis.set_major_locator(MaxNLocator(integer=True))
-    return _embedded(axes, "The number of verified, broken and unrun cases in each run.")
+    return _embedded(axes, "The number of cases of each grade in each run.")

@@ -6,9 +6,10 @@ import re
 from collections import defaultdict
 from xml.etree import ElementTree
 
+from largetensor.model.results import Result, Status
+from largetensor.model.runs import Results
+from largetensor.model.sizes import near_power
 from largetensor.report import changes, wording
-from largetensor.results import Result, Results, Status
-from largetensor.sizes import near_power
 
 _LISTED = 10
 _NOT_XML = re.compile("[^\t\n\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
@@ -23,7 +24,7 @@ def _add_case(suite: ElementTree.Element, case: Result, results: Results) -> Non
             element, tag, type=case.failure.kind.value, message=message + case.failure.message
         )
         command = f"Run it again: {wording.rerun_command(case, results.run)}"
-        detail.text = "\n".join([case.call or "", *wording.explanation(case), command])
+        detail.text = "\n".join([case.evidence.call or "", *wording.explanation(case), command])
     elif case.fixed:
         ElementTree.SubElement(element, "failure", type="fixed", message="passes, but is listed as a known failure")
     elif case.status is Status.NOT_RUN:

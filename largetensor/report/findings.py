@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections import defaultdict
 
-from largetensor.cases.scale import CONTROL
-from largetensor.known import KnownFailure, KnownFailures
+from largetensor.archive.known import KnownFailure, KnownFailures
+from largetensor.model.attempts import Kind
+from largetensor.model.scale import CONTROL
+from largetensor.model.shipped_files import KNOWN_FAILURES
+from largetensor.model.sizes import near_power
 from largetensor.report.exports import code_span
-from largetensor.results import Kind
-from largetensor.shipped_files import KNOWN_FAILURES
-from largetensor.sizes import near_power
 
 _SILENT = {Kind.WRONG_VALUE, Kind.WRONG_SHAPE}
 _OPENING = """\

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
 import jinja2
 
+from largetensor.model.peek import Peek
+from largetensor.model.results import Result
+from largetensor.model.runs import Registered, Results
+from largetensor.model.sizes import near_power
 from largetensor.report import wording
-from largetensor.results import Registered, Result, Results
-from largetensor.running.peek import Peek
-from largetensor.sizes import near_power
 
 TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("largetensor.report"),
@@ -23,17 +23,6 @@ TEMPLATES = jinja2.Environment(
 )
 TEMPLATES.globals |= {"wording": wording}
 TEMPLATES.filters |= {"commas": "{:,}".format, "near_power": near_power}
-#: An operator belongs to the first of these whose pattern its registered name starts with.
-_NAMESPACES = {
-    "np": "_npi?_",
-    "npx": "_npx_",
-    "nd.contrib": "_contrib_",
-    "nd.image": "_image_|_cv",
-    "nd.linalg": "_linalg_",
-    "nd.random": "_random_|_sample_|_shuffle",
-    "nd.sparse": "_sparse_",
-    "nd": "",
-}
 
 
 def _part(name: str, *arguments: Any) -> str:
@@ -59,7 +48,7 @@ def case_table(results: Sequence[Result]) -> str:
 def census(operators: Sequence[Registered]) -> str:
     namespaces = defaultdict(list)
     for operator in operators:
-        namespaces[next(name for name, form in _NAMESPACES.items() if re.match(form, operator.name))].append(operator)
+        namespaces[operator.namespace].append(operator)
     return _part("census", operators, sorted(namespaces.items()))
 
 

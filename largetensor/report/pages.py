@@ -15,14 +15,15 @@ from nbconvert import HTMLExporter
 from nbformat import NotebookNode
 from pygments.formatters import HtmlFormatter
 
-from largetensor.archive import RunFolder
-from largetensor.cases.layouts import AXES
-from largetensor.known import KnownFailures
+from largetensor.archive.known import KnownFailures
+from largetensor.archive.run_folder import RunFolder
+from largetensor.model.attempts import Kind
+from largetensor.model.results import Grade, Result
+from largetensor.model.runs import Results
+from largetensor.model.sizes import LIMITS
+from largetensor.model.text import one_line
 from largetensor.report import changes, charts
 from largetensor.report.fragments import TEMPLATES
-from largetensor.results import Kind, Result, Results, Status
-from largetensor.running.diagnosis import tidy
-from largetensor.sizes import LIMITS
 
 _HIDDEN = {"notebook-only", "injected-parameters", "papermill-error-cell-tag"}
 _INLINE = "inline"
@@ -46,7 +47,9 @@ def _grids(cases: Sequence[Result]) -> list[Grid]:
     grids = []
     for family, rows in families.items():
         used = {layout for row in rows.values() for layout in row}
-        layouts = [layout for layout in ("vector", *AXES[:-1], _INLINE) if layout in used]
+        layouts = sorted(
+            used, key=lambda layout: (layout == _INLINE, layout != "vector", layout.endswith("-across"), layout)
+        )
         grids.append(Grid(family, layouts, dict(sorted(rows.items(), key=lambda row: row[0][0].lower()))))
     return grids
 
@@ -66,7 +69,7 @@ def _essay(notebook: NotebookNode, results: Results) -> str:
         template_file=str(Path(__file__).parent / "templates" / "notebook.html.j2"),
         exclude_anchor_links=True,
     )
-    exporter.register_filter("as_text", lambda text: html.escape(tidy(text)))
+    exporter.register_filter("as_text", lambda text: html.escape(one_line(text)))
     return exporter.from_notebook_node(notebook)[0]
 
 
@@ -75,7 +78,7 @@ def operator_counts(cases: Sequence[Result]) -> dict[str, int]:
     return {
         "all": len({case.op for case in cases}),
         "past_31": len({case.op for case in judged}),
-        "past_32": len({case.op for case in judged if case.elements > LIMITS[1]}),
+        "past_32": len({case.op for case in judged if case.evidence.elements > LIMITS[1]}),
         "broken": len({case.op for case in cases if case.failure}),
     }
 
@@ -90,14 +93,12 @@ def report(results: Results, notebook: NotebookNode | None, base: Results | None
     for case in failures:
         if case.known:
             by_operator[case.op].append(case)
-    version = results.run.mxnet.get("version", "")
+    version = results.run.version
     entries = {case.id: entry for case in failures for entry in known.entries(case.id, version) if entry.covers(case)}
     return TEMPLATES.get_template("report.html.j2").render(
         results=results,
         operators=operator_counts(results.cases),
-        partial=sum(
-            case.status is Status.PASS and (case.reduced or case.checked == "windows") for case in results.cases
-        ),
+        partial=results.verdict.grades[Grade.SPOT],
         base=base,
         changes=changes.since_baseline(results, base) if base else {},
         recorded={case.id for case in results.cases},

@@ -5,9 +5,11 @@ from __future__ import annotations
 import shlex
 from dataclasses import dataclass
 
-from largetensor.parameters import Parameters
-from largetensor.results import MXNET_SMALL, Checked, Header, Kind, Result, Status
-from largetensor.sizes import LIMITS, near_power
+from largetensor.model.attempts import Checked, Kind
+from largetensor.model.parameters import Parameters
+from largetensor.model.results import MXNET_SMALL, Grade, Result, Status
+from largetensor.model.runs import Header
+from largetensor.model.sizes import LIMITS, near_power
 
 SMALL_RUN = "This run is small. It tests the checks themselves, and verifies nothing about large tensors."
 
@@ -39,15 +41,15 @@ def mark(case: Result) -> Mark:
         return KNOWN if case.known else NEW
     if case.fixed:
         return FIXED
-    if case.reduced or case.checked in (Checked.WINDOWS, Checked.ASSERTS):
+    if case.grade is not Grade.FULL:
         return PARTIAL
-    return STATISTICAL if case.checked is Checked.STATISTICAL else PASS
+    return STATISTICAL if case.evidence.checked is Checked.STATISTICAL else PASS
 
 
 def status(case: Result) -> str:
     if case.status is Status.PASS and not case.fixed:
         reduced = "passed, reduced for lack of time" if case.hurried else "passed, reduced to fit"
-        return reduced if case.reduced else "passed"
+        return reduced if case.evidence.reduced else "passed"
     return "not run" if case.status is Status.NOT_RUN else mark(case).label
 
 
@@ -60,10 +62,10 @@ def elements(count: int) -> str:
 
 def checked(case: Result) -> str:
     against = f", against {MXNET_SMALL}" if case.reference == MXNET_SMALL else ""
-    if case.checked is Checked.WINDOWS:
-        return (f"windows, {case.share:.1%}" if case.share else "windows") + against
+    if case.evidence.checked is Checked.WINDOWS:
+        return (f"windows, {case.evidence.share:.1%}" if case.evidence.share else "windows") + against
     words = {Checked.COMPLETE: "every element", Checked.STATISTICAL: "statistically", Checked.ASSERTS: "by asserts"}
-    return words[case.checked] + against if case.checked else ""
+    return words[case.evidence.checked] + against if case.evidence.checked else ""
 
 
 def duration(seconds: float) -> str:
@@ -88,8 +90,8 @@ def _extent(case: Result) -> str | None:
         return None
     passed = [limit for limit in LIMITS if failure.index >= limit]
     where = f", all past 2^{passed[-1].bit_length() - 1}" if passed else ""
-    among = " that were checked" if case.checked is Checked.WINDOWS else ""
-    total = round(failure.elements * (case.share or 1)) if among else failure.elements
+    among = " that were checked" if case.evidence.checked is Checked.WINDOWS else ""
+    total = round(failure.elements * (case.evidence.share or 1)) if among else failure.elements
     if failure.count == total:
         return f"All {total:,} elements{among} are wrong." if total > 1 else None
     return f"{failure.count:,} of {total:,} elements{among} {'is' if failure.count == 1 else 'are'} wrong{where}."
@@ -104,7 +106,7 @@ def explanation(case: Result) -> list[str]:
         failure.cause,
         "The same call passes at small size."
         if case.control == "pass"
-        else f"It fails at {case.elements:,} elements too, so this is no fault of size.",
+        else f"It fails at {case.evidence.elements:,} elements too, so this is no fault of size.",
         {True: "It failed again in a fresh process.", False: "It did not recur in a fresh process.", None: None}[
             failure.recurred
         ],
@@ -126,5 +128,7 @@ def rerun_command(case: Result, run: Header) -> str:
 
 
 def progress_line(case: Result) -> str:
-    detail = case.failure.message if case.failure else case.reason or f"{checked(case)}, {case.peak_gib:.1f} GiB"
+    detail = (
+        case.failure.message if case.failure else case.reason or f"{checked(case)}, {case.evidence.peak_gib:.1f} GiB"
+    )
     return f"{mark(case).sign} {case.id}: {status(case)} ({duration(case.seconds)}): {detail[:200]}"

@@ -1,0 +1,1 @@
+"""What is stored: journals, results.json and known failures; it may import `model`."""

@@ -1,0 +1,49 @@
+"""The results of a run in progress, each written to its journal as it arrives."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from datetime import datetime, timezone
+from typing import Any
+
+from largetensor.archive.known import KnownFailures
+from largetensor.archive.run_folder import RunFolder
+from largetensor.model.results import Result
+from largetensor.model.runs import Results
+
+
+def _says_less(result: Result, earlier: Result) -> bool:
+    """Running out of time must cost neither a hurried verdict, nor an estimate of the time that is needed."""
+    return result.pending and (earlier.has_verdict or (bool(earlier.attempts) and not result.attempts))
+
+
+class Ledger:
+    def __init__(self, folder: RunFolder, stored: Results, known: KnownFailures, order: Iterable[str]) -> None:
+        """`order` has the ids of cases as they should stand in results.json. Any others follow."""
+        self.folder, self.header, self._known = folder, stored.run, known
+        self._places = {case_id: place for place, case_id in enumerate(order)}
+        self.results = {case.id: known.marked(case, self.header.version) for case in stored.cases}
+        self.save()
+
+    def record(self, result: Result) -> Result:
+        result = self._known.marked(result, self.header.version)
+        earlier = self.results.get(result.id)
+        if not (earlier and _says_less(result, earlier)):
+            self.results[result.id] = result
+            self.folder.append(result)
+        return result
+
+    def note(self, **fields: Any) -> None:
+        self.header = self.header.but(**fields)
+
+    def snapshot(self) -> Results:
+        cases = sorted(self.results.values(), key=lambda case: self._places.get(case.id, len(self._places)))
+        return Results(run=self.header, cases=cases)
+
+    def save(self) -> Results:
+        self.folder.write(results := self.snapshot())
+        return results
+
+    def close(self, halted: str | None) -> Results:
+        self.note(finished=datetime.now(timezone.utc), halted=halted)
+        return self.save()

@@ -1,0 +1,80 @@
+"""One run's folder: its results.json and its journal."""
+
+from __future__ import annotations
+
+import fcntl
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from largetensor.model.errors import BadParameters
+from largetensor.model.results import Result
+from largetensor.model.runs import FORMAT, Results
+
+#: Every file that a run's folder can hold.
+FILES = {"journal.jsonl", "results.json", "report.html", "report.ipynb", "junit.xml", "summary.md"}
+
+
+class DamagedRun(BadParameters):
+    pass
+
+
+def write_whole(path: Path, text: str) -> None:
+    """A reader sees the old file or the new one, never a part."""
+    draft = path.with_name(f".{path.name}.{os.getpid()}")
+    draft.write_text(text, "utf-8")
+    draft.replace(path)
+
+
+class RunFolder:
+    """The journal holds what has arrived since results.json was written, one record a line."""
+
+    def __init__(self, path: Path) -> None:
+        self.path, self._results, self._journal = path, path / "results.json", path / "journal.jsonl"
+
+    def read(self) -> Results:
+        try:
+            stored = json.loads(self._results.read_bytes())
+            if isinstance(stored, dict) and stored.get("format", FORMAT) != FORMAT:
+                raise DamagedRun(f"{self.path.name} has format {stored['format']}, and this version reads {FORMAT}")
+            results = Results.model_validate(stored)
+        except OSError as error:
+            raise DamagedRun(f"{self.path.name}: cannot read results.json: {error.strerror}") from None
+        except DamagedRun:
+            raise
+        except ValueError:
+            raise DamagedRun(f"{self.path.name}: results.json is damaged") from None
+        cases = {case.id: case for case in results.cases}
+        for line in self._journal.read_bytes().splitlines() if self._journal.exists() else []:
+            with suppress(ValidationError):  # a line that a kill cut short: its case runs again
+                case = Result.model_validate_json(line)
+                cases[case.id] = case
+        return results.but(cases=list(cases.values()))
+
+    def append(self, result: Result) -> None:
+        with self._journal.open("a", encoding="utf-8") as journal:
+            journal.write(f"\n{result.model_dump_json()}")
+
+    def write(self, results: Results) -> None:
+        """One case a line, which keeps the file small and its diffs readable."""
+        cases = ",\n".join(case.model_dump_json() for case in results.cases)
+        header = results.run.model_dump_json()
+        write_whole(self._results, f'{{"format": {FORMAT},\n"run": {header},\n"cases": [\n{cases}\n]}}\n')
+        self._journal.unlink(missing_ok=True)
+
+    @contextmanager
+    def claimed(self) -> Iterator[None]:
+        """Refuse to work on a run that another process is working on."""
+        descriptor = os.open(self.path, os.O_RDONLY)
+        try:
+            try:
+                fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                raise BadParameters(f"the run {self.path.name} is still going") from None
+            yield
+        finally:
+            os.close(descriptor)

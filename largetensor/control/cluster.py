@@ -1,0 +1,183 @@
+"""Running jobs on a Dask cluster. Each Dask worker drives a crash-proof process of its own, one job at a time."""
+
+from __future__ import annotations
+
+import logging
+import time
+from collections.abc import Iterator, Sequence
+from concurrent.futures import CancelledError, ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Any
+
+from largetensor.control import machine
+from largetensor.control.jobs import Job
+from largetensor.control.process import Worker
+from largetensor.control.verifying import verify
+from largetensor.model import reasons
+from largetensor.model.errors import BadParameters
+from largetensor.model.results import Result
+from largetensor.model.sizes import GIB
+
+try:
+    import distributed
+except ImportError:
+    raise BadParameters("--scheduler needs Dask: install largetensor with its `cluster` extra") from None
+
+_CONNECT_SECONDS, _WORKER_SECONDS = 5, 20
+_POLL_SECONDS = 0.5
+#: A job that takes this many workers with it is not offered to another.
+_LOSSES = 2
+
+
+class _Remote:
+    """The worker process behind one Dask worker. One thread owns it, as a child dies with the thread that made it."""
+
+    def __init__(self) -> None:
+        # Dask sets OMP_NUM_THREADS=1 for its own sake. The threads that it was given are MXNet's to use.
+        threads = distributed.get_worker().state.nthreads
+        self.worker = Worker(machine.budget(None), {"OMP_NUM_THREADS": str(threads)})
+        self.thread = ThreadPoolExecutor(1)
+
+
+@cache
+def _remote(address: str) -> _Remote:
+    return _Remote()
+
+
+def _introduce(memory: int | None) -> tuple[dict[str, Any], int]:
+    host = distributed.get_worker()
+    remote, limits = _remote(host.address), [limit for limit in (memory, host.memory_manager.memory_limit) if limit]
+    remote.thread.submit(remote.worker.stop).result()
+    remote.worker.budget = machine.budget(min(limits, default=None))
+    return remote.thread.submit(remote.worker.build).result().description, remote.worker.budget
+
+
+def _verify(job: Job, seconds_left: float, settle: bool) -> Result:
+    remote = _remote(distributed.get_worker().address)
+    job = replace(job, deadline=time.time() + seconds_left, settle=settle)  # the hosts' clocks need not agree
+    return remote.thread.submit(verify, job, remote.worker).result()
+
+
+def _dismiss() -> None:
+    remote = _remote(distributed.get_worker().address)
+    remote.thread.submit(remote.worker.stop).result()
+
+
+@dataclass(eq=False)
+class _Waiting:
+    job: Job
+    #: The most memory that has proved too little for it.
+    too_little: int = 0
+    losses: int = 0
+
+
+@dataclass
+class _Host:
+    name: str
+    budget: int
+    busy: tuple[_Waiting, Any] | None = None
+
+
+class Cluster:
+    def __init__(self, address: str, build: dict[str, Any], memory: int | None) -> None:
+        logging.getLogger("distributed").setLevel(logging.CRITICAL)
+        try:
+            self._client = distributed.Client(address, timeout=_CONNECT_SECONDS)
+        except (OSError, ValueError):
+            raise BadParameters(f"cannot reach a Dask scheduler at {address}") from None
+        self._build, self._memory = build, memory
+        self._hosts: dict[str, _Host] = {}
+        self._refused: dict[str, str] = {}
+        self._await_hosts()
+        if self._refused or not self._hosts:
+            self.close()
+            raise BadParameters("; ".join(self._refused.values()) or f"the scheduler at {address} has no workers")
+
+    def _submit(self, address: str, function: Any, *arguments: Any) -> Any:
+        return self._client.submit(function, *arguments, workers=[address], pure=False, retries=0)
+
+    def _admit(self, address: str, name: str) -> None:
+        try:
+            build, budget = self._submit(address, _introduce, self._memory).result(timeout=120)
+        except Exception as error:
+            self._refused[address] = f"the worker {name} cannot run cases: {error}"
+            return
+        if build == self._build:
+            self._hosts[address] = _Host(name, budget)
+        else:
+            theirs, ours = (f"{each['version']} ({each['commit'][:8] or 'no commit'})" for each in (build, self._build))
+            flags = ", ".join(sorted(set(build["features"]) ^ set(self._build["features"])))
+            detail = f", and they differ in {flags}" if flags else ""
+            self._refused[address] = f"the worker {name} is refused: it has MXNet {theirs}, not {ours}{detail}"
+
+    def _roll_call(self) -> list[_Waiting]:
+        """Take in workers that have joined, and give back the jobs of those that have gone."""
+        try:
+            present = self._client.scheduler_info(n_workers=-1)["workers"] if self._client.status == "running" else {}
+        except OSError:
+            present = {}
+        for address in present.keys() - self._hosts.keys() - self._refused.keys():
+            name = present[address]["name"]
+            self._admit(address, present[address]["host"] if name == address else str(name))
+        gone = [self._hosts.pop(address) for address in self._hosts.keys() - present.keys()]
+        return [replace(host.busy[0], losses=host.busy[0].losses + 1) for host in gone if host.busy]
+
+    def _await_hosts(self) -> None:
+        give_up = time.monotonic() + _WORKER_SECONDS
+        while not self._hosts and not self._refused and time.monotonic() < give_up:
+            self._roll_call()
+            time.sleep(0 if self._hosts else _POLL_SECONDS)
+
+    def _place(self, queue: list[_Waiting]) -> None:
+        """A job goes to any free worker. Only one of the largest may settle for less than the full check."""
+        largest = max(host.budget for host in self._hosts.values())
+        for address, host in self._hosts.items():
+            is_largest = host.budget > largest - GIB // 4
+            suited = (waiting for waiting in queue if is_largest or host.budget > waiting.too_little)
+            if not host.busy and (waiting := next(suited, None)):
+                queue.remove(waiting)
+                seconds_left = waiting.job.deadline - time.time()
+                host.busy = waiting, self._submit(address, _verify, waiting.job, seconds_left, is_largest)
+
+    def _collect(self, queue: list[_Waiting]) -> Iterator[Result]:
+        for host in self._hosts.values():
+            if host.busy and host.busy[1].done():
+                (waiting, future), host.busy = host.busy, None
+                try:
+                    result = future.result(timeout=_CONNECT_SECONDS)
+                except (distributed.KilledWorker, CancelledError, OSError):
+                    queue.insert(0, replace(waiting, losses=waiting.losses + 1))
+                    continue
+                if result.obstacle == reasons.SMALL_WORKER:
+                    queue.insert(0, replace(waiting, too_little=host.budget))
+                else:
+                    yield result.but(host=host.name)
+
+    def run(self, jobs: Sequence[Job]) -> Iterator[Result]:
+        queue, next_call = [_Waiting(job) for job in jobs], 0.0
+        while queue or any(host.busy for host in self._hosts.values()):
+            if time.monotonic() > next_call:
+                queue[:0], next_call = self._roll_call(), time.monotonic() + _POLL_SECONDS
+                self._await_hosts()
+            for waiting in list(queue):
+                if time.time() >= waiting.job.deadline:
+                    yield waiting.job.result(obstacle=reasons.NO_TIME)
+                elif not self._hosts or waiting.losses > _LOSSES:
+                    yield waiting.job.result(obstacle=reasons.WORKERS_LOST)
+                else:
+                    continue
+                queue.remove(waiting)
+            if self._hosts:
+                self._place(queue)
+            if running := [host.busy[1] for host in self._hosts.values() if host.busy]:
+                with suppress(TimeoutError, distributed.TimeoutError, CancelledError):
+                    distributed.wait(running, timeout=_POLL_SECONDS, return_when="FIRST_COMPLETED")
+            yield from self._collect(queue)
+
+    def close(self) -> None:
+        with suppress(Exception):
+            self._roll_call()
+            distributed.wait([self._submit(address, _dismiss) for address in self._hosts], timeout=_CONNECT_SECONDS)
+        self._client.close()

@@ -1,0 +1,56 @@
+"""A case with all that its verification depends on, so that it can be sent to any worker."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from largetensor.archive.known import KnownFailure
+from largetensor.cases.inline import AnyCase
+from largetensor.cases.layouts import Setting
+from largetensor.cases.records import Case
+from largetensor.model.attempts import Attempt
+from largetensor.model.reasons import Reason
+from largetensor.model.results import MXNET_SMALL, Asked, Result
+from largetensor.model.scale import Scale
+from largetensor.worker.requests import Setup
+
+
+def extent(case: AnyCase, scale: Scale) -> int:
+    """The number of elements in the case's layout."""
+    return Setting(case.layout, scale, "", 0).size if case.layout else scale.size
+
+
+@dataclass(frozen=True)
+class Job:
+    case: AnyCase
+    scale: Scale
+    seed: int
+    dense: bool = False
+    timeout: float | None = None
+    #: When the time limit ends, as `time.time()` counts.
+    deadline: float = math.inf
+    #: A failure that one of these lists needs no second look.
+    known: tuple[KnownFailure, ...] = ()
+    #: Whether to make do with a lesser check if the most thorough one does not fit.
+    settle: bool = True
+    #: A call that is expected to take more seconds than this gives way to a smaller one, if there is one.
+    patience: float = math.inf
+
+    def asked(self, budget: int) -> Setup:
+        return Setup(self.scale, self.case.dtypes[0], self.seed, budget, self.dense)
+
+    def result(self, attempts: Sequence[Attempt] = (), obstacle: Reason | None = None) -> Result:
+        case = self.case
+        return Result(
+            id=case.id,
+            op=case.op,
+            family=case.family,
+            direction=case.direction,
+            layout=case.layout,
+            asked=Asked(dtype=case.dtypes[0] or "float32", elements=extent(case, self.scale)),
+            attempts=list(attempts),
+            obstacle=obstacle,
+            reference=(MXNET_SMALL if case.asks_mxnet else "NumPy") if isinstance(case, Case) else None,
+        )

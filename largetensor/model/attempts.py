@@ -1,0 +1,110 @@
+"""One try at a case: how large it was, how much of it was checked, and what happened."""
+
+from __future__ import annotations
+
+from enum import Enum
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ConfigDict
+
+AnyStored = TypeVar("AnyStored", bound="Stored")
+
+
+class Word(str, Enum):
+    __str__ = str.__str__
+
+
+class Stored(BaseModel):
+    """A record in results.json. It keeps the fields that a later version has added."""
+
+    model_config = ConfigDict(frozen=True, extra="allow")
+
+    def but(self: AnyStored, **changes: Any) -> AnyStored:
+        return self.model_copy(update=changes)
+
+
+class Kind(Word):
+    WRONG_VALUE = "wrong_value"
+    WRONG_SHAPE = "wrong_shape"
+    ERROR = "error"
+    CRASH = "crash"
+    TIMEOUT = "timeout"
+
+
+class Failure(Stored):
+    kind: Kind
+    message: str
+    index: int | None = None
+    #: Text where JSON has no such number, or where more than one value is right.
+    actual: float | str | None = None
+    expected: float | str | None = None
+    #: How many of the output's `elements` are wrong, the last of them, and how many in each of 64 stretches.
+    count: int | None = None
+    elements: int | None = None
+    last: int | None = None
+    stretches: list[int] | None = None
+    cause: str | None = None
+    #: The first wrong element still holds the poison.
+    unwritten: bool = False
+    #: Whether it failed again in a fresh worker, and just under 2^31. A result fills these in from its later attempts.
+    recurred: bool | None = None
+    under_limit: bool | None = None
+
+
+class Checked(Word):
+    COMPLETE = "complete"
+    STATISTICAL = "statistical"
+    WINDOWS = "windows"
+    ASSERTS = "asserts"
+
+
+class Role(Word):
+    #: A small run, which shows that the case and the way of checking it are sound.
+    CONTROL = "control"
+    CHECK = "check"
+    #: The two second looks at a failure: in a fresh process, and just under 2^31 elements.
+    REPEAT = "repeat"
+    UNDER_LIMIT = "under_limit"
+
+
+class Ending(Word):
+    PASSED = "passed"
+    FAILED = "failed"
+    #: It went wrong in a way that the means of checking may have caused, so it says nothing of the operator.
+    INCONCLUSIVE = "inconclusive"
+    OUT_OF_MEMORY = "out_of_memory"
+    OUT_OF_TIME = "out_of_time"
+    #: These two were planned and never started.
+    TOO_LARGE = "too_large"
+    TOO_SLOW = "too_slow"
+
+
+class Attempt(Stored):
+    role: Role
+    ending: Ending
+    dtype: str
+    #: The size of the largest tensor, or 0 where the first release did not store it.
+    elements: int = 0
+    #: The size of the layout, where only arguments reach that far and every tensor is smaller.
+    extent: int | None = None
+    #: It is smaller, in size or dtype, than what was asked for.
+    reduced: bool = False
+    checked: Checked | None = None
+    #: The share of the output's elements that were checked.
+    share: float | None = None
+    failure: Failure | None = None
+    call: str | None = None
+    #: The time inside the call, or for one that was never started, the estimate.
+    op_seconds: float = 0.0
+    peak_gib: float = 0.0
+    plan_gib: float | None = None
+    output_gib: float | None = None
+    logical_gib: float | None = None
+    #: Warm pages kept for later cases. They count against the budget, but not in `peak_gib` or `trace`.
+    idle_gib: float | None = None
+    #: The worker's real memory in GiB, at even steps through the attempt.
+    trace: list[float] = []
+
+    @property
+    def is_judged(self) -> bool:
+        return self.ending in (Ending.PASSED, Ending.FAILED)

@@ -1,0 +1,86 @@
+"""A run's parameters: the keys of a params file, of the notebook's `parameters` cell, and of the flags."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+
+from largetensor.model.scale import Scale
+from largetensor.model.sizes import DEFAULT_SIZE, GIB, MAX_SIZE, parse_bytes, parse_count
+
+_LEAST_MEMORY = GIB // 2
+#: Results made under different values of these cannot stand in one run.
+IDENTITY = ("size", "large_x", "small_y", "seed", "inputs")
+
+
+def _patterns(value: Any) -> Any:
+    items = value if isinstance(value, list | tuple) else [value]
+    if not all(isinstance(item, str) for item in items):
+        raise ValueError("give a family, an operator or a case id, or a list of them")
+    patterns = [part.strip() for item in items for part in item.split(",") if part.strip()]
+    return [] if patterns == ["*"] else patterns
+
+
+def _enough(nbytes: int) -> int:
+    if nbytes < _LEAST_MEMORY:
+        raise ValueError(f"{nbytes:,} bytes is less than the 512MiB that MXNet needs to start (give a unit: 16GiB)")
+    return nbytes
+
+
+def _not_a_flag(value: Any) -> Any:
+    if isinstance(value, bool):
+        raise ValueError(f"{value} is not a number")
+    return value
+
+
+Count = Annotated[int, BeforeValidator(parse_count)]
+Number = BeforeValidator(_not_a_flag)
+Seconds = Annotated[float, Number, Field(gt=0, allow_inf_nan=False)]
+
+
+class Parameters(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True, str_strip_whitespace=True)
+
+    size: Count = DEFAULT_SIZE
+    large_x: Count | None = None
+    small_y: Count = 50
+    only: Annotated[list[str], BeforeValidator(_patterns)] = []
+    memory: Annotated[int, BeforeValidator(parse_bytes), AfterValidator(_enough)] | None = None
+    seed: Annotated[int, Number, Field(ge=0, lt=2**31)] = 0
+    timeout: Seconds | None = None
+    time_limit: Seconds | None = None
+    inputs: Literal["aliased", "dense"] = "aliased"
+    out: Annotated[str, Field(min_length=1)] = "reports"
+    keep: Annotated[int, Number, Field(ge=1)] | None = None
+    known_failures: str | None = None
+    scheduler: str | None = None
+    #: The folder in `out` of a run to go on with.
+    resume: str | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _empty_means_default(cls, values: dict[str, Any]) -> dict[str, Any]:
+        return {key: value for key, value in values.items() if value is not None or key not in cls.model_fields}
+
+    @model_validator(mode="after")
+    def _tall_is_usable(self) -> Parameters:
+        rows, columns = self.scale.large_x, self.small_y
+        if min(rows, columns) < 2:
+            raise ValueError(f"large_x and small_y must each be 2 or more, not {rows:,} and {columns:,}")
+        if self.large_x and rows * columns > MAX_SIZE:
+            raise ValueError(f"large_x times small_y is past the limit of 2^36 ({MAX_SIZE:,}) elements")
+        return self
+
+    @property
+    def scale(self) -> Scale:
+        return Scale.of(self.size, self.large_x, self.small_y)
+
+    @property
+    def folder(self) -> Path:
+        return Path(self.out).expanduser()
+
+    def stored(self) -> dict[str, Any]:
+        """What results.json keeps: no path or address, as reports are passed around."""
+        return self.model_dump(exclude={"out", "known_failures", "scheduler", "resume"})

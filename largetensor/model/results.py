@@ -1,0 +1,187 @@
+"""A case's result: its attempts, and all that follows from them. Nothing else decides a status or a grade."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, Literal
+
+from pydantic import field_serializer, model_serializer, model_validator
+
+from largetensor.model import first_release
+from largetensor.model.attempts import Attempt, Checked, Ending, Failure, Role, Stored, Word
+from largetensor.model.reasons import Reason
+from largetensor.model.sizes import LIMITS
+
+#: The `reference` of a case whose expected values are the library's own for a short batch.
+MXNET_SMALL = "MXNet at small size"
+#: What results.json shows of the attempt that decides a case, and of the case as a whole.
+_OF_THE_EVIDENCE = ("dtype", "elements", "extent", "reduced", "checked", "share", "call", "op_seconds", "peak_gib")
+_OF_ITS_MEMORY = ("output_gib", "logical_gib", "idle_gib", "trace")
+_DERIVED = ("status", "grade", "reason", "pending", "hurried", "control", "known", "fixed", "plan_gib")
+
+
+Direction = Literal["forward", "backward"]
+
+
+class Status(Word):
+    PASS = "pass"
+    FAIL = "fail"
+    NOT_RUN = "not_run"
+
+
+class Grade(Word):
+    FULL = "checked in full"
+    SPOT = "spot-checked"
+    BROKEN = "broken"
+    UNKNOWN = "unknown"
+
+
+class Listing(Word):
+    """What the known-failure file says of a result."""
+
+    #: It failed as the file says.
+    KNOWN = "known"
+    #: It passed where the file says that it fails.
+    FIXED = "fixed"
+    #: The file says that it fails, and nothing that ran here can tell.
+    UNTESTED = "untested"
+
+
+class Asked(Stored):
+    dtype: str
+    elements: int
+
+
+class Result(Stored):
+    id: str
+    op: str
+    family: str
+    direction: Direction
+    layout: str | None = None
+    asked: Asked
+    attempts: list[Attempt] = []
+    #: Why no attempt gave a verdict.
+    obstacle: Reason | None = None
+    listing: Listing | None = None
+    #: Where the expected values come from.
+    reference: str | None = None
+    seconds: float = 0.0
+    budget_gib: float | None = None
+    #: The cluster worker that ran it.
+    host: str | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_derived_fields(cls, stored: Any) -> Any:
+        if not isinstance(stored, dict) or "status" not in stored:
+            return stored
+        stored = stored if "attempts" in stored else first_release.with_attempts(stored)
+        derived = {*_OF_THE_EVIDENCE, *_OF_ITS_MEMORY, *_DERIVED, "failure"}
+        return {name: value for name, value in stored.items() if name not in derived}
+
+    @field_serializer("attempts")
+    def _briefly(self, attempts: list[Attempt]) -> list[dict[str, Any]]:
+        return [attempt.model_dump(mode="json", exclude_defaults=True) for attempt in attempts]
+
+    @model_serializer(mode="wrap")
+    def _with_derived_fields(self, dump: Callable[[Result], dict[str, Any]]) -> dict[str, Any]:
+        """Scripts that read results.json should not have to work these out."""
+        evidence, own = self.evidence, dump(self)
+        fields = {name: own.pop(name) for name in ("id", "op", "family", "direction")}
+        fields |= {name: getattr(self, name) for name in _DERIVED}
+        fields |= {name: getattr(evidence, name) for name in (*_OF_THE_EVIDENCE, *_OF_ITS_MEMORY)}
+        return fields | {"failure": self.failure and self.failure.model_dump(mode="json")} | own
+
+    @property
+    def _decisive(self) -> Attempt | None:
+        """The first failure, whatever came after it. Without one, the last check that passed."""
+        passed = None
+        for attempt in self.attempts:
+            if attempt.ending is Ending.FAILED:
+                return attempt
+            if attempt.ending is Ending.PASSED and attempt.role is Role.CHECK:
+                passed = attempt
+        return passed
+
+    @property
+    def evidence(self) -> Attempt:
+        """The attempt that decides the case. If there is none, the one that was asked for, with nothing measured."""
+        asked = self.asked
+        return self._decisive or Attempt(
+            role=Role.CHECK, ending=Ending.TOO_LARGE, dtype=asked.dtype, elements=asked.elements
+        )
+
+    @property
+    def status(self) -> Status:
+        if not (decisive := self._decisive):
+            return Status.NOT_RUN
+        return Status.FAIL if decisive.ending is Ending.FAILED else Status.PASS
+
+    @property
+    def grade(self) -> Grade:
+        if self.status is Status.FAIL or self.listing is Listing.UNTESTED:
+            return Grade.BROKEN
+        if not (seen := self._decisive):
+            return Grade.UNKNOWN
+        every_element = seen.checked in (Checked.COMPLETE, Checked.STATISTICAL)
+        at_size = not seen.reduced and (not seen.extent or seen.elements > LIMITS[1])
+        return Grade.FULL if every_element and at_size else Grade.SPOT
+
+    def _fails(self, role: Role) -> bool | None:
+        judged = (attempt for attempt in self.attempts if attempt.role is role and attempt.is_judged)
+        return next((attempt.ending is Ending.FAILED for attempt in judged), None)
+
+    @property
+    def failure(self) -> Failure | None:
+        decisive = self._decisive
+        if not (decisive and decisive.failure):
+            return None
+        return decisive.failure.but(recurred=self._fails(Role.REPEAT), under_limit=self._fails(Role.UNDER_LIMIT))
+
+    @property
+    def control(self) -> Literal["pass", "fail"] | None:
+        if not (decisive := self._decisive):
+            return None
+        return "fail" if decisive.role is Role.CONTROL else "pass"
+
+    @property
+    def reason(self) -> str | None:
+        return self.obstacle.text if self.obstacle else None
+
+    @property
+    def pending(self) -> bool:
+        """It was not run for a passing reason, such as time, so `--resume` takes it up."""
+        return bool(self.obstacle and self.obstacle.will_pass)
+
+    @property
+    def hurried(self) -> bool:
+        """Time, not memory, kept it from a larger size, so `--resume` takes it up."""
+        return self.has_verdict and any(attempt.ending is Ending.TOO_SLOW for attempt in self.attempts)
+
+    @property
+    def plan_gib(self) -> float | None:
+        """The memory that was planned for it, or without a verdict, the least that any plan needed."""
+        if decisive := self._decisive:
+            return decisive.plan_gib
+        return min((attempt.plan_gib for attempt in self.attempts if attempt.plan_gib), default=None)
+
+    @property
+    def known(self) -> bool:
+        return self.listing is Listing.KNOWN
+
+    @property
+    def fixed(self) -> bool:
+        return self.listing is Listing.FIXED
+
+    @property
+    def is_new_failure(self) -> bool:
+        return self.status is Status.FAIL and not self.known
+
+    @property
+    def has_verdict(self) -> bool:
+        return self._decisive is not None
+
+    @property
+    def judges_size(self) -> bool:
+        """It has a verdict past 2^31 elements, and its control passed."""
+        return self.control == "pass" and self.evidence.elements > LIMITS[0]

@@ -1,0 +1,128 @@
+"""A run as results.json stores it, and the verdict that follows from its results."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from pydantic import AwareDatetime, field_validator
+
+from largetensor.model.attempts import Stored
+from largetensor.model.results import Grade, Result
+from largetensor.model.sizes import LIMITS
+
+FORMAT = 1
+
+
+class Registered(Stored):
+    """One forward operator of the build's registry."""
+
+    name: str
+    namespace: str = ""
+    #: A case that reaches its kernel, and whether that case has a verdict past 2^31 elements.
+    case: str | None = None
+    judged: bool = False
+    #: Why no case can reach it.
+    reason: str | None = None
+
+
+class Header(Stored):
+    id: str
+    started: AwareDatetime
+    parameters: dict[str, Any]
+    planned: list[str] = []
+    mxnet: dict[str, Any] = {}
+    machine: dict[str, Any] = {}
+    finished: AwareDatetime | None = None
+    #: Why there is no verdict, if there is none.
+    halted: str | None = None
+    #: Empty unless the run has every family in it.
+    census: list[Registered] = []
+
+    @field_validator("parameters")
+    @classmethod
+    def _has_size_and_seed(cls, parameters: dict[str, Any]) -> dict[str, Any]:
+        if not all(isinstance(parameters.get(key), int) for key in ("size", "seed")):
+            raise ValueError("the size or the seed is missing")
+        return parameters
+
+    @property
+    def is_small(self) -> bool:
+        return self.parameters["size"] <= LIMITS[0]
+
+    @property
+    def version(self) -> str:
+        return str(self.mxnet.get("version", "unknown"))
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """True when green, so that `assert verdict, verdict` reads and fails well."""
+
+    grades: Mapping[Grade, int]
+    new_failures: tuple[str, ...]
+    fixed: tuple[str, ...]
+    #: Why there is no verdict, if there is none.
+    halted: str | None = None
+
+    @classmethod
+    def of(cls, results: Iterable[Result], halted: str | None = None, to_go: int = 0) -> Verdict:
+        """`to_go` counts the planned cases that have no result."""
+        cases = list(results)
+        counts = Counter(case.grade for case in cases) + Counter({Grade.UNKNOWN: to_go})
+        return cls(
+            grades={grade: counts[grade] for grade in Grade},
+            new_failures=tuple(case.id for case in cases if case.is_new_failure),
+            fixed=tuple(case.id for case in cases if case.fixed),
+            halted=halted,
+        )
+
+    @property
+    def exit_code(self) -> int:
+        if self.halted:
+            return 3
+        return 1 if self.new_failures or self.fixed else 0
+
+    @property
+    def word(self) -> str:
+        return {0: "Green", 1: "Red", 3: "No verdict"}[self.exit_code]
+
+    @property
+    def counts(self) -> str:
+        return ", ".join(f"{count:,} {grade}" for grade, count in self.grades.items())
+
+    @property
+    def why(self) -> str:
+        new, fixed = len(self.new_failures), len(self.fixed)
+        reasons = [
+            self.halted,
+            new and f"{new} new failure{'s' * (new > 1)}",
+            fixed and f"{fixed} known failure{'s now pass' if fixed > 1 else ' now passes'}",
+        ]
+        return "; ".join(reason for reason in reasons if reason)
+
+    def __bool__(self) -> bool:
+        return self.exit_code == 0
+
+    def __str__(self) -> str:
+        return f"{self.word}{f' ({self.why})' if self.why else ''}: {self.counts}"
+
+
+class Results(Stored):
+    """The contents of results.json."""
+
+    format: Literal[1] = 1
+    run: Header
+    cases: list[Result]
+
+    @property
+    def verdict(self) -> Verdict:
+        missing = set(self.run.planned) - {case.id for case in self.cases}
+        halted = self.run.halted
+        if not halted and (missing or not self.run.finished):
+            halted = f"the run was cut short, with {len(missing):,} of its cases to go"
+        if not halted and not any(case.has_verdict for case in self.cases):
+            halted = "no case ran"
+        return Verdict.of(self.cases, halted, len(missing))

@@ -1,0 +1,9 @@
+"""Where the notebook and the data files are: inside an installed package, or beside it in a checkout."""
+
+from pathlib import Path
+
+_PACKAGE = Path(__file__).resolve().parent.parent
+ROOT = _PACKAGE / "shipped" if (_PACKAGE / "shipped").is_dir() else _PACKAGE.parent
+NOTEBOOK = ROOT / "notebooks" / "large_tensor_ops.ipynb"
+PROFILES = ROOT / "params"
+KNOWN_FAILURES = PROFILES / "known_failures.yaml"

@@ -1,0 +1,1 @@
+"""What the notebook calls, and its execution by papermill; it may import every other folder."""

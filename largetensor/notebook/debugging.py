@@ -1,0 +1,131 @@
+"""Looking into one case: in this process, in the worker, or at one size after another."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from largetensor.cases.records import Case
+from largetensor.control.jobs import Job
+from largetensor.control.planning import Plan, Planner
+from largetensor.control.process import Worker, WorkerLost
+from largetensor.control.verifying import describe, run_plan
+from largetensor.model.attempts import Failure
+from largetensor.model.errors import BadParameters
+from largetensor.model.peek import Peek
+from largetensor.model.scale import TINY
+from largetensor.model.sizes import GIB, near_power, parse_count
+from largetensor.oracle.expectations import Expectation
+from largetensor.worker.requests import Inspect
+
+
+class Expected:
+    """The right values of one output, worked out on demand. Index it by flat position: `expected[2**32:2**32+4]`."""
+
+    def __init__(self, expectation: Expectation) -> None:
+        self._expectation, self.shape = expectation, expectation.shape
+
+    def __getitem__(self, key: int | slice | np.ndarray | list[int]) -> np.ndarray:
+        positions = range(math.prod(self.shape))[key] if isinstance(key, int | slice) else key
+        values = self._expectation.at(np.asarray(positions, np.int64))
+        if values is None:
+            raise LookupError("this operator has more than one right answer")
+        return values
+
+    def __array__(self, dtype: np.dtype | None = None) -> np.ndarray:
+        return self[:].reshape(self.shape).astype(dtype)
+
+
+@dataclass(frozen=True)
+class Debugged:
+    """NumPy views of a case's inputs and outputs, with what was expected. A backward case's output is the gradient."""
+
+    call: str
+    inputs: dict[str, np.ndarray]
+    outputs: list[np.ndarray]
+    expectations: list[Expected]
+    failure: Failure | None
+
+    @property
+    def output(self) -> np.ndarray:
+        return self.outputs[0]
+
+    @property
+    def expected(self) -> Expected:
+        return self.expectations[0]
+
+    def __repr__(self) -> str:
+        return f"{self.call}\n{self.failure.message if self.failure else 'Every element is right.'}"
+
+
+def resized(job: Job, size: int | str | None) -> Job:
+    if not isinstance(job.case, Case):
+        raise BadParameters(f"{job.case.id} is an inline check: call its function with a size, in its own cell")
+    return replace(job, deadline=math.inf, scale=job.scale if size is None else job.scale.resized(parse_count(size)))
+
+
+def _plan(job: Job, worker: Worker, windows: bool = True, exact: bool = False) -> Plan:
+    """The plan that a run would choose. With `exact`, only one at the very size and dtype that were asked for."""
+    asked = job.asked(worker.budget)
+    planner = Planner(job, worker, [])
+    small, control = planner.control(asked.dtype)
+    if not control.passed:
+        return Plan(small, 0, 0, 0, reduced=True)
+    for plan in planner.plans():
+        as_asked = plan.setup.scale == job.scale and not plan.reduced
+        if plan.nbytes <= worker.budget and (windows or not plan.setup.windows) and (as_asked or not exact):
+            return plan
+    raise BadParameters(f"{job.case.id} does not fit in {worker.budget / GIB:.1f} GiB at this size: give a smaller one")
+
+
+def debug(job: Job, worker: Worker) -> Debugged:
+    from largetensor.worker import mxnet_adapter  # only this call loads MXNet into the notebook's process
+    from largetensor.worker.trial import Trial
+
+    assert isinstance(job.case, Case)
+    if job.case.native and not mxnet_adapter.is_native():
+        raise BadParameters(f"{job.case.id} needs oneDNN off: start Jupyter with MXNET_ONEDNN_ENABLED=0")
+    setup = _plan(job, worker, windows=False).setup
+    worker.stop()
+    trial = Trial(job.case, setup)
+    problem = trial.problem
+    try:
+        trial.call()
+        failure = trial.judge()
+    finally:
+        trial.release(lambda backing: not backing.is_whole)
+    return Debugged(problem.describe(), trial.inputs, trial.outputs, [*map(Expected, problem.expected)], failure)
+
+
+def inspect(job: Job, worker: Worker, exact: bool = False) -> Peek:
+    assert isinstance(job.case, Case)
+    plan = _plan(job, worker, exact=exact)
+    try:
+        return run_plan(job, plan, worker, Inspect(job.case, plan.setup))
+    except WorkerLost as lost:
+        if not lost.outcome.failure:
+            raise BadParameters(f"{job.case.id} ran out of memory at this size: give a smaller one") from None
+        return Peek(describe(job.case, plan.setup), lost.outcome.failure)
+
+
+def bisect(job: Job, worker: Worker) -> int | None:
+    def fails(size: int) -> bool:
+        failure = inspect(resized(job, size), worker, exact=True).failure
+        print(f"{near_power(size):>24}  {failure.message if failure else 'passes'}")
+        return failure is not None
+
+    low, high = TINY, job.scale.size
+    if not fails(high):
+        return None
+    if fails(low):
+        return low
+    while high - low > max(256, low >> 10):
+        # Faults begin at powers of two, so look on both sides of the highest one that is left.
+        power = 1 << (high - 1).bit_length() - 1
+        guesses = [job.scale.resized(size).size for size in (power, power - (power >> 11) - 8, (low + high) // 2)]
+        if not (middle := next((size for size in guesses if low < size < high), 0)):
+            break
+        low, high = (low, middle) if fails(middle) else (middle, high)
+    return high

@@ -1,1 +1,0 @@
-"""Running cases: memory, the MXNet adapter, the isolated worker and the cluster."""

@@ -1,0 +1,123 @@
+"""The helpers that inline checks use, and the running of one such check."""
+
+from __future__ import annotations
+
+import traceback
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from largetensor.cases.inline import InlineCheck
+from largetensor.cases.layouts import Setting
+from largetensor.cases.tensors import Between, OneOf
+from largetensor.model.attempts import Checked, Failure, Kind
+from largetensor.model.scale import TINY, Scale
+from largetensor.worker import diagnosis, inputs, pool
+from largetensor.worker import mxnet_adapter as mxnet
+from largetensor.worker.guard import Guard
+from largetensor.worker.launch import tidy
+from largetensor.worker.requests import Outcome, Setup
+from largetensor.worker.trial import ALIASED
+
+
+@dataclass
+class _Current:
+    """The check that is running, and the tensors that it has shown to the helpers."""
+
+    setup: Setup
+    #: The address of each pattern.
+    made: list[int] = field(default_factory=list)
+    #: The widest element among the results that have exactly `size` of them.
+    itemsize: int = 0
+    largest: tuple[int, str] = (0, "")
+    nbytes: dict[int, int] = field(default_factory=dict)
+
+    def note(self, array: np.ndarray) -> np.ndarray:
+        self.largest = max(self.largest, (array.size, str(array.dtype)), key=lambda seen: seen[0])
+        self.nbytes[array.ctypes.data] = array.nbytes
+        if array.size == self.setup.scale.size and array.ctypes.data not in self.made:
+            self.itemsize = max(self.itemsize, array.itemsize)
+        return array
+
+
+_current = _Current(Setup(Scale.of(TINY), "", 0, 0))
+
+
+def pattern(
+    shape: int | tuple[int, ...],
+    low: float = -1,
+    high: float = 1,
+    dtype: str = "float32",
+    needles: dict[int, float] | None = None,
+) -> Any:
+    """An `mx.nd` array of any size that takes no memory, with seeded values that depend on position.
+
+    Floats lie between `low` and `high`, and integers run from one to the other. `needles` maps flat positions to
+    values of their own. Nothing may write to the array: copy it first.
+    """
+    setup = _current.setup
+    setting = Setting("vector", setup.scale, dtype, setup.seed + len(_current.made) + 1)
+    values = Between(low, high) if np.dtype(dtype).kind == "f" else OneOf(range(int(low), int(high) + 1))
+    tensor = setting.tensor(values, (shape,) if isinstance(shape, int) else shape)
+    tensor = replace(tensor, needles={int(position): value for position, value in (needles or {}).items()})
+    array = inputs.dense(tensor) if setup.dense else ALIASED.aliased(tensor)
+    _current.made.append(array.ctypes.data)
+    return mxnet.wrap(_current.note(array))
+
+
+def view(array: Any) -> np.ndarray:
+    """A NumPy view of an MXNet array's own memory. Read results this way: MXNet's slicing is among the faults."""
+    return _current.note(mxnet.view(array))
+
+
+def probes(size: int, stride: int = 1) -> np.ndarray:
+    """Ascending positions at both ends of `size` elements and on both sides of each limit.
+
+    With `stride`, the rows of that many elements in which those positions lie.
+    """
+    edges = np.array([0, *Scale.of(size).limits, size])
+    around = (edges[:, None] + np.arange(-8, 8)).ravel()
+    return np.unique(around[(around >= 0) & (around < size)] // stride)
+
+
+def _failed_assert(check: InlineCheck, error: AssertionError) -> Failure | None:
+    """None if the assert is not the check's own, but one inside MXNet."""
+    frames = list(traceback.walk_tb(error.__traceback__))
+    assert check.function
+    own = [number for frame, number in frames if frame.f_code.co_filename == check.function.__code__.co_filename]
+    if not own or frames[-1][0].f_globals.get("__name__", "").startswith("mxnet"):
+        return None
+    line, detail = "".join(check.source.splitlines()[own[-1] - 1 : own[-1]]).strip(), tidy(str(error))
+    kind = Kind.WRONG_SHAPE if ".shape ==" in line else Kind.WRONG_VALUE
+    return Failure(kind=kind, message=f"failed: {line}" + (f" ({detail})" if detail else ""))
+
+
+def _call(check: InlineCheck, setup: Setup, guard: Guard) -> None:
+    global _current
+    _current = _Current(setup)
+    assert check.function
+    mxnet.begin(setup.seed)
+    with guard():
+        check.function(setup.scale.size)
+        mxnet.wait()
+
+
+def run_inline(check: InlineCheck, setup: Setup) -> Outcome:
+    outcome, guard = Outcome(checked=Checked.ASSERTS, call=check.claim), Guard(setup.budget)
+    outcome.provided = setup.scale.size * sum(setup.itemsizes)
+    nbytes = outcome.provided or 1
+    planted = list(pool.plant([(nbytes, [(0, nbytes)])], setup.scale.period))
+    try:
+        _call(check, setup, guard)
+    except Exception as error:
+        outcome.out_of_memory = mxnet.is_out_of_memory(error)
+        asserted = _failed_assert(check, error) if isinstance(error, AssertionError) else None
+        outcome.failure = None if outcome.out_of_memory else asserted or diagnosis.from_error(error)
+    pool.reclaim(planted)
+    mxnet.empty_pool()
+    outcome.elements, outcome.dtype = _current.largest
+    outcome.itemsizes = (_current.itemsize,)
+    outcome.logical = sum(_current.nbytes.values())
+    outcome.op_seconds, outcome.workspace = guard.seconds, max(0, guard.allocated)
+    return outcome

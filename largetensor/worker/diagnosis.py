@@ -1,0 +1,68 @@
+"""Turning wrong elements and exceptions into failures that tell the reader something."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from largetensor.model.attempts import Failure, Kind
+from largetensor.model.sizes import LIMITS, near_power
+from largetensor.oracle.expectations import Expectation, Scope, mismatches
+from largetensor.oracle.scan import Wrong, is_poison
+from largetensor.worker.launch import tidy
+
+_SAMPLE = 64
+
+
+def from_error(error: BaseException) -> Failure:
+    name, text = type(error).__name__, tidy(str(error))
+    return Failure(kind=Kind.ERROR, message=text if name in text else f"{name}: {text}")
+
+
+def _storable(value: float | str) -> float | str:
+    return value if isinstance(value, str) or math.isfinite(value) else str(value)
+
+
+def _shown(value: float | str) -> str:
+    return value if isinstance(value, str) else f"{value:.0f}" if 1e6 < abs(value) < 1e15 else f"{value:.7g}"
+
+
+def _cause(flat: np.ndarray, index: int, expected: Expectation, scope: Scope) -> str | None:
+    end = next(stop for start, stop in scope.spans if start <= index < stop)
+    sample = flat[index : min(index + _SAMPLE, end)]
+    if is_poison(sample[:1]).all():
+        return "The first wrong element was never written: it still holds the poison."
+    if len(sample) == _SAMPLE and not sample.any():
+        return "The wrong elements begin with a run of zeros, as if the output had been cleared and never filled."
+    right = expected.at(np.array([index]))
+    if right is not None and right[0] >= LIMITS[0] and (right[0] - sample[0]) % LIMITS[1] == 0:
+        return "That is the right value cut to 32 bits."
+    byte_offsets = [limit // flat.itemsize for limit in scope.limits]
+    for shift in sorted({*scope.limits, *byte_offsets}, reverse=True):
+        if shift <= index and len(np.unique(sample)) > 1:
+            earlier = expected.at(np.arange(index - shift, index - shift + len(sample)))
+            if earlier is not None and not len(mismatches(sample, earlier, scope.tolerance)):
+                wraps = "the index" if shift in scope.limits else "a byte offset"
+                return (
+                    f"The first wrong elements equal the right values from element {index - shift:,} on: {wraps} wraps."
+                )
+    return None
+
+
+def from_wrong(wrong: Wrong, flat: np.ndarray, expected: Expectation, scope: Scope, which: str) -> Failure:
+    actual, relative = float(flat[wrong.index]), near_power(wrong.index)
+    where = f"{wrong.index:,} ({relative})" if "^" in relative else relative
+    return Failure(
+        kind=Kind.WRONG_VALUE,
+        message=f"wrong value{which} at {where}: got {_shown(actual)}, expected {_shown(wrong.expected)}",
+        index=wrong.index,
+        actual=_storable(actual),
+        expected=_storable(wrong.expected),
+        count=wrong.count,
+        elements=wrong.size,
+        last=wrong.last,
+        stretches=wrong.stretches.tolist(),
+        unwritten=bool(is_poison(flat[wrong.index : wrong.index + 1])[0]),
+        cause=_cause(flat, wrong.index, expected, scope),
+    )

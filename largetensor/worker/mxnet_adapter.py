@@ -1,0 +1,200 @@
+"""Everything that the package asks of MXNet. No other module imports it."""
+
+from __future__ import annotations
+
+import ctypes
+import errno
+import json
+import os
+import re
+import warnings
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext, suppress
+from typing import Any
+
+import numpy as np
+import psutil
+from packaging.version import Version
+
+from largetensor.cases.problem import Gradient
+from largetensor.worker import memory
+from largetensor.worker.requests import Build
+
+with warnings.catch_warnings():
+    # MXNet flushes subnormals to zero, and NumPy remarks on it once for each float type.
+    warnings.filterwarnings("ignore", "The value of the smallest subnormal")
+    import mxnet as mx
+
+    _FLOAT_LIMITS = [np.finfo(kind) for kind in (np.float32, np.float64)]
+
+Array = Any
+
+_WIDE = "INT64_TENSOR_SIZE"
+
+_MODULES = {
+    "mxnet": mx,
+    "nd": mx.nd,
+    "npi": mx.nd.numpy._internal,
+    "np": mx.np,
+    "npx": mx.npx,
+    "gluon": mx.gluon,
+    "autograd": mx.autograd,
+    "NDArray": mx.nd.NDArray,
+}
+
+
+def start(native: bool) -> None:
+    if native:
+        os.environ["MXNET_ONEDNN_ENABLED"] = "0"  # read at the first operator, not at import
+
+
+def is_native() -> bool:
+    return os.environ.get("MXNET_ONEDNN_ENABLED") == "0"
+
+
+def takes_np(op: str) -> bool:
+    """Whether the operator takes `mx.np` arrays rather than `mx.nd` ones."""
+    return op.startswith(("np.", "npx.", "npi.", "gluon."))
+
+
+def build() -> Build:
+    commit = ctypes.c_char_p()
+    if hasattr(mx.base._LIB, "MXGetCommitHash"):
+        mx.base._LIB.MXGetCommitHash(ctypes.byref(commit))
+    features = sorted(name for name, feature in mx.runtime.Features().items() if feature.enabled)
+    version = str(Version(mx.__version__))  # "2.0.0beta1" is "2.0.0b1" on PyPI
+    description = {"version": version, "commit": (commit.value or b"").decode().strip(), "features": features}
+    narrow = f"MXNet {version} lacks {_WIDE}, which this size needs: build it with -DUSE_{_WIDE}=ON"
+    return Build(description, None if _WIDE in features else narrow)
+
+
+def registered() -> list[str]:
+    """The build's forward operators, each under its own name and not its aliases."""
+    library, names = mx.base._LIB, set()
+    count, listed = ctypes.c_uint(), ctypes.POINTER(ctypes.c_char_p)()
+    mx.base.check_call(library.MXListAllOpNames(ctypes.byref(count), ctypes.byref(listed)))
+    for alias in listed[: count.value]:
+        handle, name, unused = ctypes.c_void_p(), ctypes.c_char_p(), ctypes.byref(ctypes.c_void_p())
+        mx.base.check_call(library.NNGetOpHandle(alias, ctypes.byref(handle)))
+        mx.base.check_call(library.MXSymbolGetAtomicSymbolInfo(handle, ctypes.byref(name), *[unused] * 7))
+        names.add((name.value or b"").decode())
+    return sorted(name for name in names if "backward" not in name.lower())
+
+
+def kernels_reached(code: str, variables: dict[str, Any]) -> list[str]:
+    """The operators that the profiler sees while `code` runs, whether or not it ends in an error."""
+    mx.profiler.set_config(profile_memory=False, profile_api=False, aggregate_stats=True, filename=os.devnull)
+    mx.profiler.set_state("run")
+    with suppress(Exception):
+        execute(code, variables)
+    mx.profiler.set_state("stop")
+    seen = json.loads(mx.profiler.dumps(format="json", reset=True))["Time"].get("operator", {})
+    return re.findall(r"\w+", " ".join(seen))  # a graph's operators are run, and named, several at a time
+
+
+def begin(seed: int) -> None:
+    """Put this thread in the state that `import mxnet` leaves the main thread in, with a known seed."""
+    mx.npx.set_np()
+    mx.autograd.set_recording(False)
+    mx.autograd.set_training(False)
+    mx.random.seed(seed)
+
+
+def wrap(array: np.ndarray, as_np: bool = False) -> Array:
+    """An MXNet array on the same memory."""
+    # Not from_dlpack: NumPy 1.23's deleter aborts if MXNet calls it without the GIL, as it does to free a view.
+    mx.dlpack.DLDataType.TYPE_MAP.setdefault("int8", (0, 8, 1))
+    wrapped = mx.nd.from_numpy(array.view())
+    return wrapped.as_np_ndarray() if as_np else wrapped
+
+
+def view(array: Array) -> np.ndarray:
+    """A NumPy view of an MXNet array's own memory. MXNet's slicing and copying play no part, as they are under test."""
+    if isinstance(array, np.ndarray):
+        return array
+    array.wait_to_read()
+    if not array.size:
+        return np.empty(array.shape, array.dtype)
+    address = ctypes.c_void_p()
+    mx.base.check_call(mx.base._LIB.MXNDArrayGetData(array.handle, ctypes.byref(address)))
+    return memory.array_at(address.value or 0, array.shape, array.dtype, owner=array)
+
+
+def parts(out: Any) -> list[Array]:
+    """The dense arrays in a call's result. A sparse array has its values, its indices and any row pointers."""
+    if isinstance(out, list | tuple):
+        return [part for item in out for part in parts(item)]
+    storage = getattr(out, "stype", "default")
+    if storage != "default":
+        return [out.data, out.indices, *([out.indptr] if storage == "csr" else [])]
+    return [] if out is None else [out]
+
+
+def wait() -> None:
+    """Errors surface here, not at the call."""
+    mx.nd.waitall()
+
+
+def execute(code: str, variables: dict[str, Any]) -> list[Array]:
+    namespace = _MODULES | variables
+    try:
+        exec(code, namespace)
+        wait()
+        return parts(namespace["out"])
+    finally:
+        namespace.clear()  # a lambda in the code would keep every tensor alive until the next garbage collection
+
+
+def recording(variable: Array, gradient: Array) -> AbstractContextManager:
+    mx.autograd.mark_variables([variable], [gradient])
+    return mx.autograd.record()
+
+
+def overwrite_workspace() -> None:
+    """As any operator between the two passes may do. The worker's one workspace would else favour the gradient."""
+    mx.nd.SequenceLast(mx.nd.ones((1, 2**14))).wait_to_read()  # fills it with ones
+
+
+def backward(outputs: Sequence[Array], heads: Sequence[Array]) -> None:
+    mx.autograd.backward(list(outputs), list(heads))
+    wait()
+
+
+def small_answers(op: str, code: str, arrays: dict[str, np.ndarray], gradient: Gradient | None) -> list[np.ndarray]:
+    """What `code` gives in ordinary memory, or with inputs' names and head gradients, the gradient of each.
+
+    They are taken together, as in training: some kernels skip one gradient unless another is wanted too.
+    """
+    begin(0)
+    as_np = takes_np(op)
+    variables = {name: wrap(np.ascontiguousarray(array), as_np).copy() for name, array in arrays.items()}
+    if not gradient:
+        return [view(part).copy() for part in execute(code, variables)]
+    names, heads = gradient
+    for name in names:
+        variables[name].attach_grad()
+    with mx.autograd.record():
+        results = execute(code, variables)
+    shaped = (head.astype(out.dtype, "C").reshape(out.shape) for head, out in zip(heads, results, strict=True))
+    backward(results, [wrap(head, as_np) for head in shaped])
+    return [view(variables[name].grad).copy() for name in names]
+
+
+def pooled_buffer(nbytes: int) -> np.ndarray:
+    """Bytes from MXNet's pool. Once dropped, they go to the next array of that size, contents and all."""
+    fits = nbytes < psutil.virtual_memory().total * 0.9
+    with nullcontext() if fits else memory.heap_with_room_for(nbytes):
+        return view(mx.nd.empty((nbytes,), dtype="uint8"))
+
+
+def empty_pool() -> None:
+    mx.nd.empty((1,))  # there is no pool to empty before the first allocation
+    mx.cpu().empty_cache()
+
+
+def is_out_of_memory(error: BaseException) -> bool:
+    """Ask at once, on the thread that made the call."""
+    signs = ("allocation failed", "Failed to allocate", "could not allocate", "AlignedMallocPitch failed", "bad_alloc")
+    # oneDNN has the same words for a lack of memory and for a fault of its own.
+    refused = "could not create" in str(error) and memory.errno().value == errno.ENOMEM
+    return isinstance(error, MemoryError) or refused or any(sign in str(error) for sign in signs)

@@ -1,0 +1,102 @@
+"""The memory behind outputs: real pages that stay warm between cases, and scratch where nothing is checked."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from largetensor.model.sizes import MAX_SIZE, round_up
+from largetensor.oracle.scan import POISON, Spans, blocks, on_threads
+from largetensor.worker import memory
+from largetensor.worker.inputs import tile_for
+from largetensor.worker.memory import HUGE_PAGE, PAGE
+
+_CHUNK = 2**24
+
+
+class Stock:
+    """Touched pages, lent to one buffer after another. Moving them costs nothing; touching 16 GiB takes seconds."""
+
+    def __init__(self) -> None:
+        self._shelf = memory.Region(8 * MAX_SIZE)
+        self._count = 0
+
+    @property
+    def nbytes(self) -> int:
+        return self._count * _CHUNK
+
+    def keep_at_most(self, nbytes: int) -> None:
+        kept = min(self._count, nbytes // _CHUNK)
+        if kept < self._count:
+            memory.reserve(self._shelf.address + kept * _CHUNK, (self._count - kept) * _CHUNK)
+            self._count = kept
+
+    def lend(self, address: int) -> None:
+        if self._count:
+            self._count -= 1
+            memory.move(self._shelf.address + self.nbytes, address, _CHUNK, leave_reserved=True)
+
+    def take(self, address: int) -> None:
+        memory.move(address, self._shelf.address + self.nbytes, _CHUNK, leave_reserved=False)
+        self._count += 1
+
+
+def window_spans(size: int, itemsize: int, limits: tuple[int, ...], seed: int) -> Spans:
+    """The start, the end, four places drawn from the seed, and each limit, as an index and as a byte offset."""
+    reach = max(64, limits[1] >> 10)
+    drawn = np.random.default_rng(seed).integers(size, size=4).tolist()
+    spans: list[tuple[int, int]] = []
+    for middle in sorted({0, size, *limits, *(limit // itemsize for limit in limits), *drawn}):
+        start, stop = max(0, middle - reach), min(size, middle + reach)
+        if spans and start <= spans[-1][1]:
+            start = spans.pop()[0]
+        if start < stop:
+            spans.append((start, stop))
+    return spans
+
+
+@dataclass
+class Backing:
+    """Pages for the bytes at `address`: real and poisoned in `spans`, and one scratch tile everywhere else."""
+
+    address: int
+    nbytes: int
+    spans: Spans
+    period: int
+    _chunks: list[int] = field(default_factory=list)
+    _scratch: memory.Tile | None = None
+
+    @property
+    def is_whole(self) -> bool:
+        return list(self.spans) == [(0, self.nbytes)]
+
+    def prepare(self, stock: Stock) -> None:
+        edges = [0, *(edge for span in self.spans for edge in span), self.nbytes]
+        for start, stop in zip(edges[::2], edges[1::2], strict=True):
+            first, last = round_up(self.address + start, PAGE), (self.address + stop) // PAGE * PAGE
+            if first < last:
+                self._scratch = self._scratch or tile_for(self.period, self.nbytes)
+                self._scratch.map(first, last - first, first - self.address // PAGE * PAGE)
+        if self.is_whole:
+            first = round_up(self.address, HUGE_PAGE)
+            self._chunks = list(range(first, self.address + self.nbytes - _CHUNK + 1, _CHUNK))
+            for chunk in self._chunks:
+                stock.lend(chunk)
+
+    def poison(self) -> None:
+        pieces = blocks(self.spans, 2 * _CHUNK)
+        on_threads(lambda piece: memory.fill(self.address + piece[0], piece[1] - piece[0], POISON), pieces)
+
+    def set_scratch(self, period: np.ndarray) -> None:
+        """Have the scratch part repeat these bytes, in step with the start of the buffer."""
+        if self._scratch:
+            self._scratch.bytes[:] = np.roll(np.resize(period, self._scratch.nbytes), self.address % PAGE)
+
+    def release(self, stock: Stock) -> None:
+        """Give the buffer ordinary memory again. The caller must still own it."""
+        for chunk in self._chunks:
+            stock.take(chunk)
+        if self._scratch:
+            first, last = round_up(self.address, PAGE), (self.address + self.nbytes) // PAGE * PAGE
+            memory.map_private(first, last - first)

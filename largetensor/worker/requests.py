@@ -1,0 +1,129 @@
+"""What the parent can ask of a worker, and the answers. Importing this does not load MXNet."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any, Generic, TypeVar
+
+from largetensor.cases.inline import AnyCase
+from largetensor.cases.records import Case
+from largetensor.model.attempts import Checked, Ending, Failure
+from largetensor.model.peek import Peek
+from largetensor.model.scale import Scale
+
+Answer = TypeVar("Answer")
+
+
+@dataclass(frozen=True)
+class Setup:
+    """How to run a case once."""
+
+    scale: Scale
+    dtype: str
+    seed: int
+    budget: int
+    dense: bool = False
+    #: The item size of each forward output, or 0 where it needs no buffer. The first control finds them out.
+    itemsizes: tuple[int, ...] = ()
+    windows: bool = False
+    #: Whether a backward case's forward output goes to scratch.
+    scratch: bool = False
+
+
+@dataclass
+class Outcome:
+    failure: Failure | None = None
+    out_of_memory: bool = False
+    checked: Checked = Checked.COMPLETE
+    share: float = 1.0
+    call: str = ""
+    dtype: str = ""
+    elements: int = 0
+    itemsizes: tuple[int, ...] = ()
+    op_seconds: float = 0.0
+    #: Real memory that we provide, memory that the call allocates beyond that, and what all tensors would take.
+    provided: int = 0
+    workspace: int = 0
+    logical: int = 0
+    #: The worker's real memory through the attempt, less the `idle` warm pages that it keeps for later cases.
+    idle: int = 0
+    samples: list[int] = field(default_factory=list)
+
+    @property
+    def passed(self) -> bool:
+        return not self.failure and not self.out_of_memory
+
+    @property
+    def ending(self) -> Ending:
+        if self.out_of_memory:
+            return Ending.OUT_OF_MEMORY
+        return Ending.FAILED if self.failure else Ending.PASSED
+
+
+@dataclass(frozen=True)
+class Build:
+    #: The version, the commit and the features, as results.json has them.
+    description: dict[str, Any]
+    #: Why it cannot hold 2^31 elements, if it cannot.
+    shortcoming: str | None
+
+
+class Request(Generic[Answer]):
+    """A subclass names the type of its answer."""
+
+
+@dataclass(frozen=True)
+class Start(Request[None]):
+    """A process's first request. It stays on the library's own kernels, or off them, for life."""
+
+    native: bool
+
+
+class Describe(Request[Build]):
+    """Which build is this?"""
+
+
+@dataclass(frozen=True)
+class Control(Request[tuple[Setup, Outcome]]):
+    """Run a case small. The answer is the last control that was run, from which the large run is planned."""
+
+    case: AnyCase
+    setup: Setup
+
+
+@dataclass(frozen=True)
+class Check(Request[Outcome]):
+    case: AnyCase
+    setup: Setup
+
+
+@dataclass(frozen=True)
+class Inspect(Request[Peek]):
+    case: Case
+    setup: Setup
+
+
+@dataclass(frozen=True)
+class WriteScript(Request[str]):
+    """A reproduction for a bug report."""
+
+    case: AnyCase
+    setup: Setup
+
+
+@dataclass(frozen=True)
+class ListKernels(Request[list[str]]):
+    """The registered operators that a case reaches."""
+
+    case: Case
+
+
+class ListRegistry(Request[list[str]]):
+    """The build's forward operators."""
+
+
+@dataclass(frozen=True)
+class KeepStock(Request[int]):
+    """Give up warm pages until at most so many bytes are left. The answer is how many are."""
+
+    nbytes: int

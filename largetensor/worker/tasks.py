@@ -1,0 +1,108 @@
+"""What a worker does for each request."""
+
+from __future__ import annotations
+
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from functools import cache
+from typing import Any
+
+from largetensor.cases.inline import AnyCase, InlineCheck
+from largetensor.cases.problem import Problem
+from largetensor.cases.records import Case
+from largetensor.model.attempts import Failure, Kind
+from largetensor.model.peek import Peek
+from largetensor.model.scale import CONTROL, TINY, Scale
+from largetensor.worker import diagnosis, memory, requests
+from largetensor.worker import mxnet_adapter as mxnet
+from largetensor.worker.asserting import run_inline
+from largetensor.worker.inputs import dense
+from largetensor.worker.peeking import peek_into
+from largetensor.worker.pool import STOCK
+from largetensor.worker.reproduction import script
+from largetensor.worker.requests import Outcome, Request, Setup
+from largetensor.worker.trial import Trial, wrapped
+
+#: Below this size, the second control would be no smaller than the case.
+_WORTH_MEASURING = 2**23
+
+
+def check(case: AnyCase, setup: Setup) -> Outcome:
+    if isinstance(case, InlineCheck):
+        return run_inline(case, setup)
+    try:
+        with Trial(case, setup) as trial:
+            return trial.run()
+    except MemoryError:
+        return Outcome(out_of_memory=True)
+    except Exception as error:
+        message = f"the case's record or reference is at fault, not MXNet: {diagnosis.from_error(error).message}"
+        return Outcome(Failure(kind=Kind.ERROR, message=message))
+
+
+@cache
+def _control_thread() -> ThreadPoolExecutor:
+    """MXNet keeps a workspace for each thread, which only grows. One that has none yet shows what a case needs."""
+    return ThreadPoolExecutor(1)
+
+
+def control(case: AnyCase, setup: Setup) -> tuple[Setup, Outcome]:
+    def controls() -> tuple[Setup, Outcome]:
+        small = replace(setup, scale=setup.scale.resized(TINY))
+        first = check(case, small)
+        if first.passed:
+            small = replace(small, itemsizes=first.itemsizes)
+        if not first.passed or setup.scale.size < _WORTH_MEASURING:
+            return small, first
+        small = replace(small, scale=setup.scale.resized(CONTROL))
+        return small, check(case, small)
+
+    if setup.scale.size < _WORTH_MEASURING:
+        return controls()
+    small, outcome = _control_thread().submit(controls).result()
+    if not outcome.passed or outcome.workspace > CONTROL // 8:
+        _control_thread().shutdown()
+        _control_thread.cache_clear()
+    return small, outcome
+
+
+def peek(case: Case, setup: Setup) -> Peek:
+    with Trial(case, setup) as trial:
+        return peek_into(trial, trial.run())
+
+
+def kernels(case: Case) -> list[str]:
+    problem = Problem(case, Scale.of(TINY), case.dtypes[0], 0)
+    mxnet.begin(0)
+    # A copy, as some kernels need memory that is aligned as MXNet aligns it.
+    variables = {name: wrapped(tensor, dense(tensor), problem).copy() for name, tensor in problem.inputs.items()}
+    return mxnet.kernels_reached(problem.code, variables)
+
+
+def keep_stock(nbytes: int) -> int:
+    STOCK.keep_at_most(nbytes)
+    memory.trim_heap()
+    return STOCK.nbytes
+
+
+def answer(request: Request) -> Any:
+    match request:
+        case requests.Start(native):
+            return mxnet.start(native)
+        case requests.Describe():
+            return mxnet.build()
+        case requests.Control(case, setup):
+            return control(case, setup)
+        case requests.Check(case, setup):
+            return check(case, setup)
+        case requests.Inspect(case, setup):
+            return peek(case, setup)
+        case requests.WriteScript(case, setup):
+            return script(case, setup)
+        case requests.ListKernels(case):
+            return kernels(case)
+        case requests.ListRegistry():
+            return mxnet.registered()
+        case requests.KeepStock(nbytes):
+            return keep_stock(nbytes)
+    raise TypeError(f"a worker has no answer to {request}")

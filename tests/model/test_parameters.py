@@ -1,0 +1,112 @@
+"""Parameters as people type and save them, good and bad."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from largetensor import cli
+from largetensor.control.machine import cgroup_room
+from largetensor.model.scale import Scale
+from largetensor.model.sizes import MAX_SIZE, parse_bytes, parse_count
+
+CLEAN = "size: 100000000\nlarge_x: 4294967296\nsmall_y: 2\nonly:\n  - rounding\n  - nd.sin\nmemory: 4GiB\n"
+
+
+def parameters_from(*arguments):
+    return cli._parameters(cli._parser().parse_args(list(map(str, arguments))))[0]
+
+
+@pytest.mark.parametrize(
+    ("text", "count"),
+    [("2**32+65536", 2**32 + 65536), ("2^32", 2**32), ("4.3e9", 4_300_000_000), ("4_300_000_000", 4_300_000_000)],
+)
+def test_the_documented_spellings_of_a_size(text, count):
+    assert parse_count(text) == count
+
+
+def test_amounts_of_memory():
+    assert [parse_bytes(text) for text in ("16GiB", "16 gb", "1.5G")] == [2**34, 16 * 10**9, 3 * 2**29]
+
+
+@given(st.text("0123456789*^+-e._ ,()", max_size=12))
+def test_any_text_is_a_size_within_the_limit_or_a_value_error(text):
+    try:
+        count = parse_count(text)
+    except ValueError as error:
+        assert "whole number" in str(error) or "limit" in str(error)
+    else:
+        assert 0 < count <= MAX_SIZE
+
+
+@given(st.integers(1, MAX_SIZE))
+def test_any_size_gives_a_scale_with_a_tail_past_its_limits(size):
+    scale = Scale.of(size)
+    assert scale.size >= max(size, scale.limits[1] + 128)
+    assert scale.large_x * scale.small_y > scale.limits[1]
+    assert all(limit % scale.period for limit in scale.limits)
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        CLEAN.encode("utf-8-sig"),
+        CLEAN.encode("utf-16"),
+        CLEAN.replace("\n", "\r\n").encode(),
+        CLEAN.replace(" ", "\N{NO-BREAK SPACE}").encode(),
+        CLEAN.replace("100000000", "1e8").replace("4294967296", "2**32").encode(),
+        CLEAN.replace("100000000", "100_000_000").replace("4294967296", "'2^32'").encode(),
+        CLEAN.replace("\n  - rounding\n  - nd.sin", " rounding, nd.sin\nseed:").encode(),
+    ],
+)
+def test_a_file_as_people_save_it_gives_the_same_plan(tmp_path, saved):
+    (tmp_path / "clean.yaml").write_text(CLEAN)
+    (tmp_path / "saved.yaml").write_bytes(saved)
+    assert parameters_from("--params", tmp_path / "saved.yaml") == parameters_from("--params", tmp_path / "clean.yaml")
+
+
+def test_flags_override_the_file():
+    parameters = parameters_from("--params", "smoke", "--size", "2^32", "--only", "nd.sin", "--only", "nd.cos")
+    assert (parameters.size, parameters.only) == (2**32, ["nd.sin", "nd.cos"])
+
+
+@pytest.mark.parametrize(
+    ("arguments", "content", "said"),
+    [
+        (["--size", "0"], "", "not a positive whole number"),
+        (["--size", "1.5"], "", "not a positive whole number"),
+        (["--size", "__import__('os').getpid()"], "", "not a positive whole number"),
+        (["--size", "2**999"], "", "past the limit of 2^36"),
+        (["--memory", "16"], "", "give a unit"),
+        (["--timeout", "soon"], "", "timeout"),
+        (["--only", "nd.degres"], "", "did you mean nd.degrees?"),
+        (["--params", "missing.yaml"], "", "cannot read missing.yaml"),
+        (["--resume"], "", "no run to resume"),
+        (["--compare", "a", "b"], "", "there is no run 'a'"),
+        (["--repro", "nd.sin"], "", "nd.sin/vector"),
+        (["--sise", "5"], "", "--sise"),
+        ([], "sise: 5", "unknown key 'sise'; did you mean size?"),
+        ([], "size: yes", "not a positive whole number"),
+        ([], "size: 5\nsize: 6", "line 2: 'size' is given twice"),
+        ([], "only: [nd.sin", "line"),
+        ([], "- size", "key: value"),
+        ([], "large_x: 2**35", "past the limit"),
+        ([], "known_failures: nowhere.yaml", "cannot read nowhere.yaml"),
+        ([], "out: given.yaml/inside", "cannot write"),
+    ],
+)
+def test_bad_input_exits_2_with_one_line_that_names_the_cause(tmp_path, monkeypatch, capsys, arguments, content, said):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "given.yaml").write_text(content)
+    assert cli.main(["--params", "given.yaml", *arguments]) == 2
+    (line,) = capsys.readouterr().err.splitlines()
+    assert said in line
+    assert [path.name for path in tmp_path.iterdir()] == ["given.yaml"]
+
+
+def test_the_budget_sees_the_tightest_control_group(tmp_path):
+    (tmp_path / "outer/inner").mkdir(parents=True)
+    for group, limit in {"outer": "1000", "outer/inner": "max"}.items():
+        (tmp_path / group / "memory.max").write_text(limit)
+        (tmp_path / group / "memory.stat").write_text("anon 300\nfile 600\n")
+    (tmp_path / "membership").write_text("0::/outer/inner\n")
+    assert cgroup_room(tmp_path, tmp_path / "membership") == [700]

@@ -1,0 +1,172 @@
+"""The real notebook through papermill and run_report.py, at small sizes."""
+
+import json
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from xml.etree import ElementTree
+
+import nbformat
+import psutil
+import pytest
+from conftest import MEDIUM, ROOT, cases_in, command, faulty_build, is_kept, run_report
+
+from largetensor.archive.folders import Archive
+from largetensor.catalog import selection
+from largetensor.catalog.registry import reasons
+from largetensor.model.shipped_files import NOTEBOOK
+
+WRAPPING_DEGREES = """
+import planted
+real = mxnet.nd.degrees
+mxnet.nd.degrees = lambda x: planted.wrap(real(x), 2**24)
+"""
+HANGING_COS = """
+import time
+real = mxnet.nd.cos
+mxnet.nd.cos = lambda x: (time.sleep(600), real(x))[1]
+"""
+#: Spoils whatever an operator returns, in both of MXNet's namespaces.
+EVERYTHING_SPOILED = """
+import planted
+def spoiled(real):
+    return lambda *args, **kwargs: planted.spoil(real(*args, **kwargs))
+for op in {ops}:
+    *path, name = op.replace("NDArray", "nd.NDArray").split(".")
+    owner = eval(".".join(["mxnet", *path]))
+    setattr(owner, name, spoiled(getattr(owner, name)))
+"""
+
+
+def papermill(notebook, folder, *arguments, **options):
+    call = [sys.executable, "-m", "papermill", notebook, folder / "out.ipynb", "-p", "out", folder, *arguments]
+    return subprocess.run(list(map(str, call)), capture_output=True, text=True, **options)
+
+
+def test_the_smoke_profile_runs_the_whole_catalogue(tmp_path):
+    done = run_report("--params", ROOT / "params/smoke.yaml", "--out", tmp_path)
+    cases = cases_in(tmp_path / "latest")
+    assert [case["id"] for case in cases.values() if case["status"] != "pass" and not case["known"]] == []
+    assert done.returncode == 0
+    assert list(cases) == list(selection.everything())
+    report = tmp_path / "latest/report.html"
+    assert "verifies nothing about large tensors" in report.read_text()
+    assert report.stat().st_size < 5e6
+    assert done.stdout.splitlines()[-1] == f"Report: {report.resolve()}"
+    census = Archive(tmp_path).newest().read().run.census
+    assert len(census) == 678
+    assert [operator.name for operator in census if not (operator.case or operator.reason)] == []
+    assert {operator.name for operator in census if not operator.case} == set(reasons())
+    assert sum(bool(operator.case) for operator in census) >= 550
+    assert len(list(ElementTree.parse(tmp_path / "latest/junit.xml").iter("testcase"))) == len(cases)
+
+
+def test_a_planted_fault_is_newly_failing_and_then_fixed(tmp_path):
+    arguments = (
+        "--only",
+        "nd.degrees/vector",
+        "--only",
+        "nd.relu/vector",
+        "--size",
+        MEDIUM,
+        "--out",
+        tmp_path / "runs",
+    )
+    faulty = faulty_build(tmp_path / "build", WRAPPING_DEGREES)
+    assert [run_report(*arguments, env=env).returncode for env in (None, faulty, None)] == [0, 1, 0]
+    first, second, third = (folder.path for folder, _ in Archive(tmp_path / "runs").runs()[0])
+    assert cases_in(second)["nd.degrees/vector"]["failure"]["index"] == 2**24
+    assert cases_in(second)["nd.relu/vector"]["status"] == "pass", "a failed section must not stop the later ones"
+    for name in ("report.html", "summary.md"):
+        assert "Newly failing (1)" in (second / name).read_text()
+        assert "Fixed (1)" in (third / name).read_text()
+        assert str(tmp_path) not in (second / name).read_text() and str(ROOT) not in (second / name).read_text()
+    assert (tmp_path / "runs/latest").resolve() == third
+    assert "Newly failing (1)\n  nd.degrees/vector" in run_report("--compare", first, second).stdout
+
+
+def test_every_inline_check_fails_on_a_planted_fault(tmp_path):
+    checks = selection.select(["*/inline-*"])
+    faulty = faulty_build(tmp_path / "build", EVERYTHING_SPOILED.format(ops={check.op for check in checks}))
+    done = papermill(NOTEBOOK, tmp_path, "-p", "size", 20000, "-p", "only", "*/inline-*", env=faulty)
+    assert done.returncode != 0
+    cases = cases_in(tmp_path / "latest")
+    assert list(cases) == [check.id for check in checks]
+    for case in cases.values():
+        assert case["failure"] and case["failure"]["message"].startswith("failed: assert "), case
+
+
+def test_bare_papermill_refuses_an_unknown_parameter_in_the_set_up_cell(tmp_path):
+    done = papermill(NOTEBOOK, tmp_path, "-p", "sise", 20000)
+    assert done.returncode != 0
+    assert "unknown key 'sise'; did you mean size?" in done.stderr
+    assert not Archive(tmp_path).folders()
+
+
+def test_one_section_runs_on_its_own_and_so_do_the_debugging_cells(tmp_path):
+    notebook = nbformat.read(NOTEBOOK, 4)
+    notebook.cells = [
+        cell
+        for cell in notebook.cells
+        if all(tag == "family:trigonometry" for tag in cell.metadata.get("tags", []) if tag.startswith("family:"))
+        and "run.finish" not in cell.source
+    ]
+    for cell in notebook.cells:
+        cell.source = cell.source.replace("case = None", 'case = "nd.degrees/vector"')
+    nbformat.write(notebook, tmp_path / "part.ipynb")
+    faulty = faulty_build(tmp_path / "build", WRAPPING_DEGREES)
+    done = papermill(tmp_path / "part.ipynb", tmp_path, "-p", "size", MEDIUM, "-p", "only", "nd.sin", env=faulty)
+    assert done.returncode == 0, done.stderr
+    shown = json.dumps([cell.get("outputs") for cell in nbformat.read(tmp_path / "out.ipynb", 4).cells])
+    for expected in ("case-nd.sin/vector/backward", "image/png", "first wrong", "Every element is right"):
+        assert expected in shown
+    assert "16,777,344  wrong value at 16,777,216" in shown, "bisect ends on the smallest size past the limit"
+    assert [case.status for case in Archive(tmp_path).newest().read().cases if case.op == "nd.arccosh"] == ["pass"] * 2
+
+
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
+def test_an_ended_run_leaves_no_process_and_resumes_with_the_rest(tmp_path, how):
+    out, hanging = tmp_path / "runs", faulty_build(tmp_path / "build", HANGING_COS)
+    call = command("--only", "nd.sin", "--only", "nd.cos", "--size", 20000, "--out", out)
+    # A shell has its background jobs ignore Ctrl-C, and the tests may be one.
+    started = psutil.Popen(["env", "--default-signal=INT", *call], env=hanging)
+    while not any(results.cases for _, results in Archive(out).runs()[0]):
+        assert started.poll() is None
+        time.sleep(0.1)
+    assert "is still going" in run_report("--resume", "--out", out).stderr
+    family = started.children(recursive=True)
+    started.send_signal(how)
+    assert started.wait(60) == (3 if how == signal.SIGINT else -how)
+    assert len(family) >= 2
+    assert not [each for each in psutil.wait_procs(family, timeout=10)[1] if each.status() != psutil.STATUS_ZOMBIE]
+    (kept,) = Archive(out).newest().read().cases
+    assert run_report("--resume", "--out", out).returncode == 0
+    (folder,) = Archive(out).folders()
+    assert len(folder.read().cases) == 4
+    assert kept in folder.read().cases
+
+
+def test_two_runs_started_together_keep_apart(tmp_path):
+    ids = ["nd.sin/vector", "nd.cos/vector"]
+    runs = [subprocess.Popen(command("--only", case_id, "--size", 20000, "--out", tmp_path)) for case_id in ids]
+    assert [run.wait() for run in runs] == [0, 0]
+    assert sorted(list(cases_in(folder.path)) for folder in Archive(tmp_path).folders()) == [[i] for i in sorted(ids)]
+
+
+def test_a_build_without_64_bit_sizes_gets_no_verdict(tmp_path):
+    narrow = faulty_build(tmp_path / "build", "mxnet.runtime.Features = dict")
+    done = run_report("--only", "nd.sin", "--out", tmp_path, env=narrow)
+    assert done.returncode == 3
+    assert "lacks INT64_TENSOR_SIZE" in done.stdout
+
+
+def test_resume_goes_on_from_the_committed_reference_run(tmp_path):
+    shutil.copytree(ROOT / "reports/reference", tmp_path / "reference")
+    before = cases_in(tmp_path / "reference")
+    assert "its seed is 0, not 5" in run_report("--resume", "--seed", 5, "--out", tmp_path).stderr
+    assert run_report("--resume", "--time-limit", 0.1, "--out", tmp_path).returncode == 0
+    after = cases_in(tmp_path / "reference")
+    assert list(after) == list(selection.everything())
+    assert all(is_kept(case, after[case_id]) for case_id, case in before.items() if not case["pending"])

@@ -1,0 +1,46 @@
+"""The scripts that --repro prints, run as a maintainer would run them."""
+
+import subprocess
+import sys
+
+import pytest
+from conftest import run_report
+
+from largetensor.archive.known import KnownFailures
+from largetensor.catalog import selection
+from largetensor.model.parameters import Parameters
+from largetensor.model.scale import Scale
+from largetensor.worker.reproduction import script
+from largetensor.worker.requests import Setup
+
+RUN_EACH = """
+import sys
+for path in sys.argv[1:]:
+    print(path, flush=True)
+    exec(compile(open(path).read(), path, "exec"), {})
+"""
+
+
+def python(*arguments):
+    return subprocess.run([sys.executable, *map(str, arguments)], capture_output=True, text=True)
+
+
+@pytest.mark.parametrize(("size", "code"), [((), 1), (("--size", "1e6"), 0)])
+def test_a_known_failure_fails_at_its_size_and_passes_small(tmp_path, size, code):
+    printed = run_report("--repro", "np.split/int8/vector", *size).stdout
+    assert "largetensor" not in printed
+    (tmp_path / "bug.py").write_text(printed)
+    done = python(tmp_path / "bug.py")
+    assert done.returncode == code
+    assert ("could not construct a memory descriptor" in done.stderr) == bool(code)
+
+
+def test_the_script_of_every_kind_of_case_passes_small(tmp_path):
+    broken = {entry.case for entry in KnownFailures.of(Parameters()).failures if entry.from_size == "any_size"}
+    cases = [case for case in selection.everything().values() if case.id not in broken and not case.native]
+    kinds = {(case.op, case.layout and case.record.mode, case.direction): case for case in reversed(cases)}
+    for number, case in enumerate(kinds.values()):
+        (tmp_path / f"{number}.py").write_text(script(case, Setup(Scale.of(20000), case.dtypes[0], 0, 0)))
+    done = python("-c", RUN_EACH, *tmp_path.iterdir())
+    with open(done.stdout.splitlines()[-1]) as last:
+        assert done.returncode == 0, last.readline() + done.stderr
