@@ -11,6 +11,7 @@ dependencies:
   - ipython>=8
   - jinja2>=3.1
   - jupyter>=1.1
+  - jupyter_client>=8
   - markupsafe>=2.1
   - matplotlib-base>=3.7
   - nbclient>=0.10
@@ -25,7 +26,6 @@ dependencies:
   - pygments>=2.15
   - pyyaml>=6
   - scipy>=1.10
-  - tqdm>=4.66
   - traitlets>=5.14
   - pip
   - pip:

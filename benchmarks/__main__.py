@@ -15,7 +15,8 @@ from largetensor.control import machine
 from largetensor.control.jobs import Job
 from largetensor.control.process import Worker
 from largetensor.control.verifying import verify
-from largetensor.model.results import Grade, Result
+from largetensor.model.evidence import Grade
+from largetensor.model.results import Result
 from largetensor.model.scale import Scale
 from largetensor.model.sizes import DEFAULT_SIZE, GIB
 from largetensor.report import wording

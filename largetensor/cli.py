@@ -13,13 +13,21 @@ from typing import Any, NoReturn
 from largetensor.archive.folders import Archive
 from largetensor.archive.run_folder import RunFolder
 from largetensor.catalog import selection
-from largetensor.control.resuming import check_resumable
+from largetensor.control import resuming, status
 from largetensor.control.scripts import script_for
 from largetensor.model import shipped_files
 from largetensor.model.errors import BadParameters, validated
-from largetensor.model.parameters import IDENTITY, Parameters
+from largetensor.model.parameters import Parameters
+from largetensor.model.runs import Results
+from largetensor.model.text import printable
 from largetensor.model.yaml_files import read_mapping
 from largetensor.report import changes
+
+_PROFILES = ("quick", "sweep", "nightly", "smoke")
+
+
+class _NothingToDo(Exception):
+    pass
 
 
 class _Parser(argparse.ArgumentParser):
@@ -34,7 +42,11 @@ def _parser() -> argparse.ArgumentParser:
         allow_abbrev=False,
     )
     add = parser.add_argument
-    add("--params", metavar="FILE", help="a params file, or a shipped profile: quick (the default), nightly or smoke")
+    add(
+        "--params",
+        metavar="FILE",
+        help="a params file, or a shipped profile: quick (the default), sweep, nightly or smoke",
+    )
     add("--only", metavar="PATTERN", action="append", help="a family, operator or case id, with * as a wildcard")
     add("--size", metavar="N", help="the fewest elements in a case, such as 2**32+65536 or 4.3e9")
     add("--large-x", metavar="N", help="rows of the tall layout")
@@ -42,12 +54,17 @@ def _parser() -> argparse.ArgumentParser:
     add("--memory", metavar="SIZE", help="the worker's budget, such as 16GiB (default: what is available)")
     add("--seed", metavar="N", help="seeds the inputs and the random operators")
     add("--timeout", metavar="SECONDS", help="for one case (default: scaled from its control)")
-    add("--time-limit", metavar="SECONDS", help="for the whole run, spent breadth first")
+    add("--time-limit", metavar="SECONDS", help="for the whole run, spent where the archive knows least")
+    add("--slices", metavar="WHEN", help="auto (under a time limit, where there is no evidence), only or never")
     add("--out", metavar="DIR", help="the archive (default: reports)")
     add("--keep", metavar="N", help="prune the archive to the newest N runs")
     add("--scheduler", metavar="ADDRESS", help="run the cases on a Dask cluster")
-    add("--resume", metavar="RUN", nargs="?", const="", help="go on with the newest run, or the one named")
+    add("--known-failures", metavar="FILE", help="a known-failure file to use in place of the shipped one")
+    again = parser.add_mutually_exclusive_group().add_argument
+    again("--resume", metavar="RUN", nargs="?", const="", help="go on with the newest run, or the one named")
+    again("--failed", action="store_true", help="run again the cases that failed in the newest run, as a new run")
     instead = parser.add_mutually_exclusive_group().add_argument
+    instead("--status", metavar="PATTERN", nargs="?", const="*", help="print what the archive knows of operators")
     instead("--list", action="store_true", help="print the selected case ids, and run nothing")
     instead("--compare", metavar=("A", "B"), nargs=2, help="print what differs between two runs")
     instead("--repro", metavar="CASE", help="print a script for a bug report, which needs only MXNet and NumPy")
@@ -56,7 +73,7 @@ def _parser() -> argparse.ArgumentParser:
 
 def _read_profile(name: str) -> dict[str, Any]:
     shipped = shipped_files.PROFILES / f"{name}.yaml"
-    return read_mapping(shipped if name in ("quick", "nightly", "smoke") and not Path(name).is_file() else Path(name))
+    return read_mapping(shipped if name in _PROFILES and not Path(name).is_file() else Path(name))
 
 
 def _parameters(arguments: argparse.Namespace) -> tuple[Parameters, RunFolder | None]:
@@ -64,22 +81,35 @@ def _parameters(arguments: argparse.Namespace) -> tuple[Parameters, RunFolder | 
     flags = {key: value for key, value in flags.items() if value is not None}
     in_file = _read_profile(arguments.params or "quick")
     parameters = validated(Parameters, in_file | flags)
-    if parameters.resume is None:
+    if parameters.resume is None and not arguments.failed:
         return parameters, None
     archive = Archive(parameters.folder)
     folder = archive.find(parameters.resume) if parameters.resume else archive.newest()
     stored = folder.read()
-    # The run's own parameters stand in for the default profile. Its time limit was for that sitting alone.
-    inherited = {key: stored.run.parameters.get(key) for key in (*IDENTITY, "only", "memory", "timeout")}
-    parameters = validated(Parameters, inherited | (in_file if arguments.params else {}) | flags)
-    check_resumable(stored, parameters)
+    # The run's own parameters stand in for the default profile.
+    given = resuming.inherited(folder, stored) | (in_file if arguments.params else {}) | flags
+    if arguments.failed:
+        return _for_failures(validated(Parameters, given | {"only": flags.get("only")}), stored), None
+    parameters = validated(Parameters, given)
+    resuming.check_resumable(stored, parameters)
     return parameters, folder
+
+
+def _for_failures(parameters: Parameters, stored: Results) -> Parameters:
+    wanted = {case.id for case in selection.select(parameters.only)}
+    if not (failed := [case.id for case in stored.cases if case.failure and case.id in wanted]):
+        raise _NothingToDo(f"No case to run again: none of the catalogue's failed in {stored.run.id}.")
+    return parameters.model_copy(update={"only": failed, "slices": "never"})
 
 
 def _act(arguments: argparse.Namespace) -> int:
     parameters, resumed = _parameters(arguments)
-    if arguments.list:
-        signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # for `--list | head`
+    if arguments.list or arguments.status is not None:
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # for `| head`
+    if arguments.status is not None:
+        patterns = validated(Parameters, {"only": arguments.only or arguments.status}).only
+        print("\n".join(status.lines(patterns, parameters, size_given=arguments.size is not None)))
+    elif arguments.list:
         print("\n".join(case.id for case in selection.select(parameters.only)))
     elif arguments.compare:
         print(changes.as_text(*(Archive(parameters.folder).find(name).read() for name in arguments.compare)))
@@ -96,9 +126,15 @@ def _act(arguments: argparse.Namespace) -> int:
 def main(argv: Sequence[str] | None = None) -> int:
     try:
         return _act(_parser().parse_args(argv))
+    except _NothingToDo as nothing:
+        print(nothing)
+        return 0
     except BadParameters as error:
-        print(f"error: {' '.join(str(error).split())}", file=sys.stderr)
+        print(f"error: {printable(' '.join(str(error).split()))}", file=sys.stderr)
         return 2
+    except OSError as error:
+        print(f"error: {printable(str(error))}", file=sys.stderr)
+        return 3
     except KeyboardInterrupt:
         return 3
     except Exception:

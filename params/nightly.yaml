@@ -1,3 +1,3 @@
-# Every case at real size. Add time_limit to fit a night: the time is spent breadth first, and --resume goes on.
+# Every case at real size. Add time_limit to fit a night: each night then takes up what the archive knows least.
 size: 2**32+65536
 only: "*"

@@ -1,21 +1,37 @@
-"""The folder of runs: making and finding them, the `latest` link, and pruning."""
+"""The folder of runs: making and finding them, keeping the map up to date, the `latest` link, and pruning.
+
+Nothing is replaced or removed here unless it shows that this program wrote it.
+"""
 
 from __future__ import annotations
 
+import fcntl
+import filecmp
 import itertools
 import os
 import re
 import shutil
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from datetime import datetime, timezone
 from pathlib import Path
 from typing import Any
 
-from largetensor.archive.run_folder import FILES, DamagedRun, RunFolder
+from largetensor.archive.map import Map
+from largetensor.archive.run_folder import FILES, DamagedRun, RunFolder, write_whole, writing_to
 from largetensor.model.errors import BadParameters
 from largetensor.model.runs import Header, Results
 
 _RUN_ID = re.compile(r"\d{8}-\d{6}(-\d+)?")
+MAP = "largetensor-map.json"
+
+
+def _holds_only_our_files(folder: Path) -> bool:
+    return all(file.name in FILES and file.is_file() for file in folder.iterdir())
+
+
+def _is_copy(file: Path, folder: Path) -> bool:
+    return (folder / file.name).is_file() and filecmp.cmp(file, folder / file.name, shallow=False)
 
 
 class Archive:
@@ -24,33 +40,70 @@ class Archive:
 
     def create(self, parameters: dict[str, Any], planned: list[str]) -> RunFolder:
         started = datetime.now(timezone.utc)
-        try:
+        with writing_to(self.path):
             self.path.mkdir(parents=True, exist_ok=True)
             for number in itertools.count(1):
                 name = f"{started:%Y%m%d-%H%M%S}" + (f"-{number}" if number > 1 else "")
                 with suppress(FileExistsError):
                     (self.path / name).mkdir()
                     break
-        except OSError as error:
-            raise BadParameters(f"cannot write to {self.path}: {error.strerror}") from None
         folder = RunFolder(self.path / name)
-        folder.write(Results(run=Header(id=name, started=started, parameters=parameters, planned=planned), cases=[]))
+        try:
+            folder.write(
+                Results(run=Header(id=name, started=started, parameters=parameters, planned=planned), cases=[])
+            )
+        except BadParameters:
+            folder.path.rmdir()
+            raise
         return folder
 
     def folders(self) -> list[RunFolder]:
-        paths = sorted(self.path.iterdir()) if self.path.is_dir() else []
-        candidates = (path for path in paths if path.is_dir() and not path.is_symlink())
-        return [RunFolder(p) for p in candidates if _RUN_ID.fullmatch(p.name) or (p / "results.json").exists()]
+        """Renamed runs, and then the others from the oldest on."""
+        paths = [path for path in self.path.iterdir() if path.is_dir()] if self.path.is_dir() else []
+        paths = [path for path in paths if not path.is_symlink() and path.name != "latest"]
+        renamed = [path for path in paths if not _RUN_ID.fullmatch(path.name) and (path / "results.json").exists()]
+        return [*map(RunFolder, sorted(renamed) + sorted(path for path in paths if _RUN_ID.fullmatch(path.name)))]
 
-    def runs(self) -> tuple[list[tuple[RunFolder, Results]], list[str]]:
-        """The runs that can be read, oldest first, and what is wrong with the others."""
-        sound, damaged = [], []
-        for folder in self.folders():
-            try:
-                sound.append((folder, folder.read()))
-            except DamagedRun as error:
-                damaged.append(str(error))
-        return sorted(sound, key=lambda run: run[1].run.started), damaged
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """For the files that all runs share."""
+        descriptor = os.open(self.path, os.O_RDONLY)
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX)
+            yield
+        finally:
+            os.close(descriptor)
+
+    def _stored_map(self) -> tuple[Map, str | None]:
+        try:
+            return Map.model_validate_json((self.path / MAP).read_bytes()), None
+        except FileNotFoundError:
+            return Map(), None
+        except (OSError, ValueError):
+            return Map(), f"{MAP}: it cannot be read, so only the runs that are still here count; move it away"
+
+    def survey(self) -> tuple[Map, list[str]]:
+        """The map with every run in it, and what could not be read. Only a run that has changed is read."""
+        if not self.path.is_dir():
+            return Map(), []
+        with self.locked():
+            drawn, unreadable = self._stored_map()
+            stamps, damaged = {name: run.stamp for name, run in drawn.runs.items()}, []
+            sound = set()
+            for folder in self.folders():
+                name, stamp = folder.path.name, folder.stamp()
+                try:
+                    if stamps.get(name) != stamp:
+                        drawn.add(name, stamp, folder.read())
+                    sound.add(name)
+                except DamagedRun as error:
+                    damaged.append(str(error))
+            for name in drawn.runs.keys() - sound:
+                del drawn.runs[name]
+            if not unreadable and stamps != {name: run.stamp for name, run in drawn.runs.items()}:
+                with suppress(BadParameters):  # an archive that cannot be written to can still be asked
+                    write_whole(self.path / MAP, drawn.model_dump_json())
+        return drawn, [*damaged, *filter(None, [unreadable])]
 
     def find(self, name: str) -> RunFolder:
         """A run by its name in the archive, by its folder, or by its results.json."""
@@ -60,24 +113,50 @@ class Archive:
         raise BadParameters(f"there is no run {name!r} in {self.path}")
 
     def newest(self) -> RunFolder:
-        if not (runs := self.runs()[0]):
-            raise BadParameters(f"there is no run to resume in {self.path}")
-        return runs[-1][0]
+        """If that may be one which cannot be read, it is that one: an older run must not be taken in its place."""
+        runs = self.survey()[0].runs
 
-    def point_latest_at(self, folder: RunFolder) -> None:
-        link, draft = self.path / "latest", self.path / f".latest.{os.getpid()}"
-        if link.is_dir() and not link.is_symlink():
-            # Copying an archive, as CI artifacts do, turns the link into a second copy of a run.
-            if not {file.name for file in link.iterdir()} <= FILES:
+        def started(folder: RunFolder) -> datetime:
+            if (name := folder.path.name) in runs:
+                return runs[name].started
+            with suppress(ValueError):
+                return datetime.strptime(f"{name[:15]}.999999Z", "%Y%m%d-%H%M%S.%f%z")
+            return datetime.fromtimestamp(folder.path.stat().st_mtime, timezone.utc)
+
+        if not (folders := self.folders()):
+            raise BadParameters(f"there is no run in {self.path}")
+        return max(folders, key=started)
+
+    def _is_our_latest(self, link: Path, drawn: Map) -> bool:
+        if link.is_symlink():
+            return bool(_RUN_ID.fullmatch(target := os.readlink(link))) or target in drawn.runs
+        if not link.is_dir():
+            return not link.exists()
+        # Copying an archive, as CI artifacts do, turns the link into a second copy of a run.
+        twins = (self.path / name for name in reversed(drawn.runs))
+        files = list(link.iterdir())
+        return (link / "results.json") in files and any(all(_is_copy(file, twin) for file in files) for twin in twins)
+
+    def point_latest_at(self, folder: RunFolder, drawn: Map) -> None:
+        """Unless it points at a newer run, or is something of the user's."""
+        link, draft, name = self.path / "latest", self.path / f".latest.{os.getpid()}", folder.path.name
+        with self.locked(), writing_to(self.path):
+            if name not in drawn.runs or not self._is_our_latest(link, drawn):
                 return
-            shutil.rmtree(link)
-        draft.symlink_to(folder.path.name)
-        draft.replace(link)
+            if link.is_symlink() and link.exists():
+                now = drawn.runs.get(os.readlink(link))
+                # One that the map lacks is damaged, or has started since.
+                if now.started > drawn.runs[name].started if now else os.readlink(link) > drawn.runs[name].id:
+                    return
+            elif link.is_dir():
+                shutil.rmtree(link)
+            draft.symlink_to(name)
+            draft.replace(link)
 
     def prune(self, keep: int, current: RunFolder) -> None:
         """Remove all but the newest `keep` runs. A folder that was renamed, added to or is in use stays."""
-        ours = [folder for folder, results in self.runs()[0] if results.run.id == folder.path.name]
-        for folder in [folder for folder in ours if _RUN_ID.fullmatch(folder.path.name)][:-keep]:
-            if folder.path.name != current.path.name and {file.name for file in folder.path.iterdir()} <= FILES:
-                with suppress(BadParameters), folder.claimed():
+        ours = [name for name, run in self.survey()[0].in_order() if run.id == name and _RUN_ID.fullmatch(name)]
+        for folder in (RunFolder(self.path / name) for name in ours[:-keep] if name != current.path.name):
+            with suppress(BadParameters, FileNotFoundError), folder.claimed():
+                if _holds_only_our_files(folder.path):
                     shutil.rmtree(folder.path)

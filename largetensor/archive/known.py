@@ -2,47 +2,80 @@
 
 from __future__ import annotations
 
+import re
+from collections import defaultdict
+from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, field_validator
+from packaging.version import InvalidVersion, Version
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, field_validator
 
 from largetensor.model import shipped_files
-from largetensor.model.attempts import Checked, Kind
+from largetensor.model.attempts import Checked, Failure, Kind
 from largetensor.model.errors import validated
-from largetensor.model.parameters import Parameters
-from largetensor.model.results import Listing, Result, Status
+from largetensor.model.evidence import Listing
+from largetensor.model.parameters import Count, Parameters
+from largetensor.model.results import Result, Status
+from largetensor.model.runs import Header
 from largetensor.model.sizes import parse_count
 from largetensor.model.yaml_files import read_mapping
 
-ANY_SIZE = "any_size"
+ANY_SIZE, ANY_VERSION = "any_size", "*"
 #: A fault that needs a rare draw spoils no more than one element in this many.
 _RARE = 2**24
+_IN_PART = (Checked.WINDOWS, Checked.SLICES)
 
 
-class KnownFailure(BaseModel):
+def _version(text: str) -> str:
+    try:
+        return text if text == ANY_VERSION else str(Version(text))
+    except InvalidVersion:
+        raise ValueError(f'{text!r} is neither a version nor "{ANY_VERSION}"') from None
+
+
+def _position(value: Any) -> int:
+    return 0 if str(value) == "0" else parse_count(value)
+
+
+def without_numbers(text: str) -> str:
+    """The sizes and values in a message change from run to run."""
+    return re.sub(r"-?\d[\d,.]*(e[+-]?\d+)?", "#", " ".join(text.split()))
+
+
+class _Entry(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True)
 
-    case: str
-    dtype: str
-    mxnet: str
+    mxnet: Annotated[str, AfterValidator(_version)]
     kinds: tuple[Kind, ...]
-    #: The fewest elements at which it was seen to fail.
-    from_size: Annotated[int | Literal["any_size"], BeforeValidator(lambda v: v if v == ANY_SIZE else parse_count(v))]
-    #: It needs a rare random draw, so another seed or size may pass with the fault still there.
-    by_chance: bool = False
-    call: str = ""
+    #: A key of the file's `causes`.
+    cause: str | None = None
     happens: str = ""
     #: How plain MXNet confirmed it, or why it could not.
     reproduced: str = ""
-    #: A key of the file's `causes`.
-    cause: str | None = None
+
+    def is_for(self, version: str) -> bool:
+        return self.mxnet in (ANY_VERSION, version)
+
+
+class KnownFailure(_Entry):
+    case: str
+    dtype: str
+    #: The fewest elements at which it was seen to fail.
+    from_size: Annotated[int | Literal["any_size"], BeforeValidator(lambda v: v if v == ANY_SIZE else parse_count(v))]
+    #: Words of the error, or of the failed assert.
+    says: Annotated[tuple[str, ...], BeforeValidator(lambda v: [v] if isinstance(v, str) else v)] = ()
+    #: The first wrong index, by the size of the case.
+    wrong_from: dict[Count, Annotated[int, BeforeValidator(_position)]] = {}
+    #: It needs a rare random draw, so another seed or size may pass with the fault still there.
+    by_chance: bool = False
+    call: str = ""
 
     @field_validator("case")
     @classmethod
     def _names_one_case(cls, case: str) -> str:
         if "*" in case:
-            raise ValueError(f"{case} has a wildcard, but an entry names one case")
+            raise ValueError(f"{case} has a wildcard, but an entry names its cases one by one")
         return case
 
     def reaches(self, elements: int) -> bool:
@@ -52,20 +85,56 @@ class KnownFailure(BaseModel):
         seen = result.evidence
         return (self.case, self.dtype) == (result.id, seen.dtype) and self.reaches(seen.extent or seen.elements)
 
+    def _fails_this_way(self, failure: Failure, result: Result) -> bool:
+        if failure.kind in (Kind.CRASH, Kind.TIMEOUT):
+            return True
+        if failure.index is None or failure.elements is None:
+            return not self.says or any(
+                without_numbers(words) in without_numbers(failure.message) for words in self.says
+            )
+        seen = result.evidence
+        # Where a fault starts moves with the size, and a little with the seed.
+        starts = [start for size, start in self.wrong_from.items() if abs(seen.elements - size) <= size / 256]
+        slack = max(failure.elements / 32, 2 if failure.elements > 64 else 64)
+        is_hidden = seen.checked in _IN_PART  # its true start may lie between two windows
+        return not starts or any(
+            -slack <= failure.index - start and (is_hidden or failure.index - start <= slack) for start in starts
+        )
+
     def covers(self, result: Result) -> bool:
-        if not (result.failure and self.applies_to(result) and result.failure.kind in self.kinds):
+        failure = result.failure
+        if not failure or failure.ours or failure.kind not in self.kinds or not self.applies_to(result):
             return False
-        return not self.by_chance or 0 < (result.failure.count or 0) <= result.evidence.elements / _RARE
+        if self.by_chance:
+            return 0 < (failure.count or 0) <= result.evidence.elements / _RARE
+        return self._fails_this_way(failure, result)
 
     def is_disproved_by(self, result: Result) -> bool:
-        """A pass on windows alone is no fix."""
-        passed = result.status is Status.PASS and result.evidence.checked is not Checked.WINDOWS
+        """A pass on windows or slices is no fix."""
+        passed = result.status is Status.PASS and result.evidence.checked not in _IN_PART
         return passed and self.applies_to(result) and not self.by_chance
 
     def is_untested_by(self, result: Result) -> bool:
         """Whether the case as it was asked for would fail, for all that this result shows."""
         in_this_dtype = self.dtype == result.asked.dtype or not result.has_verdict
         return in_this_dtype and result.status is not Status.FAIL and self.reaches(result.asked.elements)
+
+
+class ProcessorFault(_Entry):
+    """A fault that comes now and then, on one kind of processor, in any case of some operators."""
+
+    processor: str
+    #: The environment variable that takes the faulty code out of the way.
+    unless_set: str
+    operators: tuple[str, ...]
+
+    def covers(self, result: Result, run: Header) -> bool:
+        is_here = self.is_for(run.version) and run.machine.get("processor") == self.processor and not result.host
+        if not (is_here and result.failure and self.unless_set not in run.switches):
+            return False
+        # A crash that needs a large tensor, and comes every time, is a fault of size.
+        is_fitful = result.control == "fail" or result.failure.recurred is False
+        return result.op in self.operators and result.failure.kind in self.kinds and is_fitful
 
 
 class Cause(BaseModel):
@@ -75,12 +144,30 @@ class Cause(BaseModel):
     why: str
 
 
-class KnownFailures(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
+def _one_for_each_case(entries: Any) -> Any:
+    """An entry with `cases` stands for one entry for each, with any keys that the case has of its own."""
+    if not isinstance(entries, list):
+        return entries or []
+    single = []
+    for entry in entries:
+        cases = entry.get("cases") if isinstance(entry, dict) and "case" not in entry else None
+        if isinstance(cases, list) and all(isinstance(case, str) for case in cases):
+            cases = dict.fromkeys(cases)
+        if not (isinstance(cases, dict) and all(isinstance(own, dict | None) for own in cases.values())):
+            single.append(entry)
+            continue
+        shared = {key: value for key, value in entry.items() if key != "cases"}
+        single += [shared | (own or {}) | {"case": case} for case, own in cases.items()]
+    return single
 
-    format: Literal[1] = 1
-    causes: dict[str, Cause] = {}
-    failures: Annotated[list[KnownFailure], BeforeValidator(lambda entries: entries or [])] = []
+
+class KnownFailures(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True)
+
+    format: Annotated[Literal["1"], BeforeValidator(str)] = "1"
+    causes: Annotated[dict[str, Cause], BeforeValidator(lambda causes: causes or {})] = {}
+    processors: list[ProcessorFault] = []
+    failures: Annotated[list[KnownFailure], BeforeValidator(_one_for_each_case)] = []
 
     @classmethod
     def read(cls, path: Path) -> KnownFailures:
@@ -90,13 +177,24 @@ class KnownFailures(BaseModel):
     def of(cls, parameters: Parameters) -> KnownFailures:
         return cls.read(Path(parameters.known_failures or shipped_files.KNOWN_FAILURES).expanduser())
 
-    def entries(self, case_id: str, version: str) -> tuple[KnownFailure, ...]:
-        return tuple(entry for entry in self.failures if entry.case == case_id and entry.mxnet == version)
+    @cached_property
+    def by_case(self) -> dict[str, list[KnownFailure]]:
+        grouped = defaultdict(list)
+        for entry in self.failures:
+            grouped[entry.case].append(entry)
+        return dict(grouped)
 
-    def marked(self, result: Result, version: str) -> Result:
+    def entries(self, case_id: str, run: Header) -> tuple[KnownFailure, ...]:
+        return tuple(entry for entry in self.by_case.get(case_id, []) if entry.is_for(run.version))
+
+    def covering(self, result: Result, run: Header) -> KnownFailure | ProcessorFault | None:
+        own = next((entry for entry in self.entries(result.id, run) if entry.covers(result)), None)
+        return own or next((fault for fault in self.processors if fault.covers(result, run)), None)
+
+    def marked(self, result: Result, run: Header) -> Result:
         """The result with what this file says of it."""
-        entries, listing = self.entries(result.id, version), None
-        if any(entry.covers(result) for entry in entries):
+        entries, listing = self.entries(result.id, run), None
+        if self.covering(result, run):
             listing = Listing.KNOWN
         elif any(entry.is_disproved_by(result) for entry in entries):
             listing = Listing.FIXED

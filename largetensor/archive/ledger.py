@@ -14,7 +14,7 @@ from largetensor.model.runs import Results
 
 def _says_less(result: Result, earlier: Result) -> bool:
     """Running out of time must cost neither a hurried verdict, nor an estimate of the time that is needed."""
-    return result.pending and (earlier.has_verdict or (bool(earlier.attempts) and not result.attempts))
+    return result.pending and (earlier.has_verdict or (bool(earlier.estimate) and not result.estimate))
 
 
 class Ledger:
@@ -22,16 +22,22 @@ class Ledger:
         """`order` has the ids of cases as they should stand in results.json. Any others follow."""
         self.folder, self.header, self._known = folder, stored.run, known
         self._places = {case_id: place for place, case_id in enumerate(order)}
-        self.results = {case.id: known.marked(case, self.header.version) for case in stored.cases}
+        self.results = {case.id: case for case in stored.cases}
         self.save()
 
     def record(self, result: Result) -> Result:
-        result = self._known.marked(result, self.header.version)
+        result = self._known.marked(result, self.header)
         earlier = self.results.get(result.id)
         if not (earlier and _says_less(result, earlier)):
             self.results[result.id] = result
             self.folder.append(result)
         return result
+
+    def forget(self, case_ids: Iterable[str]) -> None:
+        gone = set(case_ids)
+        self.results = {case_id: case for case_id, case in self.results.items() if case_id not in gone}
+        self.note(planned=[case_id for case_id in self.header.planned if case_id not in gone])
+        self.save()
 
     def note(self, **fields: Any) -> None:
         self.header = self.header.but(**fields)

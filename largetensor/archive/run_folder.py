@@ -8,6 +8,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from pydantic import ValidationError
 
@@ -16,18 +17,31 @@ from largetensor.model.results import Result
 from largetensor.model.runs import FORMAT, Results
 
 #: Every file that a run's folder can hold.
-FILES = {"journal.jsonl", "results.json", "report.html", "report.ipynb", "junit.xml", "summary.md"}
+FILES = {"journal.jsonl", "results.json", "local.json", "report.html", "report.ipynb", "junit.xml", "summary.md"}
 
 
 class DamagedRun(BadParameters):
     pass
 
 
+@contextmanager
+def writing_to(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise BadParameters(f"cannot write to {folder}: {error.strerror}") from None
+
+
 def write_whole(path: Path, text: str) -> None:
     """A reader sees the old file or the new one, never a part."""
     draft = path.with_name(f".{path.name}.{os.getpid()}")
-    draft.write_text(text, "utf-8")
-    draft.replace(path)
+    with writing_to(path.parent):
+        try:
+            draft.write_text(text, "utf-8", errors="backslashreplace")
+            draft.replace(path)
+        finally:
+            with suppress(OSError):
+                draft.unlink()
 
 
 class RunFolder:
@@ -46,7 +60,7 @@ class RunFolder:
             raise DamagedRun(f"{self.path.name}: cannot read results.json: {error.strerror}") from None
         except DamagedRun:
             raise
-        except ValueError:
+        except (ValueError, RecursionError):
             raise DamagedRun(f"{self.path.name}: results.json is damaged") from None
         cases = {case.id: case for case in results.cases}
         for line in self._journal.read_bytes().splitlines() if self._journal.exists() else []:
@@ -56,15 +70,31 @@ class RunFolder:
         return results.but(cases=list(cases.values()))
 
     def append(self, result: Result) -> None:
-        with self._journal.open("a", encoding="utf-8") as journal:
+        with writing_to(self.path), self._journal.open("a", encoding="utf-8") as journal:
             journal.write(f"\n{result.model_dump_json()}")
 
     def write(self, results: Results) -> None:
         """One case a line, which keeps the file small and its diffs readable."""
         cases = ",\n".join(case.model_dump_json() for case in results.cases)
-        header = results.run.model_dump_json()
-        write_whole(self._results, f'{{"format": {FORMAT},\n"run": {header},\n"cases": [\n{cases}\n]}}\n')
+        header, grades = results.run.model_dump_json(), json.dumps(results.verdict.grades)
+        write_whole(
+            self._results, f'{{"format": {FORMAT},\n"grades": {grades},\n"run": {header},\n"cases": [\n{cases}\n]}}\n'
+        )
         self._journal.unlink(missing_ok=True)
+
+    def stamp(self) -> list[int]:
+        """It changes whenever what `read` gives does."""
+        files = [path.stat() for path in (self._results, self._journal) if path.exists()]
+        return [number for file in files for number in (file.st_size, file.st_mtime_ns)]
+
+    def local(self) -> dict[str, Any] | None:
+        """The parameters that are paths, which results.json leaves out. The first release did not keep them."""
+        with suppress(OSError, ValueError):
+            return dict(json.loads((self.path / "local.json").read_bytes()))
+        return None
+
+    def keep_local(self, parameters: dict[str, Any]) -> None:
+        write_whole(self.path / "local.json", json.dumps(parameters))
 
     @contextmanager
     def claimed(self) -> Iterator[None]:

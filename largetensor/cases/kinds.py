@@ -10,10 +10,10 @@ import numpy as np
 
 from largetensor.cases.layouts import AXES, MATRICES, SHAPES, VECTOR, Setting
 from largetensor.cases.records import Arguments, Record
-from largetensor.cases.tensors import LOUD, SIGNED, Values
+from largetensor.cases.tensors import LOUD, POSITIVE, SIGNED, Values
 from largetensor.oracle.algebra import apply
 from largetensor.oracle.chance import Drawn
-from largetensor.oracle.expectations import ACCUMULATED, ELEMENTWISE, EXACT
+from largetensor.oracle.expectations import ACCUMULATED, DOUBLE, ELEMENTWISE, EXACT
 from largetensor.oracle.folded import Folded, Shape
 from largetensor.oracle.samples import PerSample
 
@@ -30,6 +30,12 @@ def _record(op: str, reference: Any, builder: Builder, layouts: tuple, options: 
     return Record(op, reference, builder, layouts, options, mode="-".join(words), **rest)
 
 
+def _gives_truth(reference: Callable, operands: tuple[Operand, ...]) -> bool:
+    """NumPy's interface then returns bool, where the older one returns numbers."""
+    with np.errstate(all="ignore"):
+        return np.asarray(reference(*[np.ones(1)] * max(1, len(operands)))).dtype == bool
+
+
 def elementwise(op: str, reference: Callable, *operands: Operand, **options: Any) -> Record:
     """Each output element is `reference` of the operands' elements at the same place.
 
@@ -40,7 +46,8 @@ def elementwise(op: str, reference: Callable, *operands: Operand, **options: Any
     def arguments(s: Setting) -> Arguments:
         return args(*(s.tensor(each) if isinstance(each, Values) else each for each in operands or [SIGNED]))
 
-    return _record(op, lambda *xs: apply(reference, *xs), arguments, VECTOR, options, tolerance=ELEMENTWISE)
+    record = _record(op, lambda *xs: apply(reference, *xs), arguments, VECTOR, options, tolerance=ELEMENTWISE)
+    return record.returning("bool") if op.startswith("np.") and _gives_truth(reference, operands) else record
 
 
 def stepwise(op: str, reference: Callable, *operands: Operand, **options: Any) -> Record:
@@ -116,6 +123,31 @@ def reduces(op: str, reference: Callable, values: Values = LOUD, **options: Any)
     return computes(op, reference, lambda s: args(s.tensor(values), axis=s.axis), **options)
 
 
+def evenly(record: Record, values: Values = POSITIVE) -> Record:
+    """The same long reduction with no needle, in float64, so that every element counts and rounding does not."""
+
+    def arguments(s: Setting) -> Arguments:
+        return record.arguments(s.without_needles(values))
+
+    mode = f"{record.mode}-every".strip("-")
+    even = replace(record, arguments=arguments, mode=mode, has_onednn_path=False, tolerance=DOUBLE)
+    return even.typed("float64").forward_only().on(_longest(record))
+
+
+def exactly(record: Record) -> Record:
+    """The same long sum in its own dtype, of values that cancel, so that no partial sum is ever rounded."""
+
+    def arguments(s: Setting) -> Arguments:
+        return record.arguments(s.without_needles(SIGNED))
+
+    mode = f"{record.mode}-exact".strip("-")
+    return replace(record, arguments=arguments, mode=mode, tolerance=ELEMENTWISE).forward_only().on(_longest(record))
+
+
+def _longest(record: Record) -> str:
+    return next(layout for layout in ("long-last", "vector", "long-first") if layout in record.layouts)
+
+
 def over_all(record: Record) -> Record:
     """The same reduction with no axis given."""
     return replace(record, arguments=lambda s: args(*record.arguments(s).positional), mode="all").on("long-last")
@@ -145,12 +177,3 @@ def gives(op: str, reference: Callable, arguments: Builder, **options: Any) -> R
 def draws(op: str, law: Any, **options: Any) -> Record:
     """Makes a tensor of independent draws from a frozen SciPy distribution."""
     return gives(op, lambda shape: Drawn(shape, law), lambda s: args(shape=s.shape), **options).on(*VECTOR, "square")
-
-
-def draws_by_element(op: str, law: Any, **parameters: float) -> Record:
-    """The same, with a tensor for each parameter, which takes another kernel."""
-
-    def arguments(s: Setting) -> Arguments:
-        return args(*(s.listed([value], s.shape, s.dtype) for value in parameters.values()))
-
-    return gives(op, lambda *tensors: Drawn(tensors[0].shape, law), arguments).named("tensor-parameters")

@@ -50,6 +50,12 @@ class Setting:
         self.axis = 1 - axis if layout.endswith("-across") else axis
         self.length, self.size = self.shape[self.axis], math.prod(self.shape)
         self._random = np.random.default_rng(seed)
+        self._in_place_of_needles: Values | None = None
+
+    def without_needles(self, values: Values) -> Setting:
+        """From now on, a tensor that would have had needles has these values."""
+        self._in_place_of_needles = values
+        return self
 
     @property
     def others(self) -> Shape:
@@ -66,6 +72,8 @@ class Setting:
 
     def tensor(self, values: Values = SIGNED, shape: Shape | None = None, dtype: DTypeLike = None) -> Tensor:
         kind = np.dtype(dtype or self.dtype)
+        if values.needle and self._in_place_of_needles:
+            values = self._in_place_of_needles
         pattern = self._random.permutation(values.pattern(self.scale.period, kind)).astype(kind)
         needles = self._needles(values.needle(self.length)) if values.needle else {}
         return Tensor(self.shape if shape is None else shape, pattern, needles)

@@ -20,6 +20,7 @@ from largetensor.oracle.algebra import reshape
 from largetensor.oracle.expectations import Equals, Expectation
 from largetensor.oracle.folded import Folded, Shape
 from largetensor.oracle.samples import Period, PerSample
+from largetensor.oracle.scan import POISON
 
 #: The names of inputs, and the head gradients from which their gradients are wanted.
 Gradient = tuple[list[str], list[np.ndarray]]
@@ -139,3 +140,23 @@ class Problem:
         inputs = [f"# {name}: {tensor.dtype} {tensor.shape}" for name, tensor in self.inputs.items()]
         gradient = [f"# then the gradient of {self.case.wrt}"] if self.case.wrt else []
         return "\n".join([*inputs, self.code, *gradient])
+
+    @cached_property
+    def poison(self) -> int:
+        """A byte that no output should hold."""
+        narrow = [each for each, dtype in zip(self.expected, self.dtypes, strict=False) if dtype.itemsize == 1]
+        taken = {
+            int(value) % 256 for each in narrow if isinstance(each, Equals) for value in np.unique(each.values.core)
+        }
+        return next((byte for byte in (*range(POISON, 0, -1), *range(POISON, 256)) if byte not in taken), POISON)
+
+    @cached_property
+    def dtypes(self) -> list[np.dtype]:
+        """The dtype that each of `forward` must have. Unless the record says, it is the call's, or the data's."""
+        record = self.case.record
+        data = [self.inputs[name].dtype for name in self._variables]
+        usual = (self._arguments.keywords | record.options).get("dtype") or (data[0] if data else self.dtype)
+        written = [tensor.dtype for name, tensor in self.inputs.items() if tensor.written and name != "out"]
+        stated = [usual if dtype is None else dtype for dtype in record.returns]
+        returned = [*stated, *[usual] * len(self.forward)][: len(self.forward) - len(written)]
+        return [np.dtype(dtype) for dtype in (*returned, *written)]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache, cached_property
 from typing import Any
 
 from largetensor.cases.layouts import Setting
@@ -50,6 +51,8 @@ class Record:
     tolerance: float = EXACT
     #: The dtype to try first, and the smaller one to fall back to.
     dtypes: tuple[str, ...] = ("float32",)
+    #: The dtypes of the first outputs, where they are not the usual one. None stands for that.
+    returns: tuple[str | None, ...] = ()
     mode: str = ""
     differentiable: bool = True
     #: Takes the place of the reference's own gradient. It gets the head gradient, then what the reference gets.
@@ -73,6 +76,9 @@ class Record:
     def typed(self, *dtypes: str) -> Record:
         return replace(self, dtypes=dtypes)
 
+    def returning(self, *dtypes: str | None) -> Record:
+        return replace(self, returns=dtypes)
+
     def within(self, tolerance: float) -> Record:
         return replace(self, tolerance=tolerance)
 
@@ -92,6 +98,14 @@ class Record:
     def written_as(self, template: str) -> Record:
         return replace(self, template=template)
 
+    @cached_property
+    def specimen(self) -> Callable[[str], Arguments]:
+        """Gives the arguments in a layout at the smallest size."""
+        return cache(lambda layout: self.arguments(Setting(layout, Scale.of(TINY), self.dtypes[0], 0)))
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "specimen"}
+
     def cases(self, family: str) -> Iterator[Case]:
         paths = (False, True) if self.has_onednn_path else (False,)
         for place, layout in enumerate(self.layouts):
@@ -105,7 +119,7 @@ class Record:
         """The end of a case's id, by the input whose gradient it checks. None is the forward pass."""
         directions: dict[str | None, str] = {None: ""}
         if self.differentiable:
-            tensors = self.arguments(Setting(layout, Scale.of(TINY), self.dtypes[0], 0)).tensors
+            tensors = self.specimen(layout).tensors
             variables = [name for name, tensor in tensors.items() if not tensor.constant]
             for name in variables:
                 directions[name] = "backward" if name == variables[0] else f"backward-{name}"

@@ -10,6 +10,7 @@ from largetensor.cases.kinds import (
     args,
     computes,
     elementwise,
+    evenly,
     reduces,
 )
 from largetensor.cases.layouts import (
@@ -96,9 +97,21 @@ def label_error(head: Array, x: Array, label: Array) -> Array:
 
 
 def with_mask(s: Setting) -> Arguments:
-    """The first element is masked, and so is the last needle."""
-    mask = replace(s.listed([1], s.shape, "bool"), needles={0: 0, s.size - 1: 0} if s.length > 2 else {})
+    """One element of each period is masked, so that no row is masked whole."""
+    mask = s.indices([0, *[1] * (s.scale.period - 1)], dtype="bool")
     return args(s.tensor(LOGITS), mask, axis=s.axis)
+
+
+def masked_softmax(x: Array, kept: Array, axis: int) -> Array:
+    return softmax(np.where(kept, x, -1e4), axis) * kept
+
+
+def masked_log_softmax(x: Array, kept: Array, axis: int) -> Array:
+    return np.where(kept, log_softmax(np.where(kept, x, -1e4), axis), -np.inf)
+
+
+def masked_log_slope(head: Array, x: Array, kept: Array, axis: int) -> Array:
+    return head * kept - masked_softmax(x, kept, axis) * np.sum(head * kept, axis, keepdims=True)
 
 
 OPERATORS = [
@@ -125,8 +138,7 @@ OPERATORS = [
     elementwise("nd.smooth_l1", lambda x: np.where(abs(x) < 1, x * x / 2, abs(x) - 0.5), Between(-3, 3), scalar=1),
     reduces("nd.softmin", lambda x, axis: softmax(-x, axis), Between(39, 41, lambda length: -2)),
     computes("nd.SoftmaxActivation", softmax, lambda s: args(s.tensor(LOGITS))).on(*LAST_AXIS),
-    computes("nd.masked_softmax", lambda x, kept, axis: softmax(np.where(kept, x, -1e4), axis) * kept, with_mask)
-        .on(*PLANAR),
-    computes("nd.masked_log_softmax", lambda x, kept, axis: log_softmax(x, axis),
-             lambda s: args(s.tensor(LOGITS), s.listed([1], s.shape, "bool"), axis=s.axis)).on(*PLANAR),
+    computes("nd.masked_softmax", masked_softmax, with_mask).on(*PLANAR),
+    computes("nd.masked_log_softmax", masked_log_softmax, with_mask).on(*PLANAR).with_gradient(masked_log_slope),
+    *(evenly(reduces(op, f, LOGITS)) for op, f in {"nd.softmax": softmax, "nd.log_softmax": log_softmax}.items()),
 ]  # fmt: skip

@@ -75,5 +75,5 @@ OPERATORS = [
              lambda s: args(s.listed([1, 2, 3], dtype=s.dtype), s.x)).on(*VECTOR),
     computes("np.interp", lambda x, xp, fp: apply(lambda v: np.interp(v, xp.dense(), fp.dense()), x),
              lambda s: args(s.x, s.listed([-1, 0, 1], dtype=s.dtype), s.listed([2, 5, 3], dtype=s.dtype)))
-        .on(*VECTOR).forward_only(),
+        .on(*VECTOR).forward_only().returning("float64"),
 ]  # fmt: skip

@@ -20,7 +20,8 @@ def whole(op: str, function: Callable, *operands: OneOf) -> Record:
 def connects(word: str, function: Callable, number: int) -> list[Record]:
     """`number` lets the other operand through, and the second tensor mostly holds it too."""
     record = stepwise(f"nd.logical_{word}", function, BITS, OneOf([number] * 7 + [1 - number]))
-    return [*binary(record, number), *binary(in_np(record), number), record.spelt(f"nd._internal._logical_{word}")]
+    in_truth_values, internal = in_np(record).returning("bool"), record.spelt(f"nd._internal._logical_{word}")
+    return [*binary(record, number), *binary(in_truth_values, number), internal]
 
 
 OPERATORS = [

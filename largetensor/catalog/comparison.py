@@ -39,7 +39,7 @@ ODD = OneOf((1, np.nan, np.inf, -2, -np.inf))
 def compares(dunder: str, reference: np.ufunc) -> list[Record]:
     record = stepwise(f"NDArray.__{dunder}__", reference, FEW, FEW)
     internal = record.spelt(f"nd._internal._{reference.__name__.replace('less', 'lesser')}")
-    return [*binary(record, 1), *binary(record.spelt(f"np.{reference.__name__}"), 1), internal]
+    return [*binary(record, 1), *binary(record.spelt(f"np.{reference.__name__}").returning("bool"), 1), internal]
 
 
 def chooses(op: str, reference: Callable) -> Record:
@@ -80,7 +80,8 @@ OPERATORS = [
     *compares("ge", np.greater_equal),
     rearranges("nd.where", lambda c, x, y: np.where(c, x, y), by_element).on(*VECTOR),
     rearranges("nd.where", lambda c, x, y: np.where(c[:, None], x, y), by_row).on(*MATRICES).named("by-row"),
-    *(where("", None, None), where("scalar", None, 5), where("reflected", 5, None), where("scalars", 3, 5)),
+    *(where("", None, None), where("scalar", None, 5), where("reflected", 5, None)),
+    where("scalars", 3, 5).returning("float32"),
     *binary(chooses("nd.maximum", np.maximum), 0.3),
     *binary(chooses("nd.minimum", np.minimum), 0.3),
     *(chooses("np.maximum", np.maximum), chooses("nd._internal._maximum", np.maximum)),
@@ -92,5 +93,5 @@ OPERATORS = [
     gives("nd.all_finite", all_finite, spoilt(np.inf)),
     gives("nd.multi_all_finite", all_finite, spoilt(np.inf), num_arrays=1),
     gives("nd.contrib.allclose", lambda x, y: np.min(x == y),
-          lambda s: args(*spoilt(2)(s).positional, s.listed([1], s.shape, s.dtype))),
+          lambda s: args(*spoilt(2)(s).positional, s.listed([1], s.shape, s.dtype))).returning("uint8"),
 ]  # fmt: skip

@@ -46,8 +46,9 @@ OPERATORS = [
     rearranges("NDArray.asnumpy", same).forward_only(),
     *casts("NDArray.astype"),
     *casts("nd.cast"),
-    rearranges("NDArray.tostype", csr_parts, sparse, stype="csr").forward_only(),
-    rearranges("NDArray.tostype", row_sparse_parts, sparse, stype="row_sparse").forward_only(),
+    rearranges("NDArray.tostype", csr_parts, sparse, stype="csr").forward_only().returning(None, "int64", "int64"),
+    rearranges("NDArray.tostype", row_sparse_parts, sparse, stype="row_sparse").forward_only()
+        .returning(None, "int64"),
     rearranges("NDArray.tostype", same, stype="default").on(*VECTOR),
     rearranges("NDArray.copy", same).both_paths(),
     rearranges("NDArray.copyto", same, lambda s: args(s.x, s.tensor(STALE).as_written())).forward_only().both_paths(),

@@ -38,10 +38,13 @@ def counts(op: str, formula: Callable, arguments: Callable[[int], Arguments]) ->
     return computes(op, reference, lambda s: arguments(s.size)).on(*VECTOR).within(ELEMENTWISE)
 
 
-def cosines(*weights: float) -> Callable:
-    return lambda i, n: sum(
-        w * (-1) ** k * np.cos(2 * np.pi * k * i / (n - 1)) if k else w for k, w in enumerate(weights)
-    )
+def tapers(op: str, constant: float, *weights: float) -> Record:
+    """A window is a sum of cosines. It runs well past the limit: its two ends are alike, so a short tail could wrap."""
+
+    def formula(i: np.ndarray, n: int) -> np.ndarray | float:
+        return constant + sum(w * (-1) ** k * np.cos(2 * np.pi * k * i / (n - 1)) for k, w in enumerate(weights, 1))
+
+    return counts(op, formula, lambda n: args(n + n // 16))
 
 
 OPERATORS = [
@@ -63,18 +66,18 @@ OPERATORS = [
     counts("nd.arange", lambda i, n: i, lambda n: args(n)),
     *(counts(op, lambda i, n: 1 + i / (n - 1), lambda n: args(1, 2, n)) for op in ("nd.linspace", "np.linspace")),
     counts("np.logspace", lambda i, n: np.exp2(i / (n - 1)), lambda n: args(0, 1, n, base=2)),
-    counts("np.hanning", cosines(0.5, 0.5), args),
-    counts("np.hamming", cosines(0.54, 0.46), args),
-    counts("np.blackman", cosines(0.42, 0.5, 0.08), args),
+    tapers("np.hanning", 0.5, 0.5),
+    tapers("np.hamming", 0.54, 0.46),
+    tapers("np.blackman", 0.42, 0.5, 0.08),
     gives("nd.contrib.arange_like", lambda x: Formula(x.shape, lambda i: i), whole),
-    gives("nd.contrib.index_array", lambda x: Formula((*x.shape, 1), lambda i: i), whole),
-    gives("np.indices", lambda shape: Formula((1, *shape), lambda i: i), lambda s: args(s.shape)),
+    gives("nd.contrib.index_array", lambda x: Formula((*x.shape, 1), lambda i: i), whole).returning("int64"),
+    gives("np.indices", lambda shape: Formula((1, *shape), lambda i: i), lambda s: args(s.shape)).returning("int64"),
     *(gives(op, lambda n, m: diagonal_matrix(filled((n,), 1), n, m), lambda s: args(*s.shape)).on("square")
       for op in ("nd.eye", "np.eye")),
     gives("np.identity", lambda n: diagonal_matrix(filled((n,), 1), n, n), lambda s: args(s.length)).on("square"),
     gives("np.tri", triangle, lambda s: args(*s.shape, far_diagonal(s))).on(*MATRICES[1:]),
     gives("np.tril_indices", lambda n, k, m: [filled((m,), 0), Formula((m,), lambda i: i)],
-          lambda s: args(1, s.size, s.size)),
+          lambda s: args(1, s.size, s.size)).returning("int64", "int64"),
     gives("np.diag_indices_from", lambda x: [Folded.of(range(x.shape[0]))] * 2,
-          lambda s: args(s.tensor(shape=(s.length, s.length)))).on("square"),
+          lambda s: args(s.tensor(shape=(s.length, s.length)))).on("square").returning("int64", "int64"),
 ]  # fmt: skip

@@ -70,6 +70,6 @@ OPERATORS = [
         .written_as("out = npx.foreach(lambda row, state: (-row, state), x, np.ones(1))[0]"),
     elementwise("npx.while_loop", np.negative).forward_only()
         .written_as("out = npx.while_loop(lambda v: np.ones(1), lambda v: ([], [-v]), [x], 1)[1][0]"),
-    gives("npx.constraint_check", lambda x: np.min(x, keepdims=True), last_is_false).typed("bool")
+    gives("npx.constraint_check", lambda x: np.min(x, keepdims=True), last_is_false).typed("bool").returning("float32")
         .written_as("try:\n    out = {call}.asnumpy().astype('float32')\nexcept ValueError:\n    out = np.zeros(1)"),
 ]  # fmt: skip

@@ -183,5 +183,5 @@ OPERATORS = [
     moves("np.ndarray.__setitem__", lambda x, mask, new: rows_replaced(x, Folded.of(needle_positions(mask)[:, 0]), new),
           lambda s: args(s.x.as_written(), row_mask(s), new_rows(s))).named("mask").on(*FIRST_AXIS).forward_only(),
     gives("npx.nonzero", lambda x: Folded.of(needle_positions(x)), lambda s: args(s.tensor(SPARSE)))
-        .on(*VECTOR, *MATRICES),
+        .on(*VECTOR, *MATRICES).returning("int64"),
 ]  # fmt: skip

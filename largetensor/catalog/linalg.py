@@ -100,9 +100,9 @@ OPERATORS = [
     batched("np.linalg.pinv", np.linalg.pinv, REGULAR).forward_only(),
     batched("np.linalg.pinv", np.linalg.pinv, REGULAR, rtol=1e-6).named("cutoff").forward_only(),
     batched("np.linalg.pinv", np.linalg.pinv, REGULAR, part(1, values=[1e-6])).named("tensor-cutoff").forward_only(),
-    batched("np.linalg.matrix_rank", np.linalg.matrix_rank, DEFICIENT).forward_only(),
+    batched("np.linalg.matrix_rank", np.linalg.matrix_rank, DEFICIENT).forward_only().returning("int64"),
     batched("np.linalg.matrix_rank", np.linalg.matrix_rank, DEFICIENT, part(1, values=[1e-3]))
-        .named("tensor-cutoff").forward_only(),
+        .named("tensor-cutoff").forward_only().returning("int64"),
     batched("np.linalg.eigvalsh", np.linalg.eigvalsh, DEFINITE).forward_only(),
     batched("np.linalg.qr", np.linalg.qr, REGULAR),
     batched("nd.linalg.gelqf", lambda a: [flipped(factor) for factor in np.linalg.qr(flipped(a))], REGULAR),

@@ -192,7 +192,8 @@ OPERATORS = [
         .named("swapped"),
     steps("nd.ftml_update", ftml, [POSITIVE, POSITIVE, SIGNED], t=1, **ONE, **ADAM),
     steps("nd.ftrl_update", ftrl, MOMENTS, lamda1=0, **ONE),
-    *spellings("lamb_update_phase1 mp_lamb_update_phase1", first_phase, MOMENTS, t=1, wd=0, **ADAM),
+    *(record.returning("float32")
+      for record in spellings("lamb_update_phase1 mp_lamb_update_phase1", first_phase, MOMENTS, t=1, wd=0, **ADAM)),
     *map(second_phase, ("nd.lamb_update_phase2", "nd.mp_lamb_update_phase2")),
     *layerwise("lamb", lamb, SIGNED),
     *layerwise("lans", lans, LOUD_HALF),

@@ -58,12 +58,12 @@ OPERATORS = [
     reduces("nd.topk", lambda x, axis: np.max(x, axis, keepdims=True), k=1, ret_typ="value")
         .on("long-last", "long-first", *UNTIED_ROWS),
     gives("nd.topk", lambda x, axis, k: [largest(x, axis, k), where_largest(x, axis, k)], top(3), ret_typ="both")
-        .on(*LONG_AXIS),
+        .on(*LONG_AXIS).returning("float32", "int64"),
     finds("nd.topk", lambda x, axis: x == np.max(x, axis, keepdims=True), k=1, ret_typ="mask")
         .on("long-last", "long-first", *UNTIED_ROWS),
     gives("nd.argmax_channel", lambda x: np.argmax(x, 1), lambda s: args(s.tensor(LOUD))).on(*LAST_AXIS),
     moves("np.sort", np.sort).forward_only(),
-    gives("np.argsort", where_sorted, along).on(*AXES),
+    gives("np.argsort", where_sorted, along).on(*AXES).returning("int64"),
     gives("np.unique", lambda x: Folded.of(np.unique(x.core)), lambda s: args(s.tensor(SPARSE))),
     reduces("np.percentile", lambda x, axis: np.max(x, axis), q=100).forward_only(),
 ]  # fmt: skip

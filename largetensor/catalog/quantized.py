@@ -12,7 +12,7 @@ from largetensor.cases.records import Arguments, Record
 from largetensor.cases.tensors import DIGITS, LOUD, POSITIVE, OneOf, Tensor
 from largetensor.oracle.formulas import same
 
-#: Their products stay short of 127, which is the poison.
+#: Their products fit in a byte.
 BYTES = OneOf(range(-11, 12))
 #: In this range, a byte stands for its own value.
 LIMIT = 127.5
@@ -32,7 +32,7 @@ def keeps(op: str, reference: Callable, dtype: str = "int8", **options: Any) -> 
     def arguments(s: Setting) -> Arguments:
         return args(s.tensor(BYTES), *limits(s, 2**31 - 1 if dtype == "int32" else LIMIT))
 
-    record = gives(op, lambda x, low, high: reference(x), arguments, **options)
+    record = gives(op, lambda x, low, high: reference(x), arguments, **options).returning("int8")
     return record.on(*MATRICES).typed(dtype).written_as(VALUES_ONLY)
 
 
@@ -56,8 +56,9 @@ def tiles(s: Setting) -> tuple[int, int]:
 OPERATORS = [
     keeps("nd.contrib.quantize", same, "float32", out_type="int8").named("").on(*VECTOR, *MATRICES).both_paths(),
     gives("nd.contrib.quantize_v2", same, lambda s: args(s.tensor(BYTES)), out_type="int8", **CALIBRATED)
-        .named("").on(*VECTOR, *MATRICES).written_as(VALUES_ONLY).both_paths(),
-    keeps("nd.contrib.dequantize", same).on(*VECTOR, *MATRICES).written_as("out = {call}").both_paths(),
+        .named("").on(*VECTOR, *MATRICES).written_as(VALUES_ONLY).both_paths().returning("int8"),
+    keeps("nd.contrib.dequantize", same).on(*VECTOR, *MATRICES).written_as("out = {call}").both_paths()
+        .returning("float32"),
     keeps("nd.contrib.requantize", same, "int32", **CALIBRATED).on(*VECTOR, *MATRICES).both_paths(),
     keeps("nd.contrib.quantized_act", lambda x: np.maximum(x, 0), act_type="relu").named(""),
     keeps("nd.contrib.quantized_flatten", same),
@@ -74,22 +75,22 @@ OPERATORS = [
     layer("nd.contrib.quantized_pooling", lambda x, *_: x.reshape(-1, 4, 2, 2, 2, 2).max((3, 5)), IMAGES, *RANGE,
           kernel=(2, 2), stride=(2, 2)),
     layer("nd.contrib.quantized_fully_connected", lambda x, w, *_: x @ w.T, ROWS,
-          part(4, 64, values=DIGITS, dtype="int8"), *RANGE * 2, num_hidden=4, no_bias=True),
+          part(4, 64, values=DIGITS, dtype="int8"), *RANGE * 2, num_hidden=4, no_bias=True).returning("int32"),
     layer("nd.contrib.quantized_conv", None, IMAGES, part(4, 4, 3, 3, values=DIGITS, dtype="int8"), *RANGE * 2,
-          kernel=(3, 3), num_filter=4, no_bias=True),
+          kernel=(3, 3), num_filter=4, no_bias=True).returning("int32"),
     layer("nd.contrib.quantized_batch_norm", None, IMAGES, *[part(4, values=POSITIVE, dtype="float32")] * 4, *RANGE,
           use_global_stats=True, fix_gamma=False, **CALIBRATED),
     computes("nd.contrib.intgemm_maxabsolute", lambda x: np.max(abs(x)), lambda s: args(s.tensor(LOUD)))
         .on(*VECTOR).forward_only(),
-    gives("nd.contrib.intgemm_prepare_data", same, scaled_by_one(lambda s: s.shape)),
+    gives("nd.contrib.intgemm_prepare_data", same, scaled_by_one(lambda s: s.shape)).returning("int8"),
     # The order of a prepared weight's bytes depends on the processor, so what is checked is a product with it.
     gives("nd.contrib.intgemm_prepare_weight", lambda w, _: np.sum(w, 1)[None], scaled_by_one(tiles)).written_as(
         "weight = {call}\n"
         "out = nd.contrib.intgemm_fully_connected(nd.ones((1, 64), dtype='int8'), weight, num_hidden=len(x), "
-        "no_bias=True, out_type='int32')"),
+        "no_bias=True, out_type='int32')").returning("int32"),
     gives("nd.contrib.intgemm_take_weight", lambda w, rows: w[rows],
           lambda s: args(s.tensor(BYTES, tiles(s)), s.listed([row + position // 512 * 8
                          for position in s.anchors(s.size) for row in range(8)], dtype="int32"))).typed("int8"),
     batched("nd.contrib.intgemm_fully_connected", None, ROWS, part(8, 64, values=DIGITS, dtype="int8"),
-            num_hidden=8, no_bias=True, out_type="int32").named("").typed("int8"),
+            num_hidden=8, no_bias=True, out_type="int32").named("").typed("int8").returning("int32"),
 ]  # fmt: skip

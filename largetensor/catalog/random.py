@@ -11,7 +11,6 @@ from largetensor.cases.batches import N, batched, part
 from largetensor.cases.kinds import (
     args,
     draws,
-    draws_by_element,
     gives,
 )
 from largetensor.cases.layouts import (
@@ -27,14 +26,37 @@ from largetensor.cases.tensors import (
     OneOf,
     Values,
 )
-from largetensor.oracle.chance import Drawn
+from largetensor.oracle.chance import Drawn, DrawnInTurn
+from largetensor.oracle.formulas import Array
 from largetensor.oracle.orders import Shuffled
 
 THREE_COINS, WEIGHTS = stats.binom(3, 0.5), (1 / 8, 3 / 8, 3 / 8, 1 / 8)
 
 
-def samplers(op: str, law: Any, **parameters: float) -> list[Record]:
-    return [draws(op, law, **parameters), draws_by_element(op, law, **parameters)]
+def switches(s: Setting) -> np.ndarray:
+    """One period of zeros and ones."""
+    return s.indices((0, 1)).pattern
+
+
+def samplers(op: str, law: Callable, **pairs: tuple[float, float]) -> list[Record]:
+    """With numbers for parameters, and with tensors, which take another kernel.
+
+    Each parameter has two values, far apart. The numbers are the first, and the tensors switch by position.
+    """
+    first = {name: pair[0] for name, pair in pairs.items()}
+
+    def arguments(s: Setting) -> Arguments:
+        which = switches(s)
+        return args(*(s.listed(np.take(pair, which).tolist(), s.shape, s.dtype) for pair in pairs.values()))
+
+    def reference(*tensors: Array) -> DrawnInTurn:
+        return DrawnInTurn.of(law, *tensors)
+
+    return [draws(op, law(*first.values()), **first), gives(op, reference, arguments).named("tensor-parameters")]
+
+
+def counts_of_failures(mean: float, alpha: float) -> Any:
+    return stats.nbinom(1 / alpha, 1 / (1 + mean * alpha))
 
 
 def sized(op: str, law: Any, size: str = "size", **parameters: float) -> Record:
@@ -68,7 +90,9 @@ def one_certain_category(s: Setting) -> Arguments:
 
 
 def coin_tosses(s: Setting) -> Arguments:
-    return args(s.listed([1], s.shape[:1], s.dtype), s.listed([0.5], s.shape, s.dtype))
+    """How often each row's coin is tossed, and to which side it leans, depend on the row's position."""
+    tosses, leaning = np.take((2, 12), switches(s)), np.take([(1 / 16, 15 / 16), (15 / 16, 1 / 16)], switches(s), 0)
+    return args(s.listed(tosses.tolist(), s.shape[:1], s.dtype), s.listed(leaning.ravel().tolist(), s.shape, s.dtype))
 
 
 def one_distribution(s: Setting) -> Arguments:
@@ -82,21 +106,23 @@ def many_distributions(s: Setting) -> Arguments:
 
 
 OPERATORS = [
-    *samplers("nd.random.uniform", stats.uniform(-1, 4), low=-1, high=3),
+    *samplers("nd.random.uniform", lambda low, high: stats.uniform(low, high - low), low=(-1, 5), high=(3, 6)),
     draws("nd.random.randint", stats.randint(-3, 9), low=-3, high=9).typed("int32"),
-    *samplers("nd.random.exponential", stats.expon(scale=2), scale=2),
-    *samplers("nd.random.gamma", stats.gamma(3, scale=2), alpha=3, beta=2),
-    gives("nd.random.multinomial", lambda n, p: Drawn(p.shape, stats.bernoulli(0.5)), coin_tosses).on("long-first"),
-    *samplers("nd.random.generalized_negative_binomial", stats.nbinom(2, 0.8), mu=0.5, alpha=0.5),
-    *samplers("nd.random.negative_binomial", stats.nbinom(2, 0.75), k=2, p=0.75),
-    *samplers("nd.random.normal", stats.norm(1, 2), loc=1, scale=2),
-    *samplers("nd.random.poisson", stats.poisson(0.75), lam=0.75),
+    *samplers("nd.random.exponential", lambda scale: stats.expon(scale=scale), scale=(2, 512)),
+    *samplers("nd.random.gamma", lambda alpha, beta: stats.gamma(alpha, scale=beta), alpha=(3, 200), beta=(2, 64)),
+    gives("nd.random.multinomial", lambda n, p: DrawnInTurn.of(stats.binom, n[:, None], p), coin_tosses)
+        .on("long-first"),
+    *samplers("nd.random.generalized_negative_binomial", counts_of_failures, mu=(0.5, 256), alpha=(0.5, 1 / 256)),
+    *samplers("nd.random.negative_binomial", stats.nbinom, k=(2, 200), p=(0.75, 0.125)),
+    *samplers("nd.random.normal", stats.norm, loc=(1, 64), scale=(2, 1 / 16)),
+    *samplers("nd.random.poisson", stats.poisson, lam=(0.75, 64)),
     gives("nd.random.randn", lambda *shape: Drawn(shape, stats.norm()), lambda s: args(*s.shape)),
     gives("nd.random.shuffle", Shuffled, named_rows).on("square", "long-first", "tall", "vector"),
-    gives("nd.random.categorical", lambda p, shape: Drawn(shape, THREE_COINS), one_distribution),
-    gives("nd.random.categorical", lambda p: np.argmax(p, 1), many_distributions).named("many-rows"),
+    gives("nd.random.categorical", lambda p, shape: Drawn(shape, THREE_COINS), one_distribution).returning("int32"),
+    gives("nd.random.categorical", lambda p: np.argmax(p, 1), many_distributions).named("many-rows")
+        .returning("int32"),
     gives("nd.random.categorical", lambda p: np.argmax(p, 0), one_certain_category).named("many-categories"),
-    *samplers("nd.random.binomial", THREE_COINS, n=3, p=0.5),
+    *samplers("nd.random.binomial", stats.binom, n=(3, 12), p=(0.5, 1 - 2**-10)),
     like("uniform", stats.uniform(-1, 4), low=-1, high=3),
     like("normal", stats.norm(1, 2), loc=1, scale=2),
     like("exponential", stats.expon(scale=2), lam=0.5),
@@ -115,16 +141,16 @@ OPERATORS = [
     sized("np.random.power", stats.powerlaw(3), a=3),
     sized("np.random.rayleigh", stats.rayleigh(scale=2), scale=2),
     sized("np.random.weibull", stats.weibull_min(3), a=3),
-    sized("np.random.choice", stats.randint(0, 9), a=9),
+    sized("np.random.choice", stats.randint(0, 9), a=9).returning("int64"),
     sized("npx.random.bernoulli", stats.bernoulli(0.25), prob=0.25),
     sized("npx.random.uniform_n", stats.uniform(-1, 4), "batch_shape", low=-1, high=3),
     sized("npx.random.normal_n", stats.norm(1, 2), "batch_shape", loc=1, scale=2),
     sized("npi.uniform_n", stats.uniform(-1, 4), low=-1, high=3),
     sized("npi.normal_n", stats.norm(1, 2), loc=1, scale=2),
     gives("np.random.multinomial", lambda n, p, size: Drawn((size, 2), stats.bernoulli(0.5)),
-          lambda s: args(1, [0.5, 0.5], s.size // 2)),
+          lambda s: args(1, [0.5, 0.5], s.size // 2)).returning("int64"),
     gives("nd._internal._sample_unique_zipfian", lambda shape: Drawn(shape, stats.bernoulli(np.log2(4 / 3))),
-          lambda s: args(shape=s.shape), range_max=2).on("column").written_as("out = {call}[0]"),
+          lambda s: args(shape=s.shape), range_max=2).on("column").written_as("out = {call}[0]").returning("int64"),
     density("uniform", lambda x, low, high: stats.uniform.pdf(x, low, high - low),
             SIGNED, Between(-3, -1), Between(1, 3)),
     density("normal", stats.norm.pdf, SIGNED, SIGNED, POSITIVE),

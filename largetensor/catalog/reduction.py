@@ -1,4 +1,7 @@
-"""Reductions, on values that sum exactly, with needles past each limit that decide the answer."""
+"""Reductions, on values that sum exactly, with needles past each limit that decide the answer.
+
+In the modes `every` and `exact` there are none, and each element counts.
+"""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -8,6 +11,8 @@ import numpy as np
 from largetensor.cases.kinds import (
     args,
     computes,
+    evenly,
+    exactly,
     finds,
     gives,
     in_np,
@@ -40,13 +45,18 @@ from largetensor.oracle.formulas import (
 DEEP = Between(-1, 1, lambda length: -loud(length))
 SIGNS = OneOf((1, -1), lambda length: 2)
 
-SHARED = [
-    reduces("nd.sum", np.sum).both_paths(),
-    reduces("nd.prod", np.prod, SIGNS),
-    reduces("nd.mean", np.mean).both_paths(),
-    reduces("nd.min", np.min, DEEP),
-    reduces("nd.max", np.max),
-]
+SUM, MEAN = reduces("nd.sum", np.sum).both_paths(), reduces("nd.mean", np.mean).both_paths()
+SHARED = [SUM, reduces("nd.prod", np.prod, SIGNS), MEAN, reduces("nd.min", np.min, DEEP), reduces("nd.max", np.max)]
+NANSUM, NANPROD = reduces("nd.nansum", np.sum), reduces("nd.nanprod", np.prod, SIGNS)
+AVERAGE = reduces("np.average", np.mean)
+SUMS = [SUM, MEAN, in_np(SUM), in_np(MEAN), NANSUM, AVERAGE]
+L1 = reduces("nd.norm", lambda x, axis: np.sum(abs(x), axis), TOWERING, ord=1).named("l1")
+SPREADS = [
+    reduces("np.var", variance).forward_only(),
+    reduces("np.std", lambda x, axis: np.sqrt(variance(x, axis))).forward_only(),
+    computes("nd.moments", lambda x, axes: [np.mean(x, axes), variance(x, axes)],
+             lambda s: args(s.tensor(LOUD), axes=(s.axis,))),
+]  # fmt: skip
 NORM = reduces("nd.norm", lambda x, axis=None: np.sqrt(np.sum(x * x, axis)))
 REDUCTIONS = [*SHARED, NORM, *map(in_np, SHARED), NORM.spelt("np.linalg.norm")]
 POSITIONS = [finds("nd.argmax", np.argmax), finds("nd.argmin", np.argmin, DEEP)]
@@ -56,7 +66,12 @@ def decided_last(op: str, reference: Callable, usual: int) -> Record:
     def arguments(s: Setting) -> Arguments:
         return args(replace(s.listed([usual], s.shape, s.dtype), needles={s.size - 1: 1 - usual}), axis=s.axis)
 
-    return gives(op, reference, arguments).on(*AXES)
+    return gives(op, reference, arguments).on(*AXES).returning("bool")
+
+
+def multiplied_evenly(op: str) -> Record:
+    """Every factor is a little over 1, so that a row's product is near e."""
+    return evenly(computes(op, np.prod, lambda s: args(s.tensor(Between(1, 1 + 2 / s.length)), axis=s.axis)))
 
 
 def counted(s: Setting) -> Tensor:
@@ -67,16 +82,14 @@ def counted(s: Setting) -> Tensor:
 OPERATORS = [
     *REDUCTIONS,
     *map(over_all, REDUCTIONS),
-    reduces("nd.norm", lambda x, axis: np.sum(abs(x), axis), TOWERING, ord=1).named("l1"),
+    L1,
     *POSITIONS,
-    *map(in_np, POSITIONS),
-    reduces("nd.nansum", np.sum),
-    reduces("nd.nanprod", np.prod, SIGNS),
-    reduces("np.average", np.mean),
-    reduces("np.var", variance).forward_only(),
-    reduces("np.std", lambda x, axis: np.sqrt(variance(x, axis))).forward_only(),
-    computes("nd.moments", lambda x, axes: [np.mean(x, axes), variance(x, axes)],
-             lambda s: args(s.tensor(LOUD), axes=(s.axis,))),
+    *(in_np(record).returning("int64") for record in POSITIONS),
+    *(NANSUM, NANPROD, AVERAGE, *SPREADS),
+    *(evenly(record) for record in (*SUMS, NORM, NORM.spelt("np.linalg.norm"), L1, *SPREADS)),
+    *(exactly(record) for record in SUMS),
+    *(exactly(over_all(record)) for record in (SUM, MEAN, in_np(SUM), in_np(MEAN))),
+    *(multiplied_evenly(op) for op in ("nd.prod", "np.prod", "nd.nanprod")),
     decided_last("np.any", np.max, 0),
     decided_last("np.all", np.min, 1),
     computes("np.trace", lambda x: np.sum(np.diagonal(x)), lambda s: args(s.tensor(shape=(s.length, s.length))))
@@ -86,5 +99,5 @@ OPERATORS = [
     computes("np.ediff1d", lambda x: np.diff(x), whole).on(*VECTOR),
     gives("np.bincount", lambda x: histogram(x, range(10)), lambda s: args(counted(s))).typed("int32"),
     gives("nd.histogram", lambda x: [histogram(x, range(10)), Folded.of(range(11))], lambda s: args(counted(s)),
-          bins=10, range=(0, 10)),
+          bins=10, range=(0, 10)).returning("int64"),
 ]  # fmt: skip

@@ -29,6 +29,9 @@ def select(patterns: Sequence[str]) -> list[AnyCase]:
     """A pattern is a family, an operator or a case id, with `*` for any text. No patterns select everything."""
     chosen: set[str] = set()
     for pattern in patterns or ["*"]:
+        if pattern in everything():
+            chosen.add(pattern)
+            continue
         matches = re.compile(".*".join(map(re.escape, re.split(r"\*+", pattern)))).fullmatch
         found = {case.id for case in everything().values() if any(map(matches, (case.id, case.op, case.family)))}
         if not found:

@@ -107,8 +107,8 @@ OPERATORS = [
     moves("nd.repeat", np.repeat, lambda s: args(s.half(), repeats=2)).named("flat").on(*VECTOR, "square"),
     *SHARED,
     *map(in_np, SHARED),
-    gives("nd.shape_array", lambda x: Folded.of(x.shape), lambda s: args(s.x)).on(*VECTOR, *SHAPES),
-    gives("nd.size_array", lambda x: Folded.of(x.size), lambda s: args(s.x)).on(*SHAPES, *VECTOR),
+    gives("nd.shape_array", lambda x: Folded.of(x.shape), lambda s: args(s.x)).on(*VECTOR, *SHAPES).returning("int64"),
+    gives("nd.size_array", lambda x: Folded.of(x.size), lambda s: args(s.x)).on(*SHAPES, *VECTOR).returning("int64"),
     rearranges("nd.reshape", lambda x, shape: np.reshape(x, shape), lambda s: args(s.x, shape=s.shape[::-1]))
         .both_paths(),
     reshapes("merge", (-3,), lambda rows, columns: rows * columns),

@@ -82,22 +82,23 @@ def samples(op: str, more: Callable[[Setting, list[int]], list]) -> Record:
 
 OPERATORS = [
     stored("row_sparse", "x", "nd.sparse.retain", lambda x, kept: [x[kept], kept],
-           lambda s: args(needles(s), s.listed(rows(s)[1:]))),
+           lambda s: args(needles(s), s.listed(rows(s)[1:]))).returning(None, "int64"),
     stored("row_sparse", "x", "nd._internal._square_sum", lambda x: np.sum(x * x, 1),
            lambda s: args(needles(s)), axis=1),
     stored("row_sparse", "xy", "nd.sparse.elemwise_add", lambda x, y: row_sparse_parts(x + y),
-           lambda s: args(needles(s), needles(s))),
+           lambda s: args(needles(s), needles(s))).returning(None, "int64"),
     densely(stored("csr", "xy", "nd.sparse.elemwise_mul", np.multiply, lambda s: args(needles(s), needles(s)))),
     stored("csr", "x", "nd.sparse.dot", lambda x, y: np.einsum("ij,jk->ik", x, y),
            lambda s: args(needles(s), s.tensor(POSITIVE, (s.shape[1], 1)))).on(*LAST_AXIS),
     stored("csr", "x", "nd.sparse.sum", np.sum, lambda s: args(needles(s), axis=s.axis)).on(*PLANAR),
-    stored("csr", "x", "nd.contrib.getnnz", lambda x: np.sum(x != 0, 1), lambda s: args(needles(s)), axis=1),
+    stored("csr", "x", "nd.contrib.getnnz", lambda x: np.sum(x != 0, 1), lambda s: args(needles(s)), axis=1)
+        .returning("int64"),
     in_place(stored("row_sparse", "y", "nd.sparse.adagrad_update", adagrad(lambda g: g), stepped(lambda s: s.shape))),
     in_place(stored("row_sparse", "y", "nd.contrib.group_adagrad_update",
                     adagrad(lambda g: np.mean(g, 1, keepdims=True)), stepped(lambda s: (s.shape[0], 1)))),
     graphed("edge_id", lambda graph, u, v: np.diagonal(np.take(graph[u], v, 1)),
             lambda s, vertices: [s.listed(vertices), s.listed(np.roll(vertices, -1).tolist())]),
-    graphed("dgl_adjacency", lambda graph: csr_parts(graph != 0), lambda s, vertices: []),
+    graphed("dgl_adjacency", lambda graph: csr_parts(graph != 0), lambda s, vertices: []).returning("float32"),
     graphed("dgl_subgraph", among, lambda s, vertices: [s.listed(vertices)], return_mapping=True)
         .written_as("x = x.tostype('csr')\nout = {call}[1].tostype('default')"),
     samples("dgl_csr_neighbor_uniform_sample", lambda s, vertices: [s.listed(vertices)]),

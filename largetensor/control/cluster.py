@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import logging
+import math
+import platform
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -12,6 +14,7 @@ from functools import cache
 from typing import Any
 
 from largetensor.control import machine
+from largetensor.control.executors import Queue, Waiting
 from largetensor.control.jobs import Job
 from largetensor.control.process import Worker
 from largetensor.control.verifying import verify
@@ -19,6 +22,7 @@ from largetensor.model import reasons
 from largetensor.model.errors import BadParameters
 from largetensor.model.results import Result
 from largetensor.model.sizes import GIB
+from largetensor.worker.requests import Build
 
 try:
     import distributed
@@ -46,17 +50,17 @@ def _remote(address: str) -> _Remote:
     return _Remote()
 
 
-def _introduce(memory: int | None) -> tuple[dict[str, Any], int]:
+def _introduce(memory: int | None) -> tuple[Build, int]:
     host = distributed.get_worker()
     remote, limits = _remote(host.address), [limit for limit in (memory, host.memory_manager.memory_limit) if limit]
     remote.thread.submit(remote.worker.stop).result()
     remote.worker.budget = machine.budget(min(limits, default=None))
-    return remote.thread.submit(remote.worker.build).result().description, remote.worker.budget
+    return remote.thread.submit(remote.worker.build).result(), remote.worker.budget
 
 
-def _verify(job: Job, seconds_left: float, settle: bool) -> Result:
+def _verify(job: Job, seconds_left: float) -> Result:
     remote = _remote(distributed.get_worker().address)
-    job = replace(job, deadline=time.time() + seconds_left, settle=settle)  # the hosts' clocks need not agree
+    job = replace(job, deadline=time.time() + seconds_left)  # the hosts' clocks need not agree
     return remote.thread.submit(verify, job, remote.worker).result()
 
 
@@ -65,23 +69,15 @@ def _dismiss() -> None:
     remote.thread.submit(remote.worker.stop).result()
 
 
-@dataclass(eq=False)
-class _Waiting:
-    job: Job
-    #: The most memory that has proved too little for it.
-    too_little: int = 0
-    losses: int = 0
-
-
 @dataclass
 class _Host:
     name: str
     budget: int
-    busy: tuple[_Waiting, Any] | None = None
+    busy: tuple[Waiting, Any] | None = None
 
 
 class Cluster:
-    def __init__(self, address: str, build: dict[str, Any], memory: int | None) -> None:
+    def __init__(self, address: str, build: Build, memory: int | None) -> None:
         logging.getLogger("distributed").setLevel(logging.CRITICAL)
         try:
             self._client = distributed.Client(address, timeout=_CONNECT_SECONDS)
@@ -98,21 +94,33 @@ class Cluster:
     def _submit(self, address: str, function: Any, *arguments: Any) -> Any:
         return self._client.submit(function, *arguments, workers=[address], pure=False, retries=0)
 
+    def _difference(self, build: Build) -> str:
+        theirs, ours = (each.description for each in (build, self._build))
+        if theirs == ours:
+            return f"its MXNet {theirs['version']} has other files or environment variables than this one"
+        names = [f"{each['version']} ({each['commit'][:8] or 'no commit'})" for each in (theirs, ours)]
+        flags = ", ".join(sorted(set(theirs["features"]) ^ set(ours["features"])))
+        return f"it has MXNet {names[0]}, not {names[1]}" + (f", and they differ in {flags}" if flags else "")
+
     def _admit(self, address: str, name: str) -> None:
         try:
+            # Cases travel as bytecode, which another version of Python would crash on.
+            versions: Any = self._client.get_versions()
+            python = versions["workers"][address]["host"]["python"].split(".")[:2]
+            if python != list(platform.python_version_tuple()[:2]):
+                ours = platform.python_version().rpartition(".")[0]
+                self._refused[address] = f"the worker {name} is refused: it has Python {'.'.join(python)}, not {ours}"
+                return
             build, budget = self._submit(address, _introduce, self._memory).result(timeout=120)
         except Exception as error:
             self._refused[address] = f"the worker {name} cannot run cases: {error}"
             return
-        if build == self._build:
+        if (build.description, build.fingerprint) == (self._build.description, self._build.fingerprint):
             self._hosts[address] = _Host(name, budget)
         else:
-            theirs, ours = (f"{each['version']} ({each['commit'][:8] or 'no commit'})" for each in (build, self._build))
-            flags = ", ".join(sorted(set(build["features"]) ^ set(self._build["features"])))
-            detail = f", and they differ in {flags}" if flags else ""
-            self._refused[address] = f"the worker {name} is refused: it has MXNet {theirs}, not {ours}{detail}"
+            self._refused[address] = f"the worker {name} is refused: {self._difference(build)}"
 
-    def _roll_call(self) -> list[_Waiting]:
+    def _roll_call(self) -> list[Waiting]:
         """Take in workers that have joined, and give back the jobs of those that have gone."""
         try:
             present = self._client.scheduler_info(n_workers=-1)["workers"] if self._client.status == "running" else {}
@@ -130,45 +138,38 @@ class Cluster:
             self._roll_call()
             time.sleep(0 if self._hosts else _POLL_SECONDS)
 
-    def _place(self, queue: list[_Waiting]) -> None:
-        """A job goes to any free worker. Only one of the largest may settle for less than the full check."""
+    def _place(self, queue: Queue) -> None:
         largest = max(host.budget for host in self._hosts.values())
         for address, host in self._hosts.items():
             is_largest = host.budget > largest - GIB // 4
-            suited = (waiting for waiting in queue if is_largest or host.budget > waiting.too_little)
-            if not host.busy and (waiting := next(suited, None)):
-                queue.remove(waiting)
-                seconds_left = waiting.job.deadline - time.time()
-                host.busy = waiting, self._submit(address, _verify, waiting.job, seconds_left, is_largest)
+            if not host.busy and (waiting := queue.take(math.inf if is_largest else host.budget)):
+                job = replace(waiting.job, elsewhere=0 if is_largest else largest)
+                host.busy = waiting, self._submit(address, _verify, job, job.deadline - time.time())
 
-    def _collect(self, queue: list[_Waiting]) -> Iterator[Result]:
+    def _collect(self, queue: Queue) -> Iterator[Result]:
         for host in self._hosts.values():
             if host.busy and host.busy[1].done():
                 (waiting, future), host.busy = host.busy, None
                 try:
                     result = future.result(timeout=_CONNECT_SECONDS)
                 except (distributed.KilledWorker, CancelledError, OSError):
-                    queue.insert(0, replace(waiting, losses=waiting.losses + 1))
+                    queue.put_back(replace(waiting, losses=waiting.losses + 1))
                     continue
-                if result.obstacle == reasons.SMALL_WORKER:
-                    queue.insert(0, replace(waiting, too_little=host.budget))
-                else:
+                if not queue.is_handed_back(waiting, result, host.budget):
                     yield result.but(host=host.name)
 
-    def run(self, jobs: Sequence[Job]) -> Iterator[Result]:
-        queue, next_call = [_Waiting(job) for job in jobs], 0.0
-        while queue or any(host.busy for host in self._hosts.values()):
+    def run(self, jobs: Sequence[Job]) -> Generator[Result, None, None]:
+        queue, next_call = Queue(jobs), 0.0
+        while queue.waiting or any(host.busy for host in self._hosts.values()):
             if time.monotonic() > next_call:
-                queue[:0], next_call = self._roll_call(), time.monotonic() + _POLL_SECONDS
+                for waiting in self._roll_call():
+                    queue.put_back(waiting)
+                next_call = time.monotonic() + _POLL_SECONDS
                 self._await_hosts()
-            for waiting in list(queue):
-                if time.time() >= waiting.job.deadline:
-                    yield waiting.job.result(obstacle=reasons.NO_TIME)
-                elif not self._hosts or waiting.losses > _LOSSES:
-                    yield waiting.job.result(obstacle=reasons.WORKERS_LOST)
-                else:
-                    continue
-                queue.remove(waiting)
+            yield from queue.overdue(time.time())
+            for waiting in [each for each in queue.waiting if not self._hosts or each.losses > _LOSSES]:
+                queue.waiting.remove(waiting)
+                yield waiting.job.result(obstacle=reasons.WORKERS_LOST)
             if self._hosts:
                 self._place(queue)
             if running := [host.busy[1] for host in self._hosts.values() if host.busy]:

@@ -5,6 +5,8 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime, timezone
+from enum import Enum, auto
 
 from largetensor.archive.known import KnownFailure
 from largetensor.cases.inline import AnyCase
@@ -12,7 +14,7 @@ from largetensor.cases.layouts import Setting
 from largetensor.cases.records import Case
 from largetensor.model.attempts import Attempt
 from largetensor.model.reasons import Reason
-from largetensor.model.results import MXNET_SMALL, Asked, Result
+from largetensor.model.results import MXNET_SMALL, Asked, Fingerprint, Result
 from largetensor.model.scale import Scale
 from largetensor.worker.requests import Setup
 
@@ -20,6 +22,13 @@ from largetensor.worker.requests import Setup
 def extent(case: AnyCase, scale: Scale) -> int:
     """The number of elements in the case's layout."""
     return Setting(case.layout, scale, "", 0).size if case.layout else scale.size
+
+
+class Effort(Enum):
+    SLICES = auto()
+    #: An ordinary check, but windows will do where they save waiting for a larger worker.
+    FIRST_VERDICT = auto()
+    THOROUGH = auto()
 
 
 @dataclass(frozen=True)
@@ -33,24 +42,31 @@ class Job:
     deadline: float = math.inf
     #: A failure that one of these lists needs no second look.
     known: tuple[KnownFailure, ...] = ()
-    #: Whether to make do with a lesser check if the most thorough one does not fit.
-    settle: bool = True
-    #: A call that is expected to take more seconds than this gives way to a smaller one, if there is one.
+    effort: Effort = Effort.THOROUGH
+    #: A call that is expected to take more seconds than this gives way to a smaller one, or is put off.
     patience: float = math.inf
+    #: The most memory that another worker could give it. If that allows a better check, the case goes there.
+    elsewhere: int = 0
+    #: What it has been through in this run already.
+    earlier: tuple[Attempt, ...] = ()
+    fingerprint: Fingerprint | None = None
 
     def asked(self, budget: int) -> Setup:
         return Setup(self.scale, self.case.dtypes[0], self.seed, budget, self.dense)
 
     def result(self, attempts: Sequence[Attempt] = (), obstacle: Reason | None = None) -> Result:
+        """With the attempts that came earlier. An obstacle counts only if none of them has given a verdict."""
         case = self.case
-        return Result(
+        result = Result(
             id=case.id,
             op=case.op,
             family=case.family,
             direction=case.direction,
             layout=case.layout,
             asked=Asked(dtype=case.dtypes[0] or "float32", elements=extent(case, self.scale)),
-            attempts=list(attempts),
-            obstacle=obstacle,
+            attempts=[*self.earlier, *attempts],
+            fingerprint=self.fingerprint,
+            date=datetime.now(timezone.utc) if attempts or self.earlier else None,
             reference=(MXNET_SMALL if case.asks_mxnet else "NumPy") if isinstance(case, Case) else None,
         )
+        return result if result.has_verdict else result.but(obstacle=obstacle)

@@ -1,9 +1,11 @@
-"""How much memory there is, and how much a process really holds."""
+"""The cores and the memory that this process may use."""
 
 from __future__ import annotations
 
+import math
 import os
 import platform
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -13,27 +15,49 @@ from largetensor.model.sizes import GIB
 
 #: Left to the system, and to the page tables of the aliased inputs.
 _MARGIN = GIB
-_CGROUP = Path("/sys/fs/cgroup")
+_CGROUP, _MEMBERSHIP = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
 
 
-def cores() -> int:
-    return len(os.sched_getaffinity(0))
-
-
-def cgroup_room(root: Path = _CGROUP, membership: Path = Path("/proc/self/cgroup")) -> list[int]:
-    """For each control group above this process, its limit less what cannot be reclaimed."""
-    rooms = []
+def _groups(controller: str, root: Path, membership: Path) -> Iterator[Path]:
+    """The folder of each control group above this process, of either version."""
     for line in membership.read_text().splitlines():
         _, controllers, path = line.split(":", 2)
-        if controllers and "memory" not in controllers.split(","):
-            continue
-        name, used = ("memory.limit_in_bytes", "total_rss") if controllers else ("memory.max", "anon")
-        for group in (Path(path), *Path(path).parents):
-            folder = root / controllers / group.relative_to("/")
-            if (folder / name).exists() and (limit := (folder / name).read_text().strip()).isdigit():
-                counters = dict(row.split() for row in (folder / "memory.stat").read_text().splitlines())
-                rooms.append(int(limit) - int(counters[used]))
+        if not controllers or controller in controllers.split(","):
+            yield from (root / controllers / group.relative_to("/") for group in (Path(path), *Path(path).parents))
+
+
+def _words(folder: Path, *names: str) -> list[str]:
+    return [word for name in names if (folder / name).exists() for word in (folder / name).read_text().split()]
+
+
+def cores(root: Path = _CGROUP, membership: Path = _MEMBERSHIP) -> int:
+    """A container may see every core of its host, and have a quota of far fewer."""
+    quotas = (
+        _words(group, "cpu.max", "cpu.cfs_quota_us", "cpu.cfs_period_us") for group in _groups("cpu", root, membership)
+    )
+    allowed = [math.ceil(int(words[0]) / int(words[1])) for words in quotas if words and words[0].isdigit()]
+    return min([len(os.sched_getaffinity(0)), *allowed])
+
+
+def cgroup_room(root: Path = _CGROUP, membership: Path = _MEMBERSHIP) -> list[int]:
+    """For each control group above this process, its limit less what cannot be reclaimed."""
+    rooms = []
+    for group in _groups("memory", root, membership):
+        limit = "".join(_words(group, "memory.max", "memory.limit_in_bytes"))
+        if limit.isdigit():
+            counters = dict(row.split() for row in (group / "memory.stat").read_text().splitlines())
+            rooms.append(int(limit) - int(counters.get("anon") or counters["total_rss"]))
     return rooms
+
+
+def processor(cpuinfo: Path = Path("/proc/cpuinfo")) -> str:
+    """The vendor and the family. AMD's Zen 3 and Zen 4 are one family, and only the later has AVX-512."""
+    fields = {
+        key.strip(): value.strip()
+        for key, _, value in (line.partition(":") for line in cpuinfo.read_text().splitlines())
+    }
+    wide = " with AVX-512" if "avx512f" in fields.get("flags", "").split() else ""
+    return f"{fields.get('vendor_id')} family {fields.get('cpu family')}{wide}"
 
 
 def budget(wanted: int | None) -> int:
@@ -46,6 +70,7 @@ def describe() -> dict[str, Any]:
     return {
         "cores": cores(),
         "memory_gib": round(psutil.virtual_memory().total / GIB, 1),
+        "processor": processor(),
         "system": f"{platform.system()} {platform.machine()}",
         "python": platform.python_version(),
     }

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
@@ -16,6 +17,7 @@ from largetensor.worker.requests import Check, Control, Outcome, Setup
 #: What a worker holds before any tensor: Python, MXNet, and the checker's blocks.
 BASE = 384 * 2**20
 CONTROL_SECONDS = 60
+_FAR_BEYOND = 64
 
 
 @dataclass(frozen=True)
@@ -32,12 +34,21 @@ class Plan:
         return BASE + self.provided + self.workspace
 
 
+def unless_overflow(outcome: Outcome, planned: int) -> Outcome:
+    """A request far beyond the plan and the tensors is no lack of memory. A size that overflowed looks so."""
+    if not (outcome.failure and outcome.refused > _FAR_BEYOND * max(planned, outcome.logical)):
+        return outcome
+    cause = f"It asked for {outcome.refused:,} bytes at once, over {_FAR_BEYOND} times what the case should need."
+    return replace(outcome, out_of_memory=False, failure=outcome.failure.but(cause=cause))
+
+
 class Planner:
     """Each control that it runs is added to `attempts`."""
 
     def __init__(self, job: Job, worker: Worker, attempts: list[Attempt]) -> None:
         self._case, self._asked, self._worker, self._attempts = job.case, job.asked(worker.budget), worker, attempts
-        self._timeout = max(job.timeout or CONTROL_SECONDS, 10)  # a process's first control also imports the catalogue
+        self._seconds = max(job.timeout or CONTROL_SECONDS, 10)  # a process's first control also imports the catalogue
+        self._earlier = job.earlier
         self._controls: dict[str, tuple[Setup, Outcome]] = {}
 
     def _record(self, setup: Setup, outcome: Outcome, ending: Ending) -> None:
@@ -46,7 +57,8 @@ class Planner:
         if not outcome.passed:
             checked = Checked.WINDOWS if setup.windows else outcome.checked
             attempt = attempt.but(failure=outcome.failure, call=outcome.call or None, checked=checked)
-        self._attempts.append(attempt)
+        if attempt not in self._earlier:
+            self._attempts.append(attempt)
 
     def control(self, dtype: str) -> tuple[Setup, Outcome]:
         if dtype in self._controls:
@@ -54,12 +66,14 @@ class Planner:
         setup = replace(self._asked, dtype=dtype)
         try:
             self._worker.prepare(self._case.native)
-            setup, outcome = self._worker.ask(Control(self._case, setup), self._timeout)
+            setup, outcome = self._worker.ask(Control(self._case, setup), self._seconds * self._worker.slowness)
             outcome.samples = self._worker.samples
         except WorkerLost as lost:
             setup, outcome = replace(setup, scale=setup.scale.resized(TINY)), lost.outcome
+        outcome = unless_overflow(outcome, BASE)
         # An operator need not take the dtype that its case falls back to. If it does, it must be right in it.
-        is_refused = dtype != self._asked.dtype and outcome.failure and outcome.failure.kind is Kind.ERROR
+        failure = outcome.failure if outcome.ending is Ending.FAILED else None
+        is_refused = dtype != self._asked.dtype and failure and failure.kind is Kind.ERROR and not failure.ours
         self._record(setup, outcome, Ending.INCONCLUSIVE if is_refused else outcome.ending)
         self._controls[dtype] = setup, outcome
         return setup, outcome
@@ -71,7 +85,7 @@ class Planner:
         """
         try:
             self._worker.prepare(self._case.native)
-            outcome = self._worker.ask(Check(self._case, setup), self._timeout)
+            outcome = self._worker.ask(Check(self._case, setup), self._seconds * self._worker.slowness)
         except WorkerLost as lost:
             outcome = lost.outcome
         if not outcome.passed:
@@ -100,11 +114,17 @@ class Planner:
         setup = replace(small, scale=scale)
         return Plan(setup, int(provided * growth), int(workspace * growth), measured.op_seconds * growth, reduced)
 
-    def plans(self) -> Iterator[Plan]:
+    def estimate(self) -> float:
+        """The seconds that the call would take at the size asked for."""
+        small, measured = self.control(self._asked.dtype)
+        return measured.op_seconds * extent(self._case, self._asked.scale) / extent(self._case, small.scale)
+
+    def plans(self, most_seconds_to_double: float = math.inf) -> Iterator[Plan]:
         """From the most thorough to the least, whether or not they fit."""
         scale, (dtype, *smaller) = self._asked.scale, self._case.dtypes
         is_real = scale.size > LIMITS[0]
-        if is_real and 2 * scale.size <= MAX_SIZE and (self._case.layout or "").startswith("long-"):
+        may_double = is_real and 2 * scale.size <= MAX_SIZE and 2 * self.estimate() <= most_seconds_to_double
+        if may_double and (self._case.layout or "").startswith("long-"):
             # The long axis alone has the full size.
             yield from filter(None, [self._plan(scale.resized(2 * scale.size), dtype)])
         if full := self._plan(scale, dtype):

@@ -1,26 +1,99 @@
-"""The order in which cases run."""
+"""The order in which cases run. Under a time limit it follows the map, so that the nights add up."""
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 
 from largetensor.cases.records import Case
+from largetensor.control.jobs import Effort
+from largetensor.model.attempts import Checked
+from largetensor.model.evidence import Evidence
+
+#: Cases are put in order this many at a time, as the two paths need different processes.
+_BATCH = 200
 
 
-def rounds(cases: Iterable[Case]) -> list[list[Case]]:
-    """Breadth first: one case of every operator, then the next of every operator, and so on."""
-    cases = list(cases)
-    turns, taken = {}, Counter[str]()
-    for case in sorted(cases, key=lambda case: case.depth):
-        turns[case.id] = taken[case.op]
-        taken[case.op] += 1
-    grouped: list[list[Case]] = [[] for _ in range(max(taken.values(), default=0))]
-    for case in in_sharing_order(cases):
-        grouped[turns[case.id]].append(case)
-    return grouped
+@dataclass(frozen=True)
+class Standing:
+    """What is known of a case."""
+
+    #: For this build and this check.
+    evidence: Evidence | None = None
+    #: The last verdict from any build, which only decides the order.
+    history: Evidence | None = None
+    #: Slices have been tried, or would be in vain.
+    is_past_slices: bool = False
+    #: Slices ended in an error or a wrong value, which an ordinary check is likely to confirm at once.
+    is_suspect: bool = False
+
+    @property
+    def has_verdict(self) -> bool:
+        return bool(self.evidence and self.evidence.has_verdict)
+
+    @property
+    def tried(self) -> float:
+        """When an ordinary check was last made, on any build."""
+        return max((each.tried.timestamp() for each in (self.evidence, self.history) if each and each.tried), default=0)
+
+    @property
+    def cost(self) -> int:
+        """In steps of a factor of two, within which breadth counts for more."""
+        seconds = next((each.estimate for each in (self.evidence, self.history) if each and each.estimate), 0)
+        return 0 if self.is_suspect else int(seconds / 4).bit_length()
+
+
+@dataclass(frozen=True)
+class Stage:
+    title: str
+    cases: Sequence[Case]
+    effort: Effort
 
 
 def in_sharing_order(cases: Iterable[Case]) -> list[Case]:
     """Cases that can share a worker and its warm memory go together."""
     return sorted(cases, key=lambda case: (case.native, case.direction == "backward"))
+
+
+def breadth_first(cases: Iterable[Case]) -> list[Case]:
+    """One case of every operator, then the next of every operator, and so on."""
+    cases = list(cases)
+    turns, taken = {}, Counter[str]()
+    for case in sorted(cases, key=lambda case: case.depth):
+        turns[case.id] = taken[case.op]
+        taken[case.op] += 1
+    return sorted(cases, key=lambda case: (turns[case.id], case.native))
+
+
+def _batched(cases: list[Case]) -> list[Case]:
+    batches = (cases[start : start + _BATCH] for start in range(0, len(cases), _BATCH))
+    return [case for batch in batches for case in sorted(batch, key=lambda case: case.native)]
+
+
+def stages(to_do: Callable[[], list[Case]], standing: Callable[[Case], Standing], may_slice: bool) -> Iterator[Stage]:
+    """Each is drawn up once the one before has run. `to_do` gives the cases that this run has not finished with."""
+
+    def chosen(wanted: Callable[[Standing], object], key: Callable[[Standing], tuple]) -> list[Case]:
+        standings = {case.id: standing(case) for case in to_do()}
+        cases = breadth_first(case for case in to_do() if wanted(standings[case.id]))
+        return _batched(sorted(cases, key=lambda case: key(standings[case.id])))
+
+    def age(each: Standing) -> float:
+        return each.history.date.timestamp() if each.history else 0
+
+    def is_untried(each: Standing) -> bool:
+        return not (each.evidence and each.evidence.tried)
+
+    def is_on_slices(each: Standing) -> bool:
+        return bool(each.evidence and each.evidence.checked is Checked.SLICES and is_untried(each))
+
+    news = chosen(lambda each: each.history and each.history.is_news, lambda each: (each.cost,))
+    yield Stage("the last run's failures", news, Effort.THOROUGH)
+    if may_slice:
+        unsliced = chosen(lambda each: not (each.has_verdict or each.is_past_slices), lambda each: (age(each),))
+        yield Stage("no evidence: on slices", unsliced, Effort.SLICES)
+    unknown = chosen(lambda each: not each.has_verdict and is_untried(each), lambda each: (each.tried, each.cost))
+    yield Stage("no evidence: cheapest first", unknown, Effort.FIRST_VERDICT if may_slice else Effort.THOROUGH)
+    rest = chosen(lambda each: True, lambda each: (not is_on_slices(each), each.tried, each.cost))
+    yield Stage("the weakest and oldest", rest, Effort.THOROUGH)

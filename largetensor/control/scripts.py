@@ -14,7 +14,7 @@ from largetensor.worker.requests import Setup, WriteScript
 def script_for(case_id: str, parameters: Parameters, size_given: bool) -> str:
     """Unless a size is given, a known failure's script has the smallest size at which it is known to fail."""
     case, scale = selection.find(case_id), parameters.scale
-    entry = next((entry for entry in KnownFailures.of(parameters).failures if entry.case == case_id), None)
+    entry = next(iter(KnownFailures.of(parameters).by_case.get(case_id, [])), None)
     if entry and not size_given:
         scale = scale.resized(entry.from_size if isinstance(entry.from_size, int) else 1)
     worker = Worker(machine.budget(parameters.memory))

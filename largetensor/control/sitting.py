@@ -4,79 +4,171 @@ from __future__ import annotations
 
 import math
 import time
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import ExitStack, closing
 
 from largetensor.archive.folders import Archive
 from largetensor.archive.known import KnownFailures
 from largetensor.archive.ledger import Ledger
+from largetensor.archive.map import Map
+from largetensor.archive.run_folder import RunFolder
+from largetensor.cases.fingerprints import Fingerprints
 from largetensor.cases.inline import AnyCase
+from largetensor.cases.records import Case
 from largetensor.catalog import FAMILIES, selection
-from largetensor.control import census, machine, resuming
-from largetensor.control.executors import Executor, Local
-from largetensor.control.jobs import Job
+from largetensor.control import census, machine, resuming, schedule
+from largetensor.control.executors import Executor
+from largetensor.control.jobs import Effort, Job
+from largetensor.control.local import Local
 from largetensor.control.process import Worker, WorkerLost
+from largetensor.control.schedule import Stage, Standing
 from largetensor.model import reasons
+from largetensor.model.attempts import Kind
 from largetensor.model.errors import BadParameters
 from largetensor.model.parameters import Parameters
 from largetensor.model.reasons import Obstacle, Reason
-from largetensor.model.results import Result
+from largetensor.model.results import Fingerprint, Result
 from largetensor.model.runs import Results
 from largetensor.model.sizes import GIB, LIMITS
+from largetensor.worker.requests import Build
+
+#: Below this size an ordinary check is as quick as slices.
+_WORTH_SLICING = 2**28
+#: A call may be expected to take this share of the time limit, or a minute.
+_SHARE = 1 / 40
 
 
 class Sitting:
-    def __init__(self, parameters: Parameters) -> None:
-        self.parameters, self.known = parameters, KnownFailures.of(parameters)
-        self.plan = {case.id: case for case in selection.select(parameters.only)}
+    def __init__(self, parameters: Parameters, selected: Sequence[AnyCase]) -> None:
+        self.plan = {case.id: case for case in selected}
         self.deadline = time.time() + (parameters.time_limit or math.inf)
-        self.archive = Archive(parameters.folder)
+        resumed = Archive(parameters.folder).find(parameters.resume) if parameters.resume else None
+        if resumed and not parameters.known_failures:
+            parameters = parameters.model_copy(update=resumed.local())
+        self.parameters, self.known = parameters, KnownFailures.of(parameters)
+        self.archive = Archive(resumed.path.parent if resumed else parameters.folder)
+        self._shipped = Fingerprints()
         self.worker = Worker(machine.budget(parameters.memory))
-        self._executor: Executor = Local(self.worker)
-        build, self.halted = self._inspect_build()
-        if parameters.scheduler and not self.halted:
-            from largetensor.control.cluster import Cluster  # Dask is an optional extra
+        self._budget = self.worker.budget
+        with ExitStack() as on_failure:
+            on_failure.callback(self.worker.stop)
+            self._build, self.halted = self._inspect_build()
+            self._executor = self._choose_executor()
+            on_failure.callback(self._executor.close)
+            self._history = self.archive.survey()[0]
+            self.ledger = self._open_ledger(resumed or self.archive.create(parameters.stored(), list(self.plan)))
+            on_failure.pop_all()
+        #: What the schedule goes by. A run that is taken up again wants evidence of its own for every case.
+        self._map = Map() if any(case.attempts for case in self.ledger.results.values()) else self._history
+        for case in self.ledger.results.values():
+            self._note(case)
+        #: The cases that this sitting has finished with, whatever came of them.
+        self._done: set[str] = set()
 
-            self.worker.stop()
-            self._executor = Cluster(parameters.scheduler, build, parameters.memory)
-        self.ledger = self._open_ledger(build)
-        #: Cases that an earlier sitting of this run, or its breadth-first pass, has settled.
-        self.settled = {c.id for c in self.ledger.results.values() if resuming.is_settled(c, self.worker.budget)}
-
-    def _inspect_build(self) -> tuple[dict[str, Any], str | None]:
-        """The build's description, and why nothing can run on it, if that is so."""
+    def _inspect_build(self) -> tuple[Build, str | None]:
+        """The build, and why nothing can run on it, if that is so."""
         try:
             build = self.worker.build()
         except WorkerLost as lost:
-            return {}, f"the worker cannot start MXNet: {lost}"
+            return Build({}, "", {}, None), f"the worker cannot start MXNet: {lost}"
         scale = self.parameters.scale
-        is_large = max(scale.size, scale.large_x * scale.small_y) >= LIMITS[0]
-        return build.description, build.shortcoming if is_large else None
+        return build, build.shortcoming if max(scale.size, scale.large_x * scale.small_y) >= LIMITS[0] else None
 
-    def _open_ledger(self, build: dict[str, Any]) -> Ledger:
-        if self.parameters.resume:
-            folder = self.archive.find(self.parameters.resume)
-        else:
-            folder = self.archive.create(self.parameters.stored(), list(self.plan))
-        stored = folder.read()
+    def _choose_executor(self) -> Executor:
+        if not self.parameters.scheduler or self.halted:
+            return Local(self.worker, machine.cores(), self.parameters.scale.size)
+        from largetensor.control.cluster import Cluster  # Dask is an optional extra
+
+        self.worker.stop()
+        return Cluster(self.parameters.scheduler, self._build, self.parameters.memory)
+
+    def _open_ledger(self, folder: RunFolder) -> Ledger:
+        stored, current = folder.read(), selection.everything()
         resuming.check_resumable(stored, self.parameters)
-        if any(case.has_verdict for case in stored.cases) and build != stored.run.mxnet:
-            raise BadParameters(f"cannot resume {stored.run.id}: it was made with another build of MXNet")
-        # A case that has left the catalogue keeps the result that it has, and is not waited for if it has none.
-        current = selection.everything()
-        kept = [case for case in stored.cases if case.id in current or not case.pending]
-        still_planned = [case_id for case_id in stored.run.planned if case_id in current]
+        if any(case.has_verdict for case in stored.cases) and self._build.description != stored.run.mxnet:
+            raise BadParameters(
+                f"cannot resume {stored.run.id}: {self.halted or 'it was made with another build of MXNet'}"
+            )
         header = stored.run.but(
-            planned=list(dict.fromkeys([*still_planned, *self.plan])),
-            mxnet=build,
-            machine=machine.describe() | {"budget_gib": round(self.worker.budget / GIB, 1)},
+            planned=list(dict.fromkeys([*(each for each in stored.run.planned if each in current), *self.plan])),
+            mxnet=self._build.description,
+            library=self._build.fingerprint,
+            switches=self._build.switches,
+            machine=machine.describe() | {"budget_gib": round(self._budget / GIB, 1)},
             finished=None,
             halted=self.halted,
         )
-        return Ledger(folder, Results(run=header, cases=kept), self.known, current)
+        # The first release did not store which known-failure file a run had, so what that file excused stays excused.
+        keeps_marks = folder.local() is None and not self.parameters.known_failures
+        cases = []
+        for case in stored.cases:
+            # A case that has left the catalogue keeps the result that it has, and is not waited for if it has none.
+            if case.id not in current and case.pending:
+                continue
+            if case.fingerprint and self._is_outdated(case.fingerprint, current.get(case.id)):
+                case = case.but(attempts=[], obstacle=reasons.OUTDATED, seconds=0, fingerprint=None, date=None)
+            cases.append(
+                case if keeps_marks and case.known and not case.fingerprint else self.known.marked(case, header)
+            )
+        if not (keeps_marks and any(case.known and not case.fingerprint for case in cases)):
+            folder.keep_local(resuming.local(self.parameters))
+        return Ledger(folder, Results(run=header, cases=cases), self.known, current)
 
-    def job(self, case: AnyCase, reserve: float = 0, patience: float = math.inf) -> Job:
+    def _is_outdated(self, stored: Fingerprint, case: AnyCase | None) -> bool:
+        """A check in the notebook may have been edited before it ran. That is seen when its cell runs."""
+        return stored.library != self._build.fingerprint or (
+            isinstance(case, Case) and stored != self.fingerprint(case)
+        )
+
+    def fingerprint(self, case: AnyCase) -> Fingerprint:
+        is_shipped = selection.everything().get(case.id) is case
+        return Fingerprint(
+            library=self._build.fingerprint, check=(self._shipped if is_shipped else Fingerprints()).of(case)
+        )
+
+    def _is_of_this_check(self, result: Result, case: AnyCase) -> bool:
+        """A result without a fingerprint is taken to be one of the case that ships under its id."""
+        shipped = selection.everything().get(case.id)
+        return (result.fingerprint or (shipped and self.fingerprint(shipped))) == self.fingerprint(case)
+
+    def is_settled(self, case: AnyCase) -> bool:
+        """Whether this run has all that it can get of the case as it is now."""
+        result = self.ledger.results.get(case.id)
+        if not result or (selection.everything().get(case.id) is not case and not self._is_of_this_check(result, case)):
+            return False
+        return case.id in self._done or resuming.is_settled(result, self._budget, self.parameters.slices == "only")
+
+    def standing(self, case: Case) -> Standing:
+        header, result = self.ledger.header, self.ledger.results.get(case.id)
+        evidence = self._map.sheet(header).cases.get(case.id)
+        evidence = evidence if evidence and evidence.check == self.fingerprint(case).check else None
+        on_slices = result.sliced.failure if result and result.sliced else None
+        is_listed = any(entry.reaches(self.parameters.scale.size) for entry in self.known.entries(case.id, header))
+        # A kernel that needs all of its shares is wrong from its first element on.
+        is_suspect = bool(on_slices and on_slices.kind is not Kind.TIMEOUT and on_slices.index != 0)
+        return Standing(
+            evidence, self._map.last_verdict(case.id, header.sizes), bool(evidence) or is_listed, is_suspect
+        )
+
+    def stages(self) -> Iterator[Stage]:
+        def to_do() -> list[Case]:
+            return [case for case in self.plan.values() if isinstance(case, Case) and not self.is_settled(case)]
+
+        given = self.parameters
+        if given.slices == "only":
+            return iter([Stage("on slices", schedule.breadth_first(to_do()), Effort.SLICES)])
+        if not given.time_limit:
+            return iter([Stage("every case", schedule.breadth_first(to_do()), Effort.THOROUGH)])
+        may_slice = given.slices == "auto" and given.inputs == "aliased" and given.scale.size >= _WORTH_SLICING
+        return schedule.stages(to_do, self.standing, may_slice)
+
+    def job(self, case: AnyCase, effort: Effort = Effort.THOROUGH, reserve: float = 0) -> Job:
         given, earlier = self.parameters, self.ledger.results.get(case.id)
+        fingerprint = self.fingerprint(case)
+        was_too_slow = earlier and (
+            earlier.hurried or (earlier.estimate and earlier.obstacle and earlier.obstacle.kind is Obstacle.TIME)
+        )
+        patience = max(60, given.time_limit * _SHARE) if given.time_limit and not was_too_slow else math.inf
         return Job(
             case,
             given.scale,
@@ -84,17 +176,51 @@ class Sitting:
             dense=given.inputs == "dense",
             timeout=given.timeout,
             deadline=self.deadline - reserve,
-            known=self.known.entries(case.id, self.ledger.header.version),
-            patience=math.inf if earlier and earlier.hurried else patience,
+            known=self.known.entries(case.id, self.ledger.header),
+            effort=Effort.SLICES if given.slices == "only" else effort,
+            patience=patience,
+            earlier=(earlier.sliced,) if earlier and earlier.sliced and earlier.fingerprint == fingerprint else (),
+            fingerprint=fingerprint,
         )
 
-    def run(self, cases: Sequence[AnyCase], reserve: float = 0, patience: float = math.inf) -> Iterator[Result]:
+    def _note(self, result: Result) -> None:
+        if result.attempts:
+            header = self.ledger.header
+            self._map.note(result.id, result.as_evidence(self.ledger.folder.path.name, header.started), header)
+
+    def _record(self, result: Result, effort: Effort) -> Result:
+        earlier = self.ledger.results.get(result.id)
+        before = self._history.last_verdict(result.id, self.ledger.header.sizes)
+        if before and before.run == self.ledger.folder.path.name:
+            before = earlier.before if earlier else None
+        result = self.ledger.record(result.but(before=before if result.has_verdict or not result.pending else None))
+        self._note(result)
+        if effort is not Effort.SLICES or self.parameters.slices == "only":
+            self._done.add(result.id)
+        return result
+
+    def run(
+        self, cases: Sequence[AnyCase], effort: Effort = Effort.THOROUGH, reserve: float = 0
+    ) -> Generator[Result, None, None]:
         """Run and record the cases, stopping `reserve` seconds before the time limit."""
-        jobs = [self.job(case, reserve, patience) for case in cases]
+        changed = [
+            c.id
+            for c in cases
+            if c.id in self.ledger.results
+            and c is not self.plan.get(c.id)
+            and not self._is_of_this_check(self.ledger.results[c.id], c)
+        ]
+        if changed:
+            self.ledger.forget(changed)
+        # From here on the run waits for them, so that an interrupt cannot leave it green.
+        self.ledger.note(planned=list(dict.fromkeys([*self.ledger.header.planned, *(case.id for case in cases)])))
+        jobs = [self.job(case, effort, reserve) for case in cases]
         if self.halted:
             halt = Reason(kind=Obstacle.HALTED, text=self.halted)
-            return (self.ledger.record(job.result(obstacle=halt)) for job in jobs)
-        return map(self.ledger.record, self._executor.run(jobs))
+            yield from (self._record(job.result(obstacle=halt), effort) for job in jobs)
+            return
+        with closing(self._executor.run(jobs)) as arriving:
+            yield from (self._record(result, effort) for result in arriving)
 
     def take_census(self) -> None:
         """It takes some seconds, so a run of a few families goes without."""
@@ -103,9 +229,20 @@ class Sitting:
         if families >= set(FAMILIES) and not self.halted:
             self.ledger.note(census=census.take(results, self.worker))
 
-    def finish(self) -> Results:
+    def alone(self) -> Worker:
+        """The first worker with the whole budget, for debugging."""
+        if isinstance(self._executor, Local):
+            self._executor.stop_the_others()
+        return self.worker
+
+    def stop(self) -> None:
         self._executor.close()
         self.worker.stop()
+
+    def finish(self) -> Results:
+        self.stop()
         # A cluster that fell apart has judged nothing about the cases that it dropped.
         lost = any(case.obstacle == reasons.WORKERS_LOST for case in self.ledger.results.values())
-        return self.ledger.close(self.halted or ("the cluster's workers were lost" if lost else None))
+        results = self.ledger.close(self.halted or ("the cluster's workers were lost" if lost else None))
+        self.archive.point_latest_at(self.ledger.folder, self.archive.survey()[0])
+        return results

@@ -26,9 +26,14 @@ class Stored(BaseModel):
 class Kind(Word):
     WRONG_VALUE = "wrong_value"
     WRONG_SHAPE = "wrong_shape"
+    WRONG_DTYPE = "wrong_dtype"
     ERROR = "error"
     CRASH = "crash"
     TIMEOUT = "timeout"
+
+    @property
+    def is_silent(self) -> bool:
+        return self in (Kind.WRONG_VALUE, Kind.WRONG_SHAPE, Kind.WRONG_DTYPE)
 
 
 class Failure(Stored):
@@ -46,6 +51,8 @@ class Failure(Stored):
     cause: str | None = None
     #: The first wrong element still holds the poison.
     unwritten: bool = False
+    #: The check itself went wrong, not the operator. No known-failure file can excuse that.
+    ours: bool = False
     #: Whether it failed again in a fresh worker, and just under 2^31. A result fills these in from its later attempts.
     recurred: bool | None = None
     under_limit: bool | None = None
@@ -55,6 +62,7 @@ class Checked(Word):
     COMPLETE = "complete"
     STATISTICAL = "statistical"
     WINDOWS = "windows"
+    SLICES = "slices"
     ASSERTS = "asserts"
 
 
@@ -94,14 +102,17 @@ class Attempt(Stored):
     share: float | None = None
     failure: Failure | None = None
     call: str | None = None
-    #: The time inside the call, or for one that was never started, the estimate.
     op_seconds: float = 0.0
+    #: The seconds that the whole call is expected to take, where it did not run whole.
+    estimate: float | None = None
     peak_gib: float = 0.0
     plan_gib: float | None = None
     output_gib: float | None = None
     logical_gib: float | None = None
     #: Warm pages kept for later cases. They count against the budget, but not in `peak_gib` or `trace`.
     idle_gib: float | None = None
+    #: The allocation that the system refused.
+    refused_gib: float | None = None
     #: The worker's real memory in GiB, at even steps through the attempt.
     trace: list[float] = []
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+import unicodedata
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -19,6 +21,8 @@ def _patterns(value: Any) -> Any:
     items = value if isinstance(value, list | tuple) else [value]
     if not all(isinstance(item, str) for item in items):
         raise ValueError("give a family, an operator or a case id, or a list of them")
+    if any(not item.replace(",", "").strip() for item in items):
+        raise ValueError('a pattern is empty: give "*" for everything')
     patterns = [part.strip() for item in items for part in item.split(",") if part.strip()]
     return [] if patterns == ["*"] else patterns
 
@@ -35,9 +39,24 @@ def _not_a_flag(value: Any) -> Any:
     return value
 
 
+def _clock(value: Any) -> Any:
+    if not (isinstance(value, str) and ":" in value):
+        return value
+    if not (time := re.fullmatch(r"\s*(\d+):([0-5]\d):([0-5]\d)\s*", value)):
+        raise ValueError(f"{value!r} could be hours or minutes: write seconds, or all three parts as in 6:00:00")
+    return int(time[1]) * 3600 + int(time[2]) * 60 + int(time[3])
+
+
+def _usable_name(name: str) -> str:
+    if not name or any(unicodedata.category(each) in ("Cc", "Cs") for each in name):
+        raise ValueError(f"{name!r} is not a usable name")
+    return name
+
+
+Name = Annotated[str, AfterValidator(_usable_name)]
 Count = Annotated[int, BeforeValidator(parse_count)]
 Number = BeforeValidator(_not_a_flag)
-Seconds = Annotated[float, Number, Field(gt=0, allow_inf_nan=False)]
+Seconds = Annotated[float, Number, BeforeValidator(_clock), Field(gt=0, allow_inf_nan=False)]
 
 
 class Parameters(BaseModel):
@@ -52,10 +71,12 @@ class Parameters(BaseModel):
     timeout: Seconds | None = None
     time_limit: Seconds | None = None
     inputs: Literal["aliased", "dense"] = "aliased"
-    out: Annotated[str, Field(min_length=1)] = "reports"
+    #: With "auto", a run under a time limit first gives slices to the cases that have no evidence.
+    slices: Literal["auto", "only", "never"] = "auto"
+    out: Name = "reports"
     keep: Annotated[int, Number, Field(ge=1)] | None = None
-    known_failures: str | None = None
-    scheduler: str | None = None
+    known_failures: Name | None = None
+    scheduler: Name | None = None
     #: The folder in `out` of a run to go on with.
     resume: str | None = None
 

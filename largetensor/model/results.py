@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from datetime import datetime
 from typing import Any, Literal
 
-from pydantic import field_serializer, model_serializer, model_validator
+from pydantic import AwareDatetime, field_serializer, model_serializer, model_validator
 
 from largetensor.model import first_release
 from largetensor.model.attempts import Attempt, Checked, Ending, Failure, Role, Stored, Word
+from largetensor.model.evidence import Evidence, Grade, Listing
 from largetensor.model.reasons import Reason
 from largetensor.model.sizes import LIMITS
 
@@ -29,27 +31,16 @@ class Status(Word):
     NOT_RUN = "not_run"
 
 
-class Grade(Word):
-    FULL = "checked in full"
-    SPOT = "spot-checked"
-    BROKEN = "broken"
-    UNKNOWN = "unknown"
-
-
-class Listing(Word):
-    """What the known-failure file says of a result."""
-
-    #: It failed as the file says.
-    KNOWN = "known"
-    #: It passed where the file says that it fails.
-    FIXED = "fixed"
-    #: The file says that it fails, and nothing that ran here can tell.
-    UNTESTED = "untested"
-
-
 class Asked(Stored):
     dtype: str
     elements: int
+
+
+class Fingerprint(Stored):
+    """Evidence counts only where both match."""
+
+    library: str
+    check: str
 
 
 class Result(Stored):
@@ -69,6 +60,11 @@ class Result(Stored):
     budget_gib: float | None = None
     #: The cluster worker that ran it.
     host: str | None = None
+    #: The first release stored neither of these.
+    fingerprint: Fingerprint | None = None
+    date: AwareDatetime | None = None
+    #: The archive's last evidence for the case when it ran.
+    before: Evidence | None = None
 
     @model_validator(mode="before")
     @classmethod
@@ -82,6 +78,10 @@ class Result(Stored):
     @field_serializer("attempts")
     def _briefly(self, attempts: list[Attempt]) -> list[dict[str, Any]]:
         return [attempt.model_dump(mode="json", exclude_defaults=True) for attempt in attempts]
+
+    @field_serializer("before")
+    def _as_the_map_has_it(self, before: Evidence | None) -> dict[str, Any] | None:
+        return before.brief() if before else None
 
     @model_serializer(mode="wrap")
     def _with_derived_fields(self, dump: Callable[[Result], dict[str, Any]]) -> dict[str, Any]:
@@ -119,10 +119,14 @@ class Result(Stored):
 
     @property
     def grade(self) -> Grade:
-        if self.status is Status.FAIL or self.listing is Listing.UNTESTED:
-            return Grade.BROKEN
+        return Grade.BROKEN if self.listing is Listing.UNTESTED else self._grade_of_what_ran
+
+    @property
+    def _grade_of_what_ran(self) -> Grade:
         if not (seen := self._decisive):
             return Grade.UNKNOWN
+        if seen.ending is Ending.FAILED:
+            return Grade.BROKEN
         every_element = seen.checked in (Checked.COMPLETE, Checked.STATISTICAL)
         at_size = not seen.reduced and (not seen.extent or seen.elements > LIMITS[1])
         return Grade.FULL if every_element and at_size else Grade.SPOT
@@ -156,14 +160,39 @@ class Result(Stored):
     @property
     def hurried(self) -> bool:
         """Time, not memory, kept it from a larger size, so `--resume` takes it up."""
-        return self.has_verdict and any(attempt.ending is Ending.TOO_SLOW for attempt in self.attempts)
+        was_late = any(attempt.ending in (Ending.TOO_SLOW, Ending.OUT_OF_TIME) for attempt in self._checks)
+        return was_late and self.has_verdict and self.evidence.checked is not Checked.SLICES
+
+    @property
+    def _checks(self) -> list[Attempt]:
+        return [attempt for attempt in self.attempts if attempt.role is Role.CHECK]
+
+    @property
+    def sliced(self) -> Attempt | None:
+        return next((attempt for attempt in self._checks if attempt.checked is Checked.SLICES), None)
+
+    @property
+    def is_exhausted(self) -> bool:
+        """An ordinary check has gone as far as the memory allowed."""
+        if self.pending or self.hurried:
+            return False
+        ordinary = [attempt for attempt in self._checks if attempt.checked is not Checked.SLICES]
+        is_late = any(attempt.ending in (Ending.TOO_SLOW, Ending.OUT_OF_TIME) for attempt in ordinary)
+        return not is_late and (bool(ordinary) or self.status is not Status.PASS)
+
+    @property
+    def estimate(self) -> float | None:
+        """The seconds that an ordinary check at the size asked for is expected to take."""
+        if self.has_verdict and self.is_exhausted:
+            return self.seconds
+        return max((attempt.estimate for attempt in self._checks if attempt.estimate), default=None)
 
     @property
     def plan_gib(self) -> float | None:
         """The memory that was planned for it, or without a verdict, the least that any plan needed."""
         if decisive := self._decisive:
             return decisive.plan_gib
-        return min((attempt.plan_gib for attempt in self.attempts if attempt.plan_gib), default=None)
+        return min((attempt.plan_gib for attempt in self._checks if attempt.plan_gib), default=None)
 
     @property
     def known(self) -> bool:
@@ -185,3 +214,23 @@ class Result(Stored):
     def judges_size(self) -> bool:
         """It has a verdict past 2^31 elements, and its control passed."""
         return self.control == "pass" and self.evidence.elements > LIMITS[0]
+
+    def as_evidence(self, run: str, started: datetime) -> Evidence:
+        seen, failure, date = self.evidence, self.failure, self.date or started
+        return Evidence(
+            run=run,
+            date=date,
+            check=self.fingerprint.check if self.fingerprint else "",
+            grade=self._grade_of_what_ran,
+            listing=self.listing,
+            dtype=seen.dtype,
+            elements=seen.elements,
+            checked=seen.checked,
+            kind=failure.kind if failure else None,
+            text=(failure.message if failure else self.reason or "")[:160],
+            peak_gib=seen.peak_gib,
+            op_seconds=seen.op_seconds,
+            estimate=self.estimate,
+            tried=date if self.is_exhausted else None,
+            since=(run, date) if failure else None,
+        )

@@ -10,10 +10,16 @@ from typing import Any, Literal
 from pydantic import AwareDatetime, field_validator
 
 from largetensor.model.attempts import Stored
-from largetensor.model.results import Grade, Result
+from largetensor.model.evidence import Evidence, Grade
+from largetensor.model.results import Result
 from largetensor.model.sizes import LIMITS
 
 FORMAT = 1
+
+
+def sizes_of(parameters: Mapping[str, Any]) -> str:
+    """Results say something of each other only where this is the same."""
+    return " ".join(str(parameters.get(key)) for key in ("size", "large_x", "small_y", "inputs"))
 
 
 class Registered(Stored):
@@ -34,6 +40,9 @@ class Header(Stored):
     parameters: dict[str, Any]
     planned: list[str] = []
     mxnet: dict[str, Any] = {}
+    #: The fingerprint of the library, and the user's environment variables that are part of it.
+    library: str = ""
+    switches: dict[str, str] = {}
     machine: dict[str, Any] = {}
     finished: AwareDatetime | None = None
     #: Why there is no verdict, if there is none.
@@ -51,6 +60,10 @@ class Header(Stored):
     @property
     def is_small(self) -> bool:
         return self.parameters["size"] <= LIMITS[0]
+
+    @property
+    def sizes(self) -> str:
+        return sizes_of(self.parameters)
 
     @property
     def version(self) -> str:
@@ -116,6 +129,9 @@ class Results(Stored):
     format: Literal[1] = 1
     run: Header
     cases: list[Result]
+
+    def evidence(self) -> dict[str, Evidence]:
+        return {case.id: case.as_evidence(self.run.id, self.run.started) for case in self.cases}
 
     @property
     def verdict(self) -> Verdict:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
+from functools import cache
 
 from largetensor.model.sizes import DEFAULT_SIZE, LIMITS, round_up
 
@@ -47,9 +48,14 @@ class Scale:
 
     @property
     def period(self) -> int:
-        """A prime, so that no limit is a whole number of periods, at which neighbours along any axis differ."""
-        dimensions = (self.size, self.size // 2, self.large_x, self.small_y, *self.sides)
-        is_short = self.least_period or self.size < 2**16
-        numbers = range(self.least_period or 23, 251) if is_short else range(251, 23, -1)
-        primes = (n for n in numbers if all(n % divisor for divisor in range(2, math.isqrt(n) + 1)))
-        return next(p for p in primes if all(length < 2 or 1 < length % p < p - 1 for length in dimensions))
+        return _period(self)
+
+
+@cache
+def _period(scale: Scale) -> int:
+    """A prime, so that no limit is a whole number of periods, at which neighbours along any axis differ."""
+    dimensions = (scale.size, scale.size // 2, scale.large_x, scale.small_y, *scale.sides)
+    is_short = scale.least_period or scale.size < 2**16
+    numbers = range(scale.least_period or 23, 251) if is_short else range(251, 23, -1)
+    primes = (n for n in numbers if all(n % divisor for divisor in range(2, math.isqrt(n) + 1)))
+    return next(p for p in primes if all(length < 2 or 1 < length % p < p - 1 for length in dimensions))

@@ -7,3 +7,4 @@ ROOT = _PACKAGE / "shipped" if (_PACKAGE / "shipped").is_dir() else _PACKAGE.par
 NOTEBOOK = ROOT / "notebooks" / "large_tensor_ops.ipynb"
 PROFILES = ROOT / "params"
 KNOWN_FAILURES = PROFILES / "known_failures.yaml"
+REFERENCE_MAP = ROOT / "reports" / "reference" / "map.json"

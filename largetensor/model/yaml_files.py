@@ -1,7 +1,8 @@
-"""Reading the files that users write, with errors of one line that name the cause."""
+"""Reading the YAML files that users write. Every value stays the text that was typed, for our own parsers to read."""
 
 from __future__ import annotations
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -9,25 +10,64 @@ import yaml
 
 from largetensor.model.errors import BadParameters
 
+_MOST_BYTES, _MOST_VALUES, _DEEPEST = 2**24, 10**6, 16
 
-class _Loader(yaml.SafeLoader):
+
+class _Loader(yaml.CSafeLoader):
+    """YAML's own guesses would read `010` as 8, `6:00` as 360 and `1.10` as 1.1."""
+
+    yaml_implicit_resolvers: dict = {}
+
     def construct_mapping(self, node: Any, deep: bool = False) -> dict:
-        keys = [key.value for key, _ in node.value]
-        if twice := next((key for key, _ in reversed(node.value) if keys.count(key.value) > 1), None):
-            raise yaml.MarkedYAMLError(problem=f"{twice.value!r} is given twice", problem_mark=twice.start_mark)
+        seen = set()
+        for key, _ in node.value:
+            if not isinstance(key, yaml.ScalarNode):
+                raise yaml.MarkedYAMLError(problem="a key must be plain text", problem_mark=key.start_mark)
+            if key.value in seen:
+                raise yaml.MarkedYAMLError(problem=f"{key.value!r} is given twice", problem_mark=key.start_mark)
+            seen.add(key.value)
         return super().construct_mapping(node, deep)
+
+
+_Loader.add_implicit_resolver("tag:yaml.org,2002:null", re.compile("(~|null|Null|NULL|None|)$"), [*"~nN", ""])
+_Loader.add_implicit_resolver("tag:yaml.org,2002:merge", re.compile("<<$"), ["<"])
+
+
+def _refuse_too_much(text: bytes) -> None:
+    """Count the values that the file stands for, with its aliases written out, before any is built."""
+    count, open_since, sizes = 0, [], dict[str, int]()
+    for event in yaml.parse(text, _Loader):
+        if isinstance(event, yaml.CollectionStartEvent):
+            open_since.append((event.anchor, count))
+        elif isinstance(event, yaml.CollectionEndEvent):
+            anchor, start = open_since.pop()
+            sizes[anchor or ""] = count - start
+        elif isinstance(event, yaml.AliasEvent):
+            is_inside_itself = any(anchor == event.anchor for anchor, _ in open_since)
+            count += _MOST_VALUES if is_inside_itself else sizes.get(event.anchor or "", 0)
+        count += 1
+        if count > _MOST_VALUES or len(open_since) > _DEEPEST:
+            problem = f"past the limit of {_MOST_VALUES:,} values, nested {_DEEPEST} deep"
+            raise yaml.MarkedYAMLError(problem=problem, problem_mark=event.start_mark)  # type: ignore[arg-type]
 
 
 def read_mapping(path: Path) -> dict[str, Any]:
     try:
+        with path.open("rb") as file:
+            text = file.read(_MOST_BYTES + 1)
+        if len(text) > _MOST_BYTES:
+            raise BadParameters(f"{path} is past the limit of {_MOST_BYTES // 2**20} MiB")
         # Lines pasted from a web page or a chat come with no-break spaces.
-        content = yaml.load(path.read_bytes().replace("\N{NO-BREAK SPACE}".encode(), b" "), _Loader)
+        _refuse_too_much(text := text.replace("\N{NO-BREAK SPACE}".encode(), b" "))
+        content = yaml.load(text, _Loader)
     except OSError as error:
         raise BadParameters(f"cannot read {path}: {error.strerror}") from None
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         raise BadParameters(f"{path}{line}: {error.problem}") from None
-    except yaml.YAMLError as error:
+    except BadParameters:
+        raise
+    except (yaml.YAMLError, ValueError) as error:  # a value that does not fit its explicit tag is a ValueError
         raise BadParameters(f"{path} is not YAML text: {str(error).splitlines()[0]}") from None
     if not isinstance(content, dict | None):
         raise BadParameters(f"{path} must hold lines of `key: value`")

@@ -8,10 +8,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from largetensor.cases.records import Case
+from largetensor.control.attempting import describe, run_plan
 from largetensor.control.jobs import Job
 from largetensor.control.planning import Plan, Planner
 from largetensor.control.process import Worker, WorkerLost
-from largetensor.control.verifying import describe, run_plan
 from largetensor.model.attempts import Failure
 from largetensor.model.errors import BadParameters
 from largetensor.model.peek import Peek
@@ -63,7 +63,12 @@ class Debugged:
 def resized(job: Job, size: int | str | None) -> Job:
     if not isinstance(job.case, Case):
         raise BadParameters(f"{job.case.id} is an inline check: call its function with a size, in its own cell")
-    return replace(job, deadline=math.inf, scale=job.scale if size is None else job.scale.resized(parse_count(size)))
+    return replace(
+        job,
+        deadline=math.inf,
+        patience=math.inf,
+        scale=job.scale if size is None else job.scale.resized(parse_count(size)),
+    )
 
 
 def _plan(job: Job, worker: Worker, windows: bool = True, exact: bool = False) -> Plan:
@@ -87,6 +92,8 @@ def debug(job: Job, worker: Worker) -> Debugged:
     assert isinstance(job.case, Case)
     if job.case.native and not mxnet_adapter.is_native():
         raise BadParameters(f"{job.case.id} needs oneDNN off: start Jupyter with MXNET_ONEDNN_ENABLED=0")
+    if mxnet_adapter.is_native() and not job.case.native:
+        raise BadParameters(f"{job.case.id} needs oneDNN on: start Jupyter without MXNET_ONEDNN_ENABLED=0")
     setup = _plan(job, worker, windows=False).setup
     worker.stop()
     trial = Trial(job.case, setup)
@@ -105,7 +112,7 @@ def inspect(job: Job, worker: Worker, exact: bool = False) -> Peek:
     try:
         return run_plan(job, plan, worker, Inspect(job.case, plan.setup))
     except WorkerLost as lost:
-        if not lost.outcome.failure:
+        if lost.outcome.out_of_memory:
             raise BadParameters(f"{job.case.id} ran out of memory at this size: give a smaller one") from None
         return Peek(describe(job.case, plan.setup), lost.outcome.failure)
 

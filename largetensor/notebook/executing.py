@@ -8,17 +8,22 @@ import shutil
 import signal
 import sys
 import tempfile
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
 
 import nbformat
 import papermill
-from nbclient.exceptions import DeadKernelError
+from jupyter_client import AsyncKernelManager
+from jupyter_client.kernelspec import KernelSpecManager
+from nbclient.exceptions import CellTimeoutError, DeadKernelError
 from nbformat import NotebookNode
+from traitlets import default
 from traitlets.config import Config
 
 from largetensor.archive.folders import Archive
 from largetensor.archive.known import KnownFailures
-from largetensor.archive.run_folder import RunFolder
+from largetensor.archive.run_folder import RunFolder, writing_to
 from largetensor.catalog import selection
 from largetensor.model import shipped_files
 from largetensor.model.errors import BadParameters
@@ -26,28 +31,56 @@ from largetensor.model.parameters import Parameters
 from largetensor.model.text import one_line
 from largetensor.report import publishing, wording
 
+_BUSY_HOST_SECONDS = 600
+
+
+class _OwnKernel(AsyncKernelManager):
+    """With no folders to look in, `python3` is this very interpreter, whatever kernels the user has installed."""
+
+    @default("kernel_spec_manager")
+    def _without_installed_kernels(self) -> KernelSpecManager:
+        return KernelSpecManager(kernel_dirs=[])
+
+
+@contextmanager
+def _signals_go_to(handler: Any) -> Iterator[None]:
+    before = {number: signal.signal(number, handler) for number in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        yield
+    finally:
+        for number, earlier in before.items():
+            signal.signal(number, earlier)
+
 
 def _execute(parameters: Parameters, folder: RunFolder) -> NotebookNode | None:
     logging.getLogger("papermill").setLevel(logging.CRITICAL)  # it would print every line of progress a second time
     os.environ.setdefault("PYDEVD_DISABLE_FILE_VALIDATION", "1")
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
     executed = folder.path / "report.ipynb"
+    with writing_to(folder.path):
+        executed.write_bytes(b"")  # an earlier sitting's cells must not pass for this one's
     # However it ends, the verdict comes from the journal.
-    ended_early = suppress(papermill.PapermillExecutionError, DeadKernelError, KeyboardInterrupt)
-    with tempfile.TemporaryDirectory() as sockets, ended_early:
+    ended_early = suppress(papermill.PapermillExecutionError, DeadKernelError, CellTimeoutError, KeyboardInterrupt)
+    with tempfile.TemporaryDirectory() as sockets, ended_early, _signals_go_to(signal.default_int_handler):
         papermill.execute_notebook(
             shipped_files.NOTEBOOK,
-            executed,
+            str(executed.absolute()).replace("{", "{{").replace("}", "}}"),  # papermill takes it for a template
             parameters.model_dump() | {"resume": str(folder.path.resolve())},
             kernel_name="python3",
+            kernel_manager_class=_OwnKernel,
             progress_bar=False,
-            stderr_file=sys.stderr,
+            stdout_file=sys.stderr,
             request_save_on_cell_execute=False,
             autosave_cell_every=0,
             shutdown_kernel="immediate",
+            iopub_timeout=_BUSY_HOST_SECONDS,
+            start_timeout=_BUSY_HOST_SECONDS,
             config=Config({"KernelManager": {"transport": "ipc", "ip": f"{sockets}/kernel"}}),
         )
-    return nbformat.read(executed, nbformat.NO_CONVERT) if executed.exists() else None
+    try:
+        return nbformat.read(executed, nbformat.NO_CONVERT)
+    except ValueError:
+        executed.unlink()
+        return None
 
 
 def _broken_cell(notebook: NotebookNode | None) -> NotebookNode | None:
@@ -60,7 +93,8 @@ def run(parameters: Parameters, resumed: RunFolder | None) -> int:
     known, planned = KnownFailures.of(parameters), [case.id for case in selection.select(parameters.only)]
     archive = Archive(resumed.path.parent if resumed else parameters.folder)
     folder = resumed or archive.create(parameters.stored(), planned)
-    with folder.claimed():
+    # A signal ends the notebook. After that it is ignored, as the report takes only seconds more.
+    with folder.claimed(), _signals_go_to(lambda *_: None):
         notebook = _execute(parameters, folder)
         error, results = _broken_cell(notebook), folder.read()
         if error and error.ename == BadParameters.__name__:
@@ -71,7 +105,7 @@ def run(parameters: Parameters, resumed: RunFolder | None) -> int:
             results = results.but(
                 run=results.run.but(halted=one_line(f"a cell failed with {error.ename}: {error.evalue}"))
             )
-        publishing.publish(archive, folder, results, notebook, known)
+        publishing.publish(folder, results, notebook, known)
         publishing.update_index(archive, folder, parameters.keep)
     if results.run.is_small:
         print(wording.SMALL_RUN)

@@ -8,11 +8,13 @@ that is less than one false alarm in 20,000 nightlies.
 from __future__ import annotations
 
 import math
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from largetensor.oracle.algebra import broadcast_to
 from largetensor.oracle.expectations import Equals, Expectation, Scope, mismatches
 from largetensor.oracle.folded import Folded, Shape
 from largetensor.oracle.scan import BLOCK, Wrong, blocks
@@ -38,6 +40,64 @@ def _echo(flat: np.ndarray, scope: Scope, key: Any = np.asarray) -> Wrong | None
     return None
 
 
+class _Law:
+    """What draws from a frozen SciPy distribution must look like."""
+
+    def __init__(self, law: Any) -> None:
+        self.mean, self.variance, self.kurtosis = (float(moment) for moment in law.stats("mvk"))
+        steps = math.sqrt(self.variance) * np.arange(1, 400) / 2
+        self.low = max(law.support()[0], self.mean - steps[np.argmax(law.cdf(self.mean - steps) < _NEVER)])
+        self.high = min(law.support()[1], self.mean + steps[np.argmax(law.sf(self.mean + steps) < _NEVER)])
+        self.is_whole = hasattr(law.dist, "pmf")
+        self.range = f"{'a whole number' if self.is_whole else 'a value'} from {self.low:.4g} to {self.high:.4g}"
+
+    def impossible(self, draws: np.ndarray) -> np.ndarray:
+        """The offsets of draws that it never gives."""
+        fractional = self.is_whole and draws.dtype.kind == "f" and not np.array_equal(draws, np.rint(draws))
+        if not fractional and self.low <= draws.min() <= draws.max() <= self.high:
+            return np.empty(0, np.int64)
+        inside = (draws >= self.low) & (draws <= self.high)
+        return np.flatnonzero(~inside | (self.is_whole & (draws != np.rint(draws))))
+
+    def sums(self, draws: np.ndarray) -> np.ndarray:
+        """Their number, and the sums of their deviations and of the squares of those."""
+        deviation = np.subtract(draws, self.mean, dtype=np.float32)
+        return np.array([len(draws), np.einsum("i->", deviation), np.einsum("i,i->", deviation, deviation)], float)
+
+    def unlikely(self, sums: np.ndarray) -> str | None:
+        """What was expected, if draws with these sums are too unlikely."""
+        count, first, second = int(sums[0]), sums[1] / sums[0], sums[2] / sums[0]
+        reach, spread = max(self.mean - self.low, self.high - self.mean), self.variance**2 * max(0, self.kurtosis + 2)
+        is_centred = abs(first) <= _allowance(self.variance, reach, count)
+        if is_centred and abs(second - self.variance) <= _allowance(spread, reach**2, count):
+            return None
+        seen = f"this block has {self.mean + first:.4g} and {second - first**2:.4g}"
+        return f"draws with mean {self.mean:.4g} and variance {self.variance:.4g} ({seen})"
+
+
+def _judged(flat: np.ndarray, scope: Scope, laws: Sequence[_Law], turns: np.ndarray) -> Wrong | None:
+    """Element i is drawn from `laws[turns[i % len(turns)]]`."""
+    repeated = np.resize(turns, BLOCK + len(turns))
+
+    def search(span: tuple[int, int], wrong: Wrong) -> None:
+        sums = np.zeros((len(laws), 3))
+        for start, stop in blocks([span], BLOCK):
+            block, in_block = flat[start:stop], repeated[start % len(turns) :][: stop - start]
+            for number, law in enumerate(laws):
+                own = np.flatnonzero(in_block == number) if len(laws) > 1 else None
+                if not len(draws := block if own is None else block.take(own)):
+                    continue
+                if len(offsets := law.impossible(draws)):
+                    wrong.add(start, offsets if own is None else own[offsets], law.range)
+                else:
+                    sums[number] += law.sums(draws)
+        for law, seen in zip(laws, sums, strict=True):
+            if seen[0] and not wrong.count and (expected := law.unlikely(seen)):
+                wrong.add(span[0], np.arange(span[1] - span[0]), expected)
+
+    return Wrong.find(flat.size, search, blocks(scope.spans, _SAMPLE, scope.limits)) or _echo(flat, scope)
+
+
 @dataclass(frozen=True)
 class Drawn(Expectation):
     """Independent draws from a frozen SciPy distribution."""
@@ -47,35 +107,30 @@ class Drawn(Expectation):
     statistical = True
 
     def check(self, flat: np.ndarray, scope: Scope) -> Wrong | None:
-        law = self.distribution
-        mean, variance, kurtosis = (float(moment) for moment in law.stats("mvk"))
-        steps = math.sqrt(variance) * np.arange(1, 400) / 2
-        low = max(law.support()[0], mean - steps[np.argmax(law.cdf(mean - steps) < _NEVER)])
-        high = min(law.support()[1], mean + steps[np.argmax(law.sf(mean + steps) < _NEVER)])
-        reach, whole = max(mean - low, high - mean), hasattr(law.dist, "pmf")
+        return _judged(flat, scope, [_Law(self.distribution)], np.zeros(1, np.int8))
 
-        def search(span: tuple[int, int], wrong: Wrong) -> None:
-            first = second = 0.0
-            for start, stop in blocks([span], BLOCK):
-                block = flat[start:stop]
-                fractional = whole and block.dtype.kind == "f" and not np.array_equal(block, np.rint(block))
-                if fractional or not low <= block.min() <= block.max() <= high:
-                    outside = ~((block >= low) & (block <= high)) | (whole & (block != np.rint(block)))
-                    kind = "a whole number" if whole else "a value"
-                    wrong.add(start, np.flatnonzero(outside), f"{kind} from {low:.4g} to {high:.4g}")
-                    continue
-                deviation = np.subtract(block, mean, dtype=np.float32)
-                first += float(np.einsum("i->", deviation))
-                second += float(np.einsum("i,i->", deviation, deviation))
-            count = span[1] - span[0]
-            if not wrong.count and (
-                abs(first / count) > _allowance(variance, reach, count)
-                or abs(second / count - variance) > _allowance(variance**2 * max(0, kurtosis + 2), reach**2, count)
-            ):
-                seen = f"this block has {mean + first / count:.4g} and {second / count - (first / count) ** 2:.4g}"
-                wrong.add(span[0], np.arange(count), f"draws with mean {mean:.4g} and variance {variance:.4g} ({seen})")
 
-        return Wrong.find(flat.size, search, blocks(scope.spans, _SAMPLE, scope.limits)) or _echo(flat, scope)
+@dataclass(frozen=True)
+class DrawnInTurn(Expectation):
+    """Independent draws, element i from `distributions[turns[i % len(turns)]]`."""
+
+    shape: Shape
+    distributions: Sequence[Any]
+    turns: np.ndarray
+    statistical = True
+
+    @classmethod
+    def of(cls, law: Callable, *parameters: Folded) -> DrawnInTurn:
+        """From a family of distributions, and tensors of its parameters that repeat with no needle."""
+        shape = np.broadcast_shapes(*(parameter.shape for parameter in parameters))
+        spread = [broadcast_to(parameter, shape) for parameter in parameters]
+        period = math.lcm(*(parameter.folds[0].count for parameter in spread)) * math.prod(shape[1:])
+        values = np.stack([parameter.at(np.arange(period)) for parameter in spread], 1)
+        distinct, turns = np.unique(values, axis=0, return_inverse=True)
+        return cls(shape, [law(*row) for row in distinct], turns.astype(np.int8))
+
+    def check(self, flat: np.ndarray, scope: Scope) -> Wrong | None:
+        return _judged(flat, scope, [_Law(distribution) for distribution in self.distributions], self.turns)
 
 
 class Dropped(Expectation):

@@ -11,11 +11,13 @@ from typing import ClassVar
 import numpy as np
 
 from largetensor.oracle.folded import Folded, Shape
-from largetensor.oracle.scan import BLOCK, Spans, Wrong, blocks, is_poison, same_bytes
+from largetensor.oracle.scan import BLOCK, POISON, Spans, Wrong, blocks, same_bytes
 
 EXACT = 0.0
 ELEMENTWISE = 2e-5
 ACCUMULATED = 1e-3
+#: For 2^33 terms in float64, each of which may be rounded by 2^-53 in the same direction.
+DOUBLE = 1e-6
 #: float16 has 11 significant bits, so no tolerance can be tighter than a few of its steps.
 HALF_PRECISION = 4e-3
 
@@ -27,6 +29,7 @@ class Scope:
     spans: Spans
     limits: tuple[int, ...]
     tolerance: float
+    poison: int = POISON
 
 
 class Expectation(ABC):
@@ -49,16 +52,19 @@ class Expectation(ABC):
 
 
 def mismatches(actual: np.ndarray, expected: np.ndarray, tolerance: float, typical: float = 0.0) -> np.ndarray:
-    """The offsets at which `actual` is wrong. NaN and poison are wrong whatever was expected."""
+    """The offsets at which `actual` is wrong. NaN is wrong whatever was expected."""
     with np.errstate(all="ignore"):
-        if actual.dtype.kind != "f":
+        if actual.dtype.kind == "b":
+            right = actual.view(np.uint8) == expected  # NumPy would read poison as True
+        elif actual.dtype.kind != "f":
             right = actual == expected
         elif tolerance == EXACT:
             right = actual == expected.astype(actual.dtype)
         else:
             tolerance = max(tolerance, HALF_PRECISION) if actual.itemsize == 2 else tolerance
             right = np.abs(actual - expected) <= tolerance * (np.abs(expected) + typical)
-    return np.flatnonzero(~right | is_poison(actual))
+            right = np.where(np.isinf(expected), actual == expected, right) if np.isinf(expected).any() else right
+    return np.flatnonzero(~right)
 
 
 @dataclass(frozen=True)
@@ -86,7 +92,7 @@ class Equals(Expectation):
 
     def check(self, flat: np.ndarray, scope: Scope) -> Wrong | None:
         # An element that is the small difference of two ordinary ones carries their rounding, not its own.
-        typical = float(np.median(np.abs(self.values.core))) if scope.tolerance else 0.0
+        typical = float(np.median(np.abs(np.nan_to_num(self.values.core, neginf=0)))) if scope.tolerance else 0.0
 
         def search(strip: _Strip, wrong: Wrong) -> None:
             expected = judged = None

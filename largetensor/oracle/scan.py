@@ -14,7 +14,7 @@ import numpy as np
 T = TypeVar("T")
 R = TypeVar("R")
 
-#: Every byte of an output holds this before the call: 3.4e38 as float32, NaN as float16, 127 as int8.
+#: Every byte of an output holds this before the call, unless that is a right value: 3.4e38 as float32, NaN as float16.
 POISON = 0x7F
 #: Elements compared at once. Two blocks of float32 stay in a core's cache.
 BLOCK = 2**17
@@ -52,13 +52,13 @@ def blocks(spans: Spans, length: int, cuts: Iterable[int] = ()) -> list[tuple[in
     return pieces
 
 
-def poison_of(dtype: np.dtype) -> np.ndarray:
-    return np.full(dtype.itemsize, POISON, np.uint8).view(dtype)
+def poison_of(dtype: np.dtype, byte: int = POISON) -> np.ndarray:
+    return np.full(dtype.itemsize, byte, np.uint8).view(dtype)
 
 
-def is_poison(values: np.ndarray) -> np.ndarray:
+def is_poison(values: np.ndarray, byte: int) -> np.ndarray:
     unsigned = np.dtype(f"u{values.itemsize}")
-    return values.view(unsigned) == poison_of(unsigned)[0]
+    return values.view(unsigned) == poison_of(unsigned, byte)[0]
 
 
 @dataclass

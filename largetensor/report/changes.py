@@ -1,19 +1,19 @@
-"""What differs between two runs, and since when a case has been failing."""
+"""What differs between a case's evidence now and before."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 
-from largetensor.model.attempts import Checked
-from largetensor.model.results import Result, Status
+from largetensor.model.evidence import Evidence, Listing
 from largetensor.model.runs import Results
 from largetensor.report import wording
 
-_SHAPING = ("size", "large_x", "small_y", "inputs")
-NEWLY_FAILING, FIXED, DROPPED = "Newly failing", "Fixed", "Ran before, and not now"
-OTHERWISE, MEMORY, TIME, ADDED = "Failing in another way", "Memory well up", "Time well up", "Ran now, and not before"
-_ORDER = (NEWLY_FAILING, FIXED, DROPPED, OTHERWISE, MEMORY, TIME, ADDED)
+NEWLY_FAILING, STILL_FAILING, FIXED = "Newly failing", "Still failing, and not listed", "Fixed"
+UNLISTED, STALE = "Failing as before, but no longer covered by the known-failure file", "Listed as failing, but passing"
+LISTED, DROPPED, OTHERWISE = "Failing as before, and now listed", "Ran before, and not now", "Failing in another way"
+MEMORY, TIME, ADDED = "Memory well up", "Time well up", "Ran now, and not before"
+_ORDER = (NEWLY_FAILING, UNLISTED, STILL_FAILING, FIXED, STALE, LISTED, DROPPED, OTHERWISE, MEMORY, TIME, ADDED)
 
 
 @dataclass(frozen=True)
@@ -22,87 +22,68 @@ class Change:
     detail: str
 
 
-def same_sizes(a: Results, b: Results) -> bool:
-    return all(a.run.parameters.get(key) == b.run.parameters.get(key) for key in _SHAPING)
+def _of_a_failure(had: Evidence | None, has: Evidence) -> tuple[str, str] | None:
+    is_known = has.listing is Listing.KNOWN
+    if not had or not had.has_failed:
+        return (ADDED, "known failure") if is_known and not had else (NEWLY_FAILING, has.text)
+    if had.kind != has.kind:
+        return OTHERWISE, f"{wording.symptom(had.kind)}, now {wording.symptom(has.kind)}"
+    if had.listing is Listing.KNOWN:
+        return None if is_known else (UNLISTED, has.text)
+    return LISTED if is_known else STILL_FAILING, has.text
 
 
-def baseline(current: Results, runs: Sequence[Results]) -> Results | None:
-    """The last earlier run at the same sizes that had a verdict, and either the same selection or a wider one."""
-    for run in reversed(runs):
-        covers = run.run.parameters.get("only") == current.run.parameters.get("only") or (
-            set(current.run.planned) <= {case.id for case in run.cases if not case.pending}
-        )
-        if run.run.started < current.run.started and same_sizes(run, current) and covers and not run.verdict.halted:
-            return run
-    return None
-
-
-def _differences(old: Result | None, new: Result | None) -> list[tuple[str, str]]:
-    had, has = (case if case and case.has_verdict else None for case in (old, new))
-    if not has:
-        return [(DROPPED, (new and new.reason) or "it is not in this run")] if had else []
-    if has.failure and (had.status is Status.PASS if had else not has.known):
-        return [(NEWLY_FAILING, has.failure.message)]
+def _of_a_pass(had: Evidence | None, has: Evidence) -> list[tuple[str, str]]:
+    if had and had.has_failed:
+        return [
+            (DROPPED, "it passes, but a weaker check ran") if has.is_weaker_than(had) else (FIXED, f"was: {had.text}")
+        ]
+    if has.listing is Listing.FIXED:
+        return [(STALE, "take it out of the known-failure file")]
     if not had:
-        return [(ADDED, wording.status(has))]
-    alike = (had.evidence.dtype, had.evidence.elements, had.evidence.checked) == (
-        has.evidence.dtype,
-        has.evidence.elements,
-        has.evidence.checked,
-    )
-    if had.failure and not has.failure:
-        weaker = has.evidence.elements < had.evidence.elements or (
-            has.evidence.checked is Checked.WINDOWS and not alike
-        )
-        return [(DROPPED, "it passes, but a weaker check ran")] if weaker else [(FIXED, f"was: {had.failure.message}")]
-    if had.failure and has.failure and had.failure.kind != has.failure.kind:
-        return [(OTHERWISE, f"{wording.symptom(had)}, now {wording.symptom(has)}")]
+        return [(ADDED, has.grade)]
     found = []
-    if alike and has.evidence.peak_gib > 1.25 * had.evidence.peak_gib + 0.25:
-        found.append((MEMORY, f"{had.evidence.peak_gib:.1f} GiB, now {has.evidence.peak_gib:.1f} GiB"))
-    if alike and has.evidence.op_seconds > 2 * had.evidence.op_seconds + 5:
-        found.append(
-            (TIME, f"{wording.duration(had.evidence.op_seconds)}, now {wording.duration(has.evidence.op_seconds)}")
-        )
+    if (had.dtype, had.elements, had.checked) == (has.dtype, has.elements, has.checked):
+        if has.peak_gib > 1.25 * had.peak_gib + 0.25:
+            found.append((MEMORY, f"{had.peak_gib:.1f} GiB, now {has.peak_gib:.1f} GiB"))
+        if has.op_seconds > 2 * had.op_seconds + 5:
+            found.append((TIME, f"{wording.duration(had.op_seconds)}, now {wording.duration(has.op_seconds)}"))
     return found
 
 
-def between(before: Results, after: Results, only_planned: bool = False) -> dict[str, list[Change]]:
-    """Changes under their headings. With `only_planned`, what `after` never meant to run is left out."""
-    old, new = ({case.id: case for case in run.cases} for run in (before, after))
-    ids = [*after.run.planned, *new] if only_planned else [*new, *old]
+def _differences(old: Evidence | None, new: Evidence | None) -> list[tuple[str, str]]:
+    had, has = (each if each and each.has_verdict else None for each in (old, new))
+    if not has:
+        return [(DROPPED, new.text if new else "it is not in this run")] if had else []
+    return [*filter(None, [_of_a_failure(had, has)])] if has.has_failed else _of_a_pass(had, has)
+
+
+def _grouped(pairs: Iterable[tuple[str, Evidence | None, Evidence | None]]) -> dict[str, list[Change]]:
     found: dict[str, list[Change]] = {heading: [] for heading in _ORDER}
-    for case_id in dict.fromkeys(ids):
-        for heading, detail in _differences(old.get(case_id), new.get(case_id)):
+    for case_id, old, new in pairs:
+        for heading, detail in _differences(old, new):
             found[heading].append(Change(case_id, detail))
     return {heading: changes for heading, changes in found.items() if changes}
 
 
-def since_baseline(current: Results, base: Results) -> dict[str, list[Change]]:
-    return between(base, current, only_planned=base.run.parameters.get("only") != current.run.parameters.get("only"))
+def tonight(results: Results) -> dict[str, list[Change]]:
+    """Each case against the last evidence that the archive had for it. Whatever makes a run red is among them."""
+    now = results.evidence()
+    return _grouped((case.id, case.before, now[case.id]) for case in results.cases)
+
+
+def between(before: Results, after: Results) -> dict[str, list[Change]]:
+    old, new = before.evidence(), after.evidence()
+    found = _grouped((case_id, old.get(case_id), new.get(case_id)) for case_id in {**new, **old})
+    return {heading: changes for heading, changes in found.items() if heading != STILL_FAILING}
 
 
 def as_text(before: Results, after: Results) -> str:
     lines = [
-        f"{label}: {run.run.id}, MXNet {run.run.mxnet.get('version', 'unknown')}. {run.verdict}"
-        for label, run in (("A", before), ("B", after))
+        f"{label}: {run.run.id}, MXNet {run.run.version}. {run.verdict}" for label, run in (("A", before), ("B", after))
     ]
-    if not same_sizes(before, after):
+    if before.run.sizes != after.run.sizes:
         lines.append("The two ran at different sizes, which may explain what differs.")
     for heading, changes in (found := between(before, after)).items():
         lines += ["", f"{heading} ({len(changes)})", *(f"  {change.case_id}: {change.detail}" for change in changes)]
     return "\n".join(lines if found else [*lines, "", "Nothing differs."])
-
-
-def failing_since(runs: Sequence[Results]) -> list[tuple[Result, Results, Results]]:
-    """Each case whose last verdict is a failure, with the first and the last run of that unbroken streak."""
-    streaks: dict[str, tuple[Result, Results, Results]] = {}
-    # A small run says nothing about large tensors, so it counts only while there is no other kind.
-    for run in [run for run in runs if not run.run.is_small] or runs:
-        for case in run.cases:
-            earlier = streaks.get(case.id)
-            if case.failure:
-                streaks[case.id] = case, earlier[1] if earlier else run, run
-            elif earlier and FIXED in dict(_differences(earlier[0], case)):
-                del streaks[case.id]
-    return sorted(streaks.values(), key=lambda streak: (streak[0].known, -streak[1].run.started.timestamp()))

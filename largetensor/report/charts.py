@@ -14,8 +14,9 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 from PIL import Image
 
-from largetensor.model.results import Grade, Result
-from largetensor.model.runs import Results
+from largetensor.archive.map import Summary
+from largetensor.model.evidence import Grade
+from largetensor.model.results import Result
 
 _BLUE, _ORANGE, _GREY, _RED, _GREEN = "#8fb8de", "#e8a33d", "#6b7280", "#b3261e", "#1b7f3b"
 #: More cases than this are marked, but only the longest are named.
@@ -90,20 +91,14 @@ def memory_chart(family: str, results: Sequence[Result]) -> Markup:
     return Markup("").join(_one_host(family, [c for c in measured if c.host == host], host) for host in hosts)
 
 
-def trend_chart(runs: Sequence[Results]) -> Markup:
-    axes, verdicts = _axes(3), [run.verdict for run in runs]
-    styles = {
-        Grade.FULL: (_GREEN, "o"),
-        Grade.SPOT: (_BLUE, "d"),
-        Grade.BROKEN: (_ORANGE, "s"),
-        Grade.UNKNOWN: (_GREY, "."),
-    }
-    lines = {str(grade): ([verdict.grades[grade] for verdict in verdicts], *style) for grade, style in styles.items()}
-    lines["new failures"] = ([len(verdict.new_failures) for verdict in verdicts], _RED, "x")
+def trend_chart(runs: Sequence[Summary]) -> Markup:
+    axes = _axes(3)
+    styles = {Grade.FULL: (_GREEN, "o"), Grade.SPOT: (_BLUE, "d"), Grade.BROKEN: (_ORANGE, "s")}
+    lines = {str(grade): ([run.coverage[grade] for run in runs], *style) for grade, style in styles.items()}
     for label, (counts, colour, marker) in lines.items():
         axes.plot(counts, color=colour, marker=marker, label=label, clip_on=False)
     shown = range(0, len(runs), -(-len(runs) // 8))
-    axes.set_xticks(shown, [runs[place].run.started.strftime("%b %d\n%H:%M") for place in shown])
+    axes.set_xticks(shown, [runs[place].started.strftime("%b %d\n%H:%M") for place in shown])
     axes.set(ylim=(0, None), ylabel="cases", xlabel="start of the run, UTC")
     axes.yaxis.set_major_locator(MaxNLocator(integer=True))
-    return _embedded(axes, "The number of cases of each grade in each run.")
+    return _embedded(axes, "The cases of each grade that the archive knew of after each run.")

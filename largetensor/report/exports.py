@@ -24,11 +24,14 @@ def _add_case(suite: ElementTree.Element, case: Result, results: Results) -> Non
             element, tag, type=case.failure.kind.value, message=message + case.failure.message
         )
         command = f"Run it again: {wording.rerun_command(case, results.run)}"
-        detail.text = "\n".join([case.evidence.call or "", *wording.explanation(case), command])
+        detail.text = "\n".join([case.failure.message, case.evidence.call or "", *wording.explanation(case), command])
     elif case.fixed:
-        ElementTree.SubElement(element, "failure", type="fixed", message="passes, but is listed as a known failure")
+        message = "passes, but is listed as a known failure"
+        ElementTree.SubElement(element, "failure", type="fixed", message=message).text = message
     elif case.status is Status.NOT_RUN:
-        ElementTree.SubElement(element, "skipped", message=case.reason or "")
+        ElementTree.SubElement(element, "skipped", message=case.reason or "").text = case.reason
+    # A test case has no properties in the common schema, and every server shows its output.
+    ElementTree.SubElement(element, "system-out").text = f"Grade: {case.grade}. {wording.checked(case)}".strip()
 
 
 def junit(results: Results) -> str:
@@ -42,10 +45,13 @@ def junit(results: Results) -> str:
             _add_case(suite, case, results)
     if halted := results.verdict.halted:
         suite = ElementTree.SubElement(root, "testsuite", name="run")
-        ElementTree.SubElement(ElementTree.SubElement(suite, "testcase", name="verdict"), "error", message=halted)
+        ElementTree.SubElement(
+            ElementTree.SubElement(suite, "testcase", name="verdict"), "error", message=halted
+        ).text = halted
     for group in (root, *root):
         for name, tag in {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}.items():
             group.set(name, str(len(list(group.iter(tag)))))
+    del root.attrib["skipped"]  # the schema has it on a suite only
     ElementTree.indent(root)
     return _NOT_XML.sub("\ufffd", ElementTree.tostring(root, "unicode")) + "\n"
 
@@ -63,7 +69,7 @@ def _listing(heading: str, items: list[tuple[str, str]]) -> list[str]:
     return ["", f"**{heading} ({len(items):,})**", "", *lines, *more] if items else []
 
 
-def summary(results: Results, base: Results | None) -> str:
+def summary(results: Results) -> str:
     verdict, run = results.verdict, results.run
     build = code_span(f"MXNet {run.mxnet.get('version', 'unknown')}")
     lines = [f"## Large tensors: {verdict.word}", "", f"**{verdict.counts}.**"]
@@ -73,9 +79,8 @@ def summary(results: Results, base: Results | None) -> str:
     new = [(case.id, case.failure.message) for case in results.cases if case.failure and not case.known]
     lines += _listing("New failures", new)
     lines += _listing("Known failures that now pass", [(case_id, "remove its entry") for case_id in verdict.fixed])
-    if base:
-        found = changes.since_baseline(results, base)
-        lines += ["", f"### Since {code_span(base.run.id)}", *([] if found else ["", "Nothing changed."])]
-        for heading, listed in found.items():
-            lines += _listing(heading, [(change.case_id, change.detail) for change in listed])
+    found = changes.tonight(results)
+    lines += ["", "### What changed", *([] if found else ["", "Nothing."])]
+    for heading, listed in found.items():
+        lines += _listing(heading, [(change.case_id, change.detail) for change in listed])
     return "\n".join(lines) + "\n"

@@ -11,7 +11,7 @@ from largetensor.model.shipped_files import KNOWN_FAILURES
 from largetensor.model.sizes import near_power
 from largetensor.report.exports import code_span
 
-_SILENT = {Kind.WRONG_VALUE, Kind.WRONG_SHAPE}
+_SILENT = {kind for kind in Kind if kind.is_silent}
 _OPENING = """\
 # Findings
 

@@ -16,9 +16,9 @@ from nbformat import NotebookNode
 from pygments.formatters import HtmlFormatter
 
 from largetensor.archive.known import KnownFailures
-from largetensor.archive.run_folder import RunFolder
-from largetensor.model.attempts import Kind
-from largetensor.model.results import Grade, Result
+from largetensor.archive.map import Map
+from largetensor.model.evidence import Grade
+from largetensor.model.results import Result
 from largetensor.model.runs import Results
 from largetensor.model.sizes import LIMITS
 from largetensor.model.text import one_line
@@ -27,6 +27,8 @@ from largetensor.report.fragments import TEMPLATES
 
 _HIDDEN = {"notebook-only", "injected-parameters", "papermill-error-cell-tag"}
 _INLINE = "inline"
+#: By this an index that any release wrote is told from a file of the user's.
+INDEX_TITLE = "<title>Large-tensor runs</title>"
 
 
 @dataclass(frozen=True)
@@ -65,8 +67,8 @@ def _essay(notebook: NotebookNode, results: Results) -> str:
 
     notebook.cells = [cell for cell in notebook.cells if is_shown(set(cell.metadata.get("tags", [])))]
     exporter = HTMLExporter(
-        template_name="basic",
-        template_file=str(Path(__file__).parent / "templates" / "notebook.html.j2"),
+        template_name="notebook",
+        extra_template_basedirs=[str(Path(__file__).parent / "templates")],
         exclude_anchor_links=True,
     )
     exporter.register_filter("as_text", lambda text: html.escape(one_line(text)))
@@ -83,24 +85,22 @@ def operator_counts(cases: Sequence[Result]) -> dict[str, int]:
     }
 
 
-def report(results: Results, notebook: NotebookNode | None, base: Results | None, known: KnownFailures) -> str:
+def report(results: Results, notebook: NotebookNode | None, known: KnownFailures, index_name: str) -> str:
     essay = _essay(notebook, results) if notebook else ""
     anchored = set(map(html.unescape, re.findall(r' id="case-([^"]+)"', essay)))
-    silent = (Kind.WRONG_VALUE, Kind.WRONG_SHAPE)
     failures = [case for case in results.cases if case.failure]
-    failures.sort(key=lambda case: not (case.failure and case.failure.kind in silent))
+    failures.sort(key=lambda case: not (case.failure and case.failure.kind.is_silent))
     by_operator = defaultdict(list)
     for case in failures:
         if case.known:
             by_operator[case.op].append(case)
-    version = results.run.version
-    entries = {case.id: entry for case in failures for entry in known.entries(case.id, version) if entry.covers(case)}
+    entries = {case.id: entry for case in failures if (entry := known.covering(case, results.run))}
     return TEMPLATES.get_template("report.html.j2").render(
         results=results,
         operators=operator_counts(results.cases),
         partial=results.verdict.grades[Grade.SPOT],
-        base=base,
-        changes=changes.since_baseline(results, base) if base else {},
+        index_name=index_name,
+        changes=changes.tonight(results),
         recorded={case.id for case in results.cases},
         new_failures=[case for case in failures if not case.known],
         known_failures=by_operator,
@@ -112,15 +112,18 @@ def report(results: Results, notebook: NotebookNode | None, base: Results | None
     )
 
 
-def index(runs: Sequence[tuple[RunFolder, Results]], damaged: Sequence[str]) -> str:
-    everything = [results for _, results in runs]
-    judged = [results for results in everything if not results.verdict.halted]
-    charted = [results for results in judged if not results.run.is_small] or judged
-    reported = {id(results): folder.path.name for folder, results in runs if (folder.path / "report.html").exists()}
+def index(drawn: Map, reported: set[str], damaged: Sequence[str]) -> str:
+    runs = drawn.in_order()
+    judged = [run for _, run in runs if sum(run.coverage.values())]
+    charted = [run for run in judged if not run.is_small] or judged
+    # What is new comes first, and then what broke last.
+    failing = sorted(
+        drawn.failing(), key=lambda each: (not each[1].is_news, -(each[1].since or ("", each[1].date))[1].timestamp())
+    )
     return TEMPLATES.get_template("index.html.j2").render(
-        runs=[(folder.path.name, results) for folder, results in reversed(runs)],
-        folder_of=lambda results: reported.get(id(results)),
+        runs=runs[::-1],
+        reported=reported,
         trend=charts.trend_chart(charted) if charted else "",
-        streaks=changes.failing_since(everything),
+        failing=failing,
         damaged=damaged,
     )

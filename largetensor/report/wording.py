@@ -6,8 +6,9 @@ import shlex
 from dataclasses import dataclass
 
 from largetensor.model.attempts import Checked, Kind
+from largetensor.model.evidence import Grade
 from largetensor.model.parameters import Parameters
-from largetensor.model.results import MXNET_SMALL, Grade, Result, Status
+from largetensor.model.results import MXNET_SMALL, Result, Status
 from largetensor.model.runs import Header
 from largetensor.model.sizes import LIMITS, near_power
 
@@ -62,8 +63,8 @@ def elements(count: int) -> str:
 
 def checked(case: Result) -> str:
     against = f", against {MXNET_SMALL}" if case.reference == MXNET_SMALL else ""
-    if case.evidence.checked is Checked.WINDOWS:
-        return (f"windows, {case.evidence.share:.1%}" if case.evidence.share else "windows") + against
+    if (seen := case.evidence).checked in (Checked.WINDOWS, Checked.SLICES):
+        return (f"{seen.checked}, {100 * seen.share:.2g}%" if seen.share else f"{seen.checked}") + against
     words = {Checked.COMPLETE: "every element", Checked.STATISTICAL: "statistically", Checked.ASSERTS: "by asserts"}
     return words[case.evidence.checked] + against if case.evidence.checked else ""
 
@@ -74,14 +75,10 @@ def duration(seconds: float) -> str:
     return f"{seconds / 60:.0f} min" if seconds >= 120 else f"{seconds:.1f} s"
 
 
-def symptom(case: Result) -> str:
-    assert case.failure
-    words = {
-        Kind.WRONG_VALUE: "wrong values, silently",
-        Kind.WRONG_SHAPE: "wrong shape, silently",
-        Kind.TIMEOUT: "hang",
-    }
-    return words.get(case.failure.kind, case.failure.kind.value)
+def symptom(kind: Kind | None) -> str:
+    words = {Kind.WRONG_VALUE: "wrong values", Kind.TIMEOUT: "hang"}
+    assert kind
+    return words.get(kind, kind.replace("_", " ")) + (", silently" if kind.is_silent else "")
 
 
 def _extent(case: Result) -> str | None:
@@ -104,7 +101,9 @@ def explanation(case: Result) -> list[str]:
     sentences = [
         _extent(case),
         failure.cause,
-        "The same call passes at small size."
+        None
+        if failure.ours
+        else "The same call passes at small size."
         if case.control == "pass"
         else f"It fails at {case.evidence.elements:,} elements too, so this is no fault of size.",
         {True: "It failed again in a fresh process.", False: "It did not recur in a fresh process.", None: None}[

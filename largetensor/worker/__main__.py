@@ -1,4 +1,4 @@
-"""The worker process. It answers requests on the pipe that its argument names, until the parent closes that."""
+"""The worker process. It answers requests on a pipe until the parent closes it."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from multiprocessing.connection import Connection
 import cloudpickle
 import psutil
 
-from largetensor.worker import memory
+from largetensor.worker import memory, shim
 from largetensor.worker.launch import real_memory
 from largetensor.worker.pool import STOCK
 from largetensor.worker.tasks import answer
@@ -35,7 +35,11 @@ def serve(connection: Connection) -> None:
 
 
 memory.die_with_parent()
+pipe, report = map(int, sys.argv[1:])
+shim.report_to(report)
+# The shim comes first in this list, by a name that means nothing to a program that a check starts.
+os.environ["LD_PRELOAD"] = os.environ["LD_PRELOAD"].partition(" ")[2]
 try:
-    serve(Connection(int(sys.argv[1])))
+    serve(Connection(pipe))
 except EOFError:
     os._exit(0)  # freeing a wrapped array while the interpreter shuts down would abort

@@ -13,12 +13,13 @@ from largetensor.cases.layouts import Setting
 from largetensor.cases.tensors import Between, OneOf
 from largetensor.model.attempts import Checked, Failure, Kind
 from largetensor.model.scale import TINY, Scale
+from largetensor.model.text import one_line
+from largetensor.oracle.scan import POISON
 from largetensor.worker import diagnosis, inputs, pool
 from largetensor.worker import mxnet_adapter as mxnet
 from largetensor.worker.guard import Guard
 from largetensor.worker.launch import tidy
 from largetensor.worker.requests import Outcome, Setup
-from largetensor.worker.trial import ALIASED
 
 
 @dataclass
@@ -26,8 +27,7 @@ class _Current:
     """The check that is running, and the tensors that it has shown to the helpers."""
 
     setup: Setup
-    #: The address of each pattern.
-    made: list[int] = field(default_factory=list)
+    made: list[inputs.Input] = field(default_factory=list)
     #: The widest element among the results that have exactly `size` of them.
     itemsize: int = 0
     largest: tuple[int, str] = (0, "")
@@ -36,7 +36,9 @@ class _Current:
     def note(self, array: np.ndarray) -> np.ndarray:
         self.largest = max(self.largest, (array.size, str(array.dtype)), key=lambda seen: seen[0])
         self.nbytes[array.ctypes.data] = array.nbytes
-        if array.size == self.setup.scale.size and array.ctypes.data not in self.made:
+        if array.size == self.setup.scale.size and all(
+            array.ctypes.data != each.array.ctypes.data for each in self.made
+        ):
             self.itemsize = max(self.itemsize, array.itemsize)
         return array
 
@@ -61,9 +63,9 @@ def pattern(
     values = Between(low, high) if np.dtype(dtype).kind == "f" else OneOf(range(int(low), int(high) + 1))
     tensor = setting.tensor(values, (shape,) if isinstance(shape, int) else shape)
     tensor = replace(tensor, needles={int(position): value for position, value in (needles or {}).items()})
-    array = inputs.dense(tensor) if setup.dense else ALIASED.aliased(tensor)
-    _current.made.append(array.ctypes.data)
-    return mxnet.wrap(_current.note(array))
+    made = inputs.dense(tensor) if setup.dense else inputs.aliased(tensor)
+    _current.made.append(made)
+    return mxnet.wrap(_current.note(made.array))
 
 
 def view(array: Any) -> np.ndarray:
@@ -90,7 +92,7 @@ def _failed_assert(check: InlineCheck, error: AssertionError) -> Failure | None:
         return None
     line, detail = "".join(check.source.splitlines()[own[-1] - 1 : own[-1]]).strip(), tidy(str(error))
     kind = Kind.WRONG_SHAPE if ".shape ==" in line else Kind.WRONG_VALUE
-    return Failure(kind=kind, message=f"failed: {line}" + (f" ({detail})" if detail else ""))
+    return Failure(kind=kind, message=f"failed: {one_line(line)}" + (f" ({detail})" if detail else ""))
 
 
 def _call(check: InlineCheck, setup: Setup, guard: Guard) -> None:
@@ -104,16 +106,21 @@ def _call(check: InlineCheck, setup: Setup, guard: Guard) -> None:
 
 
 def run_inline(check: InlineCheck, setup: Setup) -> Outcome:
-    outcome, guard = Outcome(checked=Checked.ASSERTS, call=check.claim), Guard(setup.budget)
+    outcome, guard = Outcome(checked=Checked.ASSERTS, call=check.claim), Guard(setup.budget, POISON)
     outcome.provided = setup.scale.size * sum(setup.itemsizes)
     nbytes = outcome.provided or 1
-    planted = list(pool.plant([(nbytes, [(0, nbytes)])], setup.scale.period))
+    planted = list(pool.plant([(nbytes, [(0, nbytes)])], setup.scale.period, POISON))
     try:
         _call(check, setup, guard)
     except Exception as error:
-        outcome.out_of_memory = mxnet.is_out_of_memory(error)
-        asserted = _failed_assert(check, error) if isinstance(error, AssertionError) else None
-        outcome.failure = None if outcome.out_of_memory else asserted or diagnosis.from_error(error)
+        assert check.function
+        diagnosis.note_error(outcome, error, guard, check.function.__code__.co_filename)
+        if isinstance(error, AssertionError):
+            outcome.failure = _failed_assert(check, error) or outcome.failure
+    else:
+        if not all(made.is_intact() for made in _current.made):
+            outcome.failure = diagnosis.WROTE_TO_INPUT
+    _current.made.clear()
     pool.reclaim(planted)
     mxnet.empty_pool()
     outcome.elements, outcome.dtype = _current.largest

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import traceback
 
 import numpy as np
 
@@ -10,14 +11,33 @@ from largetensor.model.attempts import Failure, Kind
 from largetensor.model.sizes import LIMITS, near_power
 from largetensor.oracle.expectations import Expectation, Scope, mismatches
 from largetensor.oracle.scan import Wrong, is_poison
+from largetensor.worker import mxnet_adapter as mxnet
+from largetensor.worker.guard import Guard
 from largetensor.worker.launch import tidy
+from largetensor.worker.requests import Outcome
 
 _SAMPLE = 64
 
 
-def from_error(error: BaseException) -> Failure:
+def from_error(error: BaseException, ours: bool = False) -> Failure:
     name, text = type(error).__name__, tidy(str(error))
-    return Failure(kind=Kind.ERROR, message=text if name in text else f"{name}: {text}")
+    message = text if name in text else f"{name}: {text}"
+    preface = "the check is at fault, not MXNet: " if ours else ""
+    return Failure(kind=Kind.ERROR, message=preface + message, ours=ours)
+
+
+def note_error(outcome: Outcome, error: BaseException, guard: Guard, own_file: str) -> None:
+    """An error that speaks of memory is a lack of memory only if the system has refused some."""
+    if guard.was_refused and mxnet.claims_lack_of_memory(error):
+        outcome.out_of_memory, outcome.refused = True, guard.refused
+    last_frame = list(traceback.walk_tb(error.__traceback__))[-1][0]
+    is_ours = last_frame.f_code.co_filename == own_file or last_frame.f_globals.get("__name__", "").startswith(
+        "largetensor."
+    )
+    outcome.failure = from_error(error, is_ours and not outcome.out_of_memory)
+
+
+WROTE_TO_INPUT = Failure(kind=Kind.ERROR, message="the operator wrote to one of its inputs")
 
 
 def _storable(value: float | str) -> float | str:
@@ -31,7 +51,7 @@ def _shown(value: float | str) -> str:
 def _cause(flat: np.ndarray, index: int, expected: Expectation, scope: Scope) -> str | None:
     end = next(stop for start, stop in scope.spans if start <= index < stop)
     sample = flat[index : min(index + _SAMPLE, end)]
-    if is_poison(sample[:1]).all():
+    if is_poison(sample[:1], scope.poison).all():
         return "The first wrong element was never written: it still holds the poison."
     if len(sample) == _SAMPLE and not sample.any():
         return "The wrong elements begin with a run of zeros, as if the output had been cleared and never filled."
@@ -63,6 +83,6 @@ def from_wrong(wrong: Wrong, flat: np.ndarray, expected: Expectation, scope: Sco
         elements=wrong.size,
         last=wrong.last,
         stretches=wrong.stretches.tolist(),
-        unwritten=bool(is_poison(flat[wrong.index : wrong.index + 1])[0]),
+        unwritten=bool(is_poison(flat[wrong.index : wrong.index + 1], scope.poison)[0]),
         cause=_cause(flat, wrong.index, expected, scope),
     )

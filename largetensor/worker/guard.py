@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import errno
+import os
 import resource
 import time
 from collections.abc import Iterator
@@ -9,29 +11,45 @@ from contextlib import contextmanager
 
 import psutil
 
-from largetensor.oracle.scan import POISON
-from largetensor.worker import memory
+from largetensor.worker import memory, shim
 from largetensor.worker.launch import real_memory
+
+#: Addresses that a thread takes and hardly touches: its stack, and a buffer of the BLAS library's.
+_FOR_EACH_THREAD = max(resource.getrlimit(resource.RLIMIT_STACK)[0], 2**23) + 2**25
 
 
 class Guard:
     """Adds up the time and the memory that the calls made under it take."""
 
-    def __init__(self, budget: int) -> None:
-        self.budget, self.seconds, self.allocated = budget, 0.0, 0
+    def __init__(self, budget: int, poison: int) -> None:
+        self.budget, self._poison, self.seconds, self.allocated = budget, poison, 0.0, 0
+        #: Whether the system refused the last call memory, and how many bytes, if malloc was asked for them.
+        self.was_refused, self.refused = False, 0
+
+    @contextmanager
+    def _conditions(self) -> Iterator[None]:
+        process, before = psutil.Process(), resource.getrlimit(resource.RLIMIT_DATA)
+        threads = int(os.environ.get("OMP_NUM_THREADS", "1").split(",")[0] or 1)
+        # The limit counts private address space, touched or not, so the room that is left goes on top of that.
+        limit = process.memory_info().data + threads * _FOR_EACH_THREAD + max(0, self.budget - real_memory(process))
+        resource.setrlimit(resource.RLIMIT_DATA, (limit if before[1] < 0 else min(limit, before[1]), before[1]))
+        try:
+            yield
+        finally:
+            resource.setrlimit(resource.RLIMIT_DATA, before)
 
     @contextmanager
     def __call__(self) -> Iterator[None]:
-        process, before = psutil.Process(), resource.getrlimit(resource.RLIMIT_DATA)
-        # The limit counts private address space, touched or not, so the room that is left goes on top of that.
-        limit = process.memory_info().data + max(0, self.budget - real_memory(process))
-        resource.setrlimit(resource.RLIMIT_DATA, (limit if before[1] < 0 else min(limit, before[1]), before[1]))
-        allocated, started = memory.allocated(), time.perf_counter()
-        memory.errno().value = 0
-        try:
-            with memory.fresh_memory_holds(POISON):
-                yield
-        finally:
-            self.seconds += time.perf_counter() - started
-            self.allocated += (memory.allocated() - allocated + 2**31) % 2**32 - 2**31
-            resource.setrlimit(resource.RLIMIT_DATA, before)
+        with self._conditions():
+            allocated, started, used = memory.allocated(), time.perf_counter(), time.process_time()
+            memory.errno().value = shim.report().refused = 0
+            try:
+                with memory.fresh_memory_holds(self._poison):
+                    yield
+            finally:
+                self.refused = shim.report().refused
+                shim.report().refused = 0
+                self.was_refused = bool(self.refused) or memory.errno().value == errno.ENOMEM
+                # Time in which other workers had the cores is not the call's.
+                self.seconds += min(time.perf_counter() - started, time.process_time() - used)
+                self.allocated += (memory.allocated() - allocated + 2**31) % 2**32 - 2**31

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import weakref
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -37,18 +38,34 @@ def fill(flat: np.ndarray, tensor: Tensor, spans: Spans) -> None:
     flat[list(tensor.needles)] = list(tensor.needles.values())
 
 
+def holds(flat: np.ndarray, tensor: Tensor, spans: Spans) -> bool:
+    """Whether these parts of ordinary memory still have the tensor's values, bit for bit."""
+    period = len(tensor.pattern)
+    values = np.resize(tensor.pattern, min(max(stop - start for start, stop in spans), 8 * BLOCK) + period)
+
+    def is_kept(span: tuple[int, int]) -> bool:
+        start, stop = span
+        right = values[start % period :][: stop - start]
+        if needles := {at - start: value for at, value in tensor.needles.items() if start <= at < stop}:
+            right = right.copy()
+            right[list(needles)] = list(needles.values())
+        return same_bytes(flat[start:stop], right)
+
+    return all(on_threads(is_kept, blocks(spans, 8 * BLOCK)))
+
+
 class _Mapping:
-    def __init__(self, period: int, nbytes: int) -> None:
+    def __init__(self, period: int, nbytes: int, flags: int) -> None:
         self.period, self.tile = period, tile_for(period, nbytes)
         self.region = memory.Region(round_up(nbytes, PAGE))
-        self.tile.map(self.region.address, self.region.nbytes)
+        self.tile.map(self.region.address, self.region.nbytes, flags=flags)
         self._private: set[int] = set()
         self._contents = np.empty(0, np.uint8)
 
     def show(self, tensor: Tensor) -> np.ndarray:
         for offset in self._private:
             self.tile.map(self.region.address + offset, PAGE, offset)
-        self._contents = np.resize(tensor.pattern.view(np.uint8), self.tile.nbytes)
+        self._contents = np.tile(tensor.pattern.view(np.uint8), self.tile.nbytes // tensor.pattern.nbytes)
         self.tile.bytes[:] = self._contents
         self._private = {position * tensor.dtype.itemsize // PAGE * PAGE for position in tensor.needles}
         for offset in self._private:
@@ -59,39 +76,51 @@ class _Mapping:
         flat[list(tensor.needles)] = list(tensor.needles.values())
         return flat
 
+    def is_intact(self, flat: np.ndarray, tensor: Tensor) -> bool:
+        step = tensor.dtype.itemsize
+        own_pages = [(offset // step, min((offset + PAGE) // step, tensor.size)) for offset in self._private]
+        return same_bytes(self.tile.bytes, self._contents) and (not own_pages or holds(flat, tensor, own_pages))
+
+
+@dataclass(frozen=True)
+class Input:
+    tensor: Tensor
+    array: np.ndarray
+    mapping: _Mapping | None = None
+
     def is_intact(self) -> bool:
-        return same_bytes(self.tile.bytes, self._contents)
+        """False once an operator has written to it."""
+        flat = self.array.reshape(-1)
+        return self.mapping.is_intact(flat, self.tensor) if self.mapping else holds(flat, self.tensor, [(0, flat.size)])
 
 
-class Inputs:
-    def __init__(self) -> None:
-        self._idle: list[_Mapping] = []
-        self._shown: weakref.WeakSet[_Mapping] = weakref.WeakSet()
-
-    def aliased(self, tensor: Tensor) -> np.ndarray:
-        """The tensor's values. Its mapping is reused once nothing refers to the array."""
-        period = len(tensor.pattern)
-        worth_keeping = tensor.nbytes >= _WORTH_KEEPING
-        fitting = [each for each in self._idle if each.period == period and each.region.nbytes >= tensor.nbytes]
-        if worth_keeping and fitting:
-            self._idle.remove(mapping := min(fitting, key=lambda each: each.region.nbytes))
-        else:
-            mapping = _Mapping(period, tensor.nbytes)
-        flat = mapping.show(tensor)
-        self._shown.add(mapping)
-        if worth_keeping:
-            weakref.finalize(memory.buffer_of(flat), self._take_back, mapping).atexit = False
-        return flat.reshape(tensor.shape)
-
-    def _take_back(self, mapping: _Mapping) -> None:
-        self._shown.discard(mapping)
-        self._idle = [*self._idle, mapping][-_KEPT:]
-
-    def are_intact(self) -> bool:
-        """False once an operator has written to an input that is still in use."""
-        return all(mapping.is_intact() for mapping in list(self._shown))
+_idle: list[_Mapping] = []
 
 
-def dense(tensor: Tensor) -> np.ndarray:
+def _take_back(mapping: _Mapping) -> None:
+    _idle[:] = [*_idle, mapping][-_KEPT:]
+
+
+def aliased(tensor: Tensor) -> Input:
+    """Its mapping is reused once nothing refers to the array."""
+    period, worth_keeping = len(tensor.pattern), tensor.nbytes >= _WORTH_KEEPING
+    fitting = [each for each in _idle if each.period == period and each.region.nbytes >= tensor.nbytes]
+    if worth_keeping and fitting:
+        _idle.remove(mapping := min(fitting, key=lambda each: each.region.nbytes))
+    else:
+        mapping = _Mapping(period, tensor.nbytes, memory.EVERY_PAGE)
+    flat = mapping.show(tensor)
+    if worth_keeping:
+        weakref.finalize(memory.buffer_of(flat), _take_back, mapping).atexit = False
+    return Input(tensor, flat.reshape(tensor.shape), mapping)
+
+
+def on_demand(tensor: Tensor) -> Input:
+    """For a call that touches little of it. One that is written to takes memory only there."""
+    mapping = _Mapping(len(tensor.pattern), tensor.nbytes, memory.COPY_ON_WRITE if tensor.written else memory.ON_DEMAND)
+    return Input(tensor, mapping.show(tensor).reshape(tensor.shape), mapping)
+
+
+def dense(tensor: Tensor) -> Input:
     fill(flat := np.empty(tensor.size, tensor.dtype), tensor, [(0, tensor.size)])
-    return flat.reshape(tensor.shape)
+    return Input(tensor, flat.reshape(tensor.shape))

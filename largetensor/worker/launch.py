@@ -2,37 +2,64 @@
 
 from __future__ import annotations
 
+import ctypes
 import os
 import re
 import sys
+from pathlib import Path
 
 import psutil
 
 from largetensor.model.text import one_line
 
 COMMAND = (sys.executable, "-m", "largetensor.worker")
+#: Built from shim.c when the package is installed.
+SHIM = Path(__file__).with_name("libshim.so")
+#: These would take the poisoned pool, or the allocator under it, out of the way.
+_BYPASSES = re.compile(r"MXNET_USE_NAIVE_STORAGE_MANAGER|MXNET_CPU_MEM_.*|MXNET_ONEDNN_DEBUG|MALLOC_.*_")
+#: Switches of the user's that can change which kernel runs. They are left as they are, and recorded.
+_SWITCHES = re.compile(r"(?!.*(PATH|HOME|DIR|FILE|REPO))(MXNET_|ONEDNN_|DNNL_|OPENBLAS_CORETYPE).*")
 _NOISE = re.compile(
     r"^\s*(\[bt\]|Stack trace:).*$|Traceback \(most recent call last\):|\[\d\d:\d\d:\d\d\] ", re.MULTILINE
 )
 
 
+class Report(ctypes.Structure):
+    """What the shim has seen. shim.c describes the fields."""
+
+    _fields_ = [("refused", ctypes.c_size_t), ("progress", ctypes.c_size_t), ("cuts", ctypes.c_size_t)]
+
+
+#: What the checks rely on, whatever the user has set.
+_NEEDED = {
+    # Kernels run on the calling thread, so their errors, time and memory belong to the case that called them.
+    "MXNET_ENGINE_TYPE": "NaiveEngine",
+    "MXNET_CPU_MEM_POOL_TYPE": "Naive",
+    "MXNET_CPU_MEM_POOL_RESERVE": "0",
+    "MXNET_CPU_MEM_LARGE_ALLOC_ROUND_SIZE": "4096",  # or a control's workspace would be counted in steps of 2 MiB
+    "MXNET_CPU_TEMP_COPY": "1",
+    "MXNET_STORAGE_FALLBACK_LOG_VERBOSE": "0",
+    "MXNET_ONEDNN_ENABLED": "1",  # a worker for the native cases turns it off again
+}
+_FOR_SPEED = {
+    "MXNET_USE_OPERATOR_TUNING": "0",
+    "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",
+    # Threads that spin while they wait would starve the other workers.
+    "OMP_WAIT_POLICY": "passive",
+    "OPENBLAS_THREAD_TIMEOUT": "12",
+}
+
+
 def environment(threads: int) -> dict[str, str]:
     """The user's own environment, over defaults for speed and under what the checks rely on."""
-    defaults = {
-        "OMP_NUM_THREADS": str(threads),
-        "MXNET_USE_OPERATOR_TUNING": "0",
-        "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",
-    }
-    needed = {
-        # Kernels run on the calling thread, so their errors, time and memory belong to the case that called them.
-        "MXNET_ENGINE_TYPE": "NaiveEngine",
-        "MXNET_CPU_MEM_POOL_TYPE": "Naive",
-        "MXNET_CPU_MEM_POOL_RESERVE": "0",
-        "MXNET_CPU_MEM_LARGE_ALLOC_ROUND_SIZE": "4096",  # or a control's workspace would be counted in steps of 2 MiB
-        "MXNET_CPU_TEMP_COPY": "1",
-        "MXNET_STORAGE_FALLBACK_LOG_VERBOSE": "0",
-    }
-    return defaults | dict(os.environ) | needed
+    inherited = {name: value for name, value in os.environ.items() if not _BYPASSES.fullmatch(name)}
+    return {"OMP_NUM_THREADS": str(threads)} | _FOR_SPEED | inherited | _NEEDED
+
+
+def switches() -> dict[str, str]:
+    """Asked in a worker."""
+    ours = _NEEDED.keys() | _FOR_SPEED.keys()
+    return {name: value for name, value in sorted(os.environ.items()) if _SWITCHES.fullmatch(name) and name not in ours}
 
 
 def real_memory(process: psutil.Process) -> int:
@@ -50,7 +77,3 @@ def last_words(log: bytes) -> str:
     lines = log.decode(errors="replace").split("Stack trace:")[0].splitlines()
     distinct = list(dict.fromkeys(filter(str.strip, lines)))
     return tidy(" ".join(distinct[-2:]))
-
-
-def died_for_lack_of_memory(said: str) -> bool:
-    return "bad_alloc" in said

@@ -1,4 +1,4 @@
-"""Raw memory: the only module that handles pointers and mappings."""
+"""Raw memory: pointers, mappings and the system calls that Python lacks."""
 
 from __future__ import annotations
 
@@ -19,10 +19,15 @@ PAGE = mmap.PAGESIZE
 HUGE_PAGE = 2**21
 
 _MAP_FIXED, _MAP_NORESERVE, _MREMAP_MAYMOVE_FIXED = 0x10, 0x4000, 3
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_MMAP_MAX, _M_PERTURB = -1, -3, -4, -6
-_PR_SET_PDEATHSIG, _MFD_CLOEXEC = 1, 1
+_M_PERTURB, _PR_SET_PDEATHSIG, _MFD_CLOEXEC, _SYS_FORK = -6, 1, 1, 57
 _PRIVATE = mmap.MAP_PRIVATE | mmap.MAP_ANONYMOUS | _MAP_NORESERVE
 _READ_WRITE = mmap.PROT_READ | mmap.PROT_WRITE
+#: How a tile is mapped: at once, which is fastest if all of it is read; as it is touched; or as a copy on writing.
+EVERY_PAGE, ON_DEMAND, COPY_ON_WRITE = (
+    mmap.MAP_SHARED | mmap.MAP_POPULATE,
+    mmap.MAP_SHARED,
+    mmap.MAP_PRIVATE | _MAP_NORESERVE,
+)
 
 
 class _MallocInfo(ctypes.Structure):
@@ -36,7 +41,6 @@ _libc.mremap.argtypes = [_pointer, _size, _size, _int, _pointer]
 _libc.mmap.restype = _libc.mremap.restype = ctypes.c_ssize_t
 _libc.munmap.argtypes = [_pointer, _size]
 _libc.madvise.argtypes = [_pointer, _size, _int]
-_libc.malloc.argtypes, _libc.malloc.restype, _libc.free.argtypes = [_size], _pointer, [_pointer]
 _libc.mallinfo.restype = _MallocInfo
 _libc.__errno_location.restype = ctypes.POINTER(_int)
 
@@ -86,20 +90,19 @@ class Tile:
         os.ftruncate(self._file, nbytes)
         self.bytes = np.frombuffer(mmap.mmap(self._file, nbytes), np.uint8)
 
-    def map(self, address: int, nbytes: int, offset: int = 0) -> None:
+    def map(self, address: int, nbytes: int, offset: int = 0, flags: int = EVERY_PAGE) -> None:
         """Repeat the tile over whole pages from `address`, beginning `offset` bytes into it."""
         end, offset = address + nbytes, offset % self.nbytes
         while address < end:
             length = min(self.nbytes - offset, end - address)
-            flags = mmap.MAP_SHARED | _MAP_FIXED | mmap.MAP_POPULATE
-            _checked(_libc.mmap(address, length, _READ_WRITE, flags, self._file, offset))
+            _checked(_libc.mmap(address, length, _READ_WRITE, flags | _MAP_FIXED, self._file, offset))
             address, offset = address + length, 0
 
 
-def map_private(address: int, nbytes: int) -> None:
+def map_private(address: int, nbytes: int, huge: bool = True) -> None:
     """Put fresh, untouched pages of ordinary memory at `address`."""
     _checked(_libc.mmap(address, nbytes, _READ_WRITE, _PRIVATE | _MAP_FIXED, -1, 0))
-    _libc.madvise(address, nbytes, mmap.MADV_HUGEPAGE)
+    _libc.madvise(address, nbytes, mmap.MADV_HUGEPAGE if huge else mmap.MADV_NOHUGEPAGE)
 
 
 def reserve(address: int, nbytes: int) -> None:
@@ -123,23 +126,6 @@ def fresh_memory_holds(byte: int) -> Iterator[None]:
         _libc.mallopt(_M_PERTURB, 0)
 
 
-@contextmanager
-def heap_with_room_for(nbytes: int) -> Iterator[None]:
-    """Let `malloc` hand out more addresses than the machine has memory.
-
-    Linux refuses that as one request, but not as many, so the heap is grown in steps and kept until it is used.
-    """
-    _libc.mallopt(_M_MMAP_MAX, 0)
-    _libc.mallopt(_M_TRIM_THRESHOLD, -1)
-    for piece in [_libc.malloc(2**28) for _ in range(nbytes // 2**28 + 2)]:
-        _libc.free(piece)
-    try:
-        yield
-    finally:
-        for option, value in {_M_MMAP_MAX: 2**16, _M_MMAP_THRESHOLD: 2**25, _M_TRIM_THRESHOLD: 2**26}.items():
-            _libc.mallopt(option, value)
-
-
 def allocated() -> int:
     """Bytes that `malloc` has handed out, modulo 2^32: good for differences."""
     counters = _libc.mallinfo().counters
@@ -157,3 +143,19 @@ def trim_heap() -> None:
 
 def die_with_parent() -> None:
     _libc.prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+
+
+def fork_quietly(without: Region) -> int:
+    """As `os.fork`, but C libraries are not told: MXNet would turn its parallel loops off for good.
+
+    No other thread may be at work. The child does not get the region.
+    """
+    _libc.madvise(without.address, without.nbytes, mmap.MADV_DONTFORK)
+    ctypes.pythonapi.PyOS_BeforeFork()
+    child = ctypes.pythonapi.syscall(_SYS_FORK)
+    if child == 0:
+        ctypes.pythonapi.PyOS_AfterFork_Child()
+        return 0
+    ctypes.pythonapi.PyOS_AfterFork_Parent()
+    _libc.madvise(without.address, without.nbytes, mmap.MADV_DOFORK)
+    return _checked(child)

@@ -3,21 +3,22 @@
 from __future__ import annotations
 
 import ctypes
-import errno
+import hashlib
 import json
 import os
 import re
 import warnings
 from collections.abc import Sequence
-from contextlib import AbstractContextManager, nullcontext, suppress
+from contextlib import AbstractContextManager, suppress
+from functools import reduce
+from pathlib import Path
 from typing import Any
 
 import numpy as np
-import psutil
 from packaging.version import Version
 
 from largetensor.cases.problem import Gradient
-from largetensor.worker import memory
+from largetensor.worker import launch, memory, shim
 from largetensor.worker.requests import Build
 
 with warnings.catch_warnings():
@@ -30,6 +31,10 @@ with warnings.catch_warnings():
 Array = Any
 
 _WIDE = "INT64_TENSOR_SIZE"
+#: A buffer of this many bytes may be mostly scratch, and so larger than the machine's memory.
+_LARGE = 2**25
+#: The file name of a case's code in a traceback.
+CASE_FILE = "<case>"
 
 _MODULES = {
     "mxnet": mx,
@@ -57,6 +62,16 @@ def takes_np(op: str) -> bool:
     return op.startswith(("np.", "npx.", "npi.", "gluon."))
 
 
+def _fingerprint() -> str:
+    """Of the library, its Python package and the user's switches. A fork keeps its version from commit to commit."""
+    digest = hashlib.sha256(repr((mx.__version__, launch.switches())).encode())
+    for path in [Path(mx.base._LIB._name), *sorted(Path(mx.__file__).parent.rglob("*.py"))]:
+        with path.open("rb") as file:
+            while block := file.read(2**20):
+                digest.update(block)
+    return digest.hexdigest()[:12]
+
+
 def build() -> Build:
     commit = ctypes.c_char_p()
     if hasattr(mx.base._LIB, "MXGetCommitHash"):
@@ -65,7 +80,15 @@ def build() -> Build:
     version = str(Version(mx.__version__))  # "2.0.0beta1" is "2.0.0b1" on PyPI
     description = {"version": version, "commit": (commit.value or b"").decode().strip(), "features": features}
     narrow = f"MXNet {version} lacks {_WIDE}, which this size needs: build it with -DUSE_{_WIDE}=ON"
-    return Build(description, None if _WIDE in features else narrow)
+    return Build(description, _fingerprint(), launch.switches(), None if _WIDE in features else narrow)
+
+
+def has(op: str) -> bool:
+    first, *rest = op.split(".")
+    try:
+        return callable(reduce(getattr, rest, _MODULES[first]))
+    except (KeyError, AttributeError):
+        return False
 
 
 def registered() -> list[str]:
@@ -138,7 +161,7 @@ def wait() -> None:
 def execute(code: str, variables: dict[str, Any]) -> list[Array]:
     namespace = _MODULES | variables
     try:
-        exec(code, namespace)
+        exec(compile(code, CASE_FILE, "exec"), namespace)
         wait()
         return parts(namespace["out"])
     finally:
@@ -182,8 +205,7 @@ def small_answers(op: str, code: str, arrays: dict[str, np.ndarray], gradient: G
 
 def pooled_buffer(nbytes: int) -> np.ndarray:
     """Bytes from MXNet's pool. Once dropped, they go to the next array of that size, contents and all."""
-    fits = nbytes < psutil.virtual_memory().total * 0.9
-    with nullcontext() if fits else memory.heap_with_room_for(nbytes):
+    with shim.addresses_only(_LARGE):
         return view(mx.nd.empty((nbytes,), dtype="uint8"))
 
 
@@ -192,9 +214,7 @@ def empty_pool() -> None:
     mx.cpu().empty_cache()
 
 
-def is_out_of_memory(error: BaseException) -> bool:
-    """Ask at once, on the thread that made the call."""
+def claims_lack_of_memory(error: BaseException) -> bool:
+    """oneDNN has the last of these for a fault of its own too."""
     signs = ("allocation failed", "Failed to allocate", "could not allocate", "AlignedMallocPitch failed", "bad_alloc")
-    # oneDNN has the same words for a lack of memory and for a fault of its own.
-    refused = "could not create" in str(error) and memory.errno().value == errno.ENOMEM
-    return isinstance(error, MemoryError) or refused or any(sign in str(error) for sign in signs)
+    return isinstance(error, MemoryError) or any(sign in str(error) for sign in (*signs, "could not create"))

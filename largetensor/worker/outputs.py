@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from largetensor.model.sizes import MAX_SIZE, round_up
-from largetensor.oracle.scan import POISON, Spans, blocks, on_threads
+from largetensor.oracle.scan import Spans, blocks, on_threads
 from largetensor.worker import memory
 from largetensor.worker.inputs import tile_for
 from largetensor.worker.memory import HUGE_PAGE, PAGE
@@ -19,7 +19,7 @@ class Stock:
     """Touched pages, lent to one buffer after another. Moving them costs nothing; touching 16 GiB takes seconds."""
 
     def __init__(self) -> None:
-        self._shelf = memory.Region(8 * MAX_SIZE)
+        self.shelf = memory.Region(8 * MAX_SIZE)
         self._count = 0
 
     @property
@@ -29,16 +29,16 @@ class Stock:
     def keep_at_most(self, nbytes: int) -> None:
         kept = min(self._count, nbytes // _CHUNK)
         if kept < self._count:
-            memory.reserve(self._shelf.address + kept * _CHUNK, (self._count - kept) * _CHUNK)
+            memory.reserve(self.shelf.address + kept * _CHUNK, (self._count - kept) * _CHUNK)
             self._count = kept
 
     def lend(self, address: int) -> None:
         if self._count:
             self._count -= 1
-            memory.move(self._shelf.address + self.nbytes, address, _CHUNK, leave_reserved=True)
+            memory.move(self.shelf.address + self.nbytes, address, _CHUNK, leave_reserved=True)
 
     def take(self, address: int) -> None:
-        memory.move(address, self._shelf.address + self.nbytes, _CHUNK, leave_reserved=False)
+        memory.move(address, self.shelf.address + self.nbytes, _CHUNK, leave_reserved=False)
         self._count += 1
 
 
@@ -84,9 +84,9 @@ class Backing:
             for chunk in self._chunks:
                 stock.lend(chunk)
 
-    def poison(self) -> None:
+    def poison(self, byte: int) -> None:
         pieces = blocks(self.spans, 2 * _CHUNK)
-        on_threads(lambda piece: memory.fill(self.address + piece[0], piece[1] - piece[0], POISON), pieces)
+        on_threads(lambda piece: memory.fill(self.address + piece[0], piece[1] - piece[0], byte), pieces)
 
     def set_scratch(self, period: np.ndarray) -> None:
         """Have the scratch part repeat these bytes, in step with the start of the buffer."""

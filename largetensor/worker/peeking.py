@@ -27,6 +27,6 @@ def peek_into(trial: Trial, outcome: Outcome) -> Peek:
             for index in (i for i in nearby if any(start <= i < stop for start, stop in scope.spans)):
                 actual, right = flat[index : index + 1], expected.at(np.array([index]))
                 wrong = right is not None and len(mismatches(actual, right, scope.tolerance)) > 0
-                shown = "never written" if is_poison(actual)[0] else float(actual[0])
+                shown = "never written" if is_poison(actual, scope.poison)[0] else float(actual[0])
                 elements.append(Element(number, place, index, shown, right if right is None else right[0], wrong))
     return Peek(outcome.call, failure, tuple(elements))

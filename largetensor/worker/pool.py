@@ -16,7 +16,7 @@ STOCK = Stock()
 _DEPTH = 8
 
 
-def plant(wanted: Iterable[tuple[int, Spans]], period: int) -> Iterator[Backing]:
+def plant(wanted: Iterable[tuple[int, Spans]], period: int, poison: int) -> Iterator[Backing]:
     """Leave one buffer in the pool for each size in bytes, with real pages in its spans.
 
     They come one by one, so that the caller can reclaim the first if there is no room for the second.
@@ -27,7 +27,7 @@ def plant(wanted: Iterable[tuple[int, Spans]], period: int) -> Iterator[Backing]
         held.append(buffer := mxnet.pooled_buffer(nbytes))
         backing = Backing(memory.address_of(buffer), nbytes, spans, period)
         backing.prepare(STOCK)
-        backing.poison()
+        backing.poison(poison)
         yield backing
 
 
@@ -39,7 +39,7 @@ def _draw(backing: Backing, owned: dict[int, np.ndarray]) -> None:
         try:
             buffer = mxnet.pooled_buffer(backing.nbytes)
         except Exception as error:
-            if mxnet.is_out_of_memory(error):
+            if mxnet.claims_lack_of_memory(error):
                 return
             raise
         owned[memory.address_of(buffer)] = buffer

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import textwrap
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from largetensor.cases.inline import AnyCase, InlineCheck
 from largetensor.cases.problem import Problem
 from largetensor.cases.tensors import Tensor
 from largetensor.model.sizes import GIB, near_power
-from largetensor.oracle.chance import Drawn
+from largetensor.oracle.chance import Drawn, DrawnInTurn
 from largetensor.oracle.expectations import HALF_PRECISION, Equals, Expectation
 from largetensor.worker.mxnet_adapter import takes_np
 from largetensor.worker.requests import Setup
@@ -55,6 +56,7 @@ def tensor(shape, dtype, values, needles={}):
 _SPARSE_PARTS = """\
 if getattr(out, "stype", "default") != "default":
     out = [out.data, out.indices, *([out.indptr] if out.stype == "csr" else [])]"""
+_FINITE = "assert numpy.isfinite([got.min(), got.max()]).all(), (got.min(), got.max())"
 _INLINE_HELPERS = """
 import math
 import operator
@@ -83,9 +85,16 @@ def _made(tensor: Tensor, problem: Problem) -> str:
     return f"view({made})" if tensor.host else f"{made}.as_np_ndarray()" if takes_np(problem.case.op) else made
 
 
-def _asserts(name: str, expected: Expectation, problem: Problem) -> list[str]:
+def _looks_drawn(law: Any) -> str:
+    return (
+        f"assert abs(tail.mean() - {law.mean():.6g}) < {law.std() / 5:.3g} and tail.std() > {law.std() / 2:.3g}, tail"
+    )
+
+
+def _asserts(name: str, expected: Expectation, dtype: np.dtype, problem: Problem) -> list[str]:
     size, limits = math.prod(expected.shape), problem.scale.limits
     lines = [f"got = view({name})", f"assert (got.shape or (1,)) == {expected.shape or (1,)}, got.shape"]
+    lines += [f"assert got.dtype == {str(dtype)!r}, got.dtype"]
     edges = (2, limits[0] // 4, limits[0] // 2, *limits, size // 2, size - 2)
     at = {position for edge in edges for position in range(edge - 1, edge + 2)} | {0}
     if isinstance(expected, Equals):
@@ -98,8 +107,9 @@ def _asserts(name: str, expected: Expectation, problem: Problem) -> list[str]:
     if (right := expected.at(positions)) is not None:
         tolerance = problem.case.record.tolerance
         tolerance = max(tolerance, HALF_PRECISION) if tolerance and problem.dtype == "float16" else tolerance
-        slack = f"rtol={tolerance:g}, atol={tolerance * float(np.median(np.abs(right))):.2g}"
-        values_text = ", ".join(f"{value:.7g}" if tolerance else repr(value) for value in right.tolist())
+        typical = float(np.median(np.abs(np.nan_to_num(right, neginf=0, posinf=0))))
+        slack = f"rtol={tolerance:g}, atol={tolerance * typical:.2g}"
+        values_text = ", ".join(f"{value:.9g}" if tolerance else repr(value) for value in right.tolist())
         return [
             *lines,
             _wrapped(f"at = {positions.tolist()}"),
@@ -107,13 +117,13 @@ def _asserts(name: str, expected: Expectation, problem: Problem) -> list[str]:
             f"numpy.testing.assert_allclose(got.reshape(-1)[at], expected, {slack})",
         ]
     if isinstance(expected, Drawn):
-        mean, spread = expected.distribution.mean(), expected.distribution.std()
-        return [
-            *lines,
-            "assert numpy.isfinite([got.min(), got.max()]).all(), (got.min(), got.max())",
-            "tail = got.reshape(-1)[-2048:]",
-            f"assert abs(tail.mean() - {mean:.6g}) < {spread / 6:.3g} and tail.std() > {spread / 2:.3g}, tail",
-        ]
+        return [*lines, _FINITE, "tail = got.reshape(-1)[-2048:]", _looks_drawn(expected.distribution)]
+    if isinstance(expected, DrawnInTurn):
+        lines += [_FINITE, _wrapped(f"turns = numpy.array({expected.turns.tolist()})")]
+        lines += ["last = numpy.arange(got.size - 8192, got.size)"]
+        for number, law in enumerate(expected.distributions):
+            lines += [f"tail = got.reshape(-1)[last[turns[last % len(turns)] == {number}]]", _looks_drawn(law)]
+        return lines
     return [*lines, "# More than one answer is right, so only the shape is checked here."]
 
 
@@ -124,7 +134,7 @@ def _body(problem: Problem) -> list[str]:
         heads = [_wrapped(f"heads.append({_made(head, problem)})") for head in problem.heads]
         recorded = ["with autograd.record():", textwrap.indent(problem.code, "    ")]
         backward = f"autograd.backward({'list(out)' if several else '[out]'}, heads)"
-        gradient = _asserts(f"{wrt}.grad", problem.expected[0], problem)
+        gradient = _asserts(f"{wrt}.grad", problem.expected[0], problem.inputs[wrt].dtype, problem)
         attached = [f"{wrt}.attach_grad()", f"view({wrt}.grad).fill(99)  # as an earlier pass may have left it"]
         kept = [
             "first = view(heads[0]).flat[0]",
@@ -137,21 +147,18 @@ def _body(problem: Problem) -> list[str]:
     returned = len(problem.forward) - len(written)
     names = ["out"] if returned == 1 else [f"out[{number}]" for number in range(returned)]
     unpacked = [_SPARSE_PARTS] if returned > 1 and "stype" in problem.code else []
-    pairs = zip([*names, *written], problem.expected, strict=False)
+    pairs = zip([*names, *written], problem.expected, problem.dtypes, strict=False)
     return [*lines, problem.code, *unpacked, "", *(line for pair in pairs for line in _asserts(*pair, problem))]
-
-
-def _output_dtype(problem: Problem) -> np.dtype:
-    """A guess: only MXNet knows that an operator returns positions or truth values."""
-    return np.dtype(problem.case.record.options.get("dtype", problem.dtype))
 
 
 def memory_needed(problem: Problem) -> int:
     """What the tensors take in ordinary memory, without the operator's workspace."""
-    itemsize = _output_dtype(problem).itemsize
-    outputs = [*problem.forward, *(problem.expected if problem.case.wrt else [])]
+    outputs = [
+        math.prod(out.shape) * dtype.itemsize for out, dtype in zip(problem.forward, problem.dtypes, strict=True)
+    ]
+    gradient = problem.inputs[problem.case.wrt].nbytes if problem.case.wrt else 0
     given = [tensor for tensor in (*problem.inputs.values(), *problem.heads) if not tensor.written]
-    return sum(tensor.nbytes for tensor in given) + itemsize * sum(math.prod(each.shape) for each in outputs)
+    return sum(tensor.nbytes for tensor in given) + sum(outputs) + gradient
 
 
 def script(case: AnyCase, setup: Setup) -> str:
@@ -168,7 +175,7 @@ def script(case: AnyCase, setup: Setup) -> str:
     else:
         problem = problem_of(case, replace(setup, scale=replace(scale, least_period=11)))
         needed = memory_needed(problem) / GIB
-        opening.append(f"# Its tensors take {needed:.1f} GiB, with the output counted as {_output_dtype(problem)}.")
+        opening.append(f"# Its tensors take {needed:.1f} GiB.")
         body = ["", f"mxnet.random.seed({seed})", *_body(problem)]
     if case.native:
         opening += ["import os", "", 'os.environ["MXNET_ONEDNN_ENABLED"] = "0"']

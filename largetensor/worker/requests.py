@@ -32,8 +32,12 @@ class Setup:
 
 @dataclass
 class Outcome:
+    """With `out_of_memory`, a `failure` only tells how the lack showed."""
+
     failure: Failure | None = None
     out_of_memory: bool = False
+    #: The bytes of an allocation that the system refused.
+    refused: int = 0
     checked: Checked = Checked.COMPLETE
     share: float = 1.0
     call: str = ""
@@ -64,6 +68,9 @@ class Outcome:
 class Build:
     #: The version, the commit and the features, as results.json has them.
     description: dict[str, Any]
+    fingerprint: str
+    #: The user's environment variables that can change which kernel runs.
+    switches: dict[str, str]
     #: Why it cannot hold 2^31 elements, if it cannot.
     shortcoming: str | None
 
@@ -73,8 +80,8 @@ class Request(Generic[Answer]):
 
 
 @dataclass(frozen=True)
-class Start(Request[None]):
-    """A process's first request. It stays on the library's own kernels, or off them, for life."""
+class Start(Request[float]):
+    """A process's first request, which sets its path for life. The answer is the seconds that it took to load."""
 
     native: bool
 
@@ -98,6 +105,16 @@ class Check(Request[Outcome]):
 
 
 @dataclass(frozen=True)
+class Slice(Request[Outcome]):
+    """Run only the shares of the call that cover its windows. An outcome that has not passed means nothing."""
+
+    case: Case
+    setup: Setup
+    #: What the whole call is expected to take.
+    op_seconds: float
+
+
+@dataclass(frozen=True)
 class Inspect(Request[Peek]):
     case: Case
     setup: Setup
@@ -116,6 +133,13 @@ class ListKernels(Request[list[str]]):
     """The registered operators that a case reaches."""
 
     case: Case
+
+
+@dataclass(frozen=True)
+class Has(Request[bool]):
+    """Whether the build has an operator of this name."""
+
+    op: str
 
 
 class ListRegistry(Request[list[str]]):

@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
+import time
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import cache
 from typing import Any
 
+import psutil
+
 from largetensor.cases.inline import AnyCase, InlineCheck
 from largetensor.cases.problem import Problem
 from largetensor.cases.records import Case
-from largetensor.model.attempts import Failure, Kind
 from largetensor.model.peek import Peek
 from largetensor.model.scale import CONTROL, TINY, Scale
-from largetensor.worker import diagnosis, memory, requests
+from largetensor.worker import diagnosis, memory, requests, slices
 from largetensor.worker import mxnet_adapter as mxnet
 from largetensor.worker.asserting import run_inline
 from largetensor.worker.inputs import dense
@@ -23,21 +26,28 @@ from largetensor.worker.reproduction import script
 from largetensor.worker.requests import Outcome, Request, Setup
 from largetensor.worker.trial import Trial, wrapped
 
+_LOADING_SECONDS = time.time() - psutil.Process().create_time()
 #: Below this size, the second control would be no smaller than the case.
 _WORTH_MEASURING = 2**23
 
 
-def check(case: AnyCase, setup: Setup) -> Outcome:
-    if isinstance(case, InlineCheck):
-        return run_inline(case, setup)
+def _unless_our_own_code_fails(run: Callable[[], Outcome]) -> Outcome:
     try:
-        with Trial(case, setup) as trial:
-            return trial.run()
+        return run()
     except MemoryError:
         return Outcome(out_of_memory=True)
     except Exception as error:
-        message = f"the case's record or reference is at fault, not MXNet: {diagnosis.from_error(error).message}"
-        return Outcome(Failure(kind=Kind.ERROR, message=message))
+        return Outcome(diagnosis.from_error(error, ours=True))
+
+
+def check(case: AnyCase, setup: Setup) -> Outcome:
+    def run() -> Outcome:
+        if isinstance(case, InlineCheck):
+            return run_inline(case, setup)
+        with Trial(case, setup) as trial:
+            return trial.run()
+
+    return _unless_our_own_code_fails(run)
 
 
 @cache
@@ -75,7 +85,7 @@ def kernels(case: Case) -> list[str]:
     problem = Problem(case, Scale.of(TINY), case.dtypes[0], 0)
     mxnet.begin(0)
     # A copy, as some kernels need memory that is aligned as MXNet aligns it.
-    variables = {name: wrapped(tensor, dense(tensor), problem).copy() for name, tensor in problem.inputs.items()}
+    variables = {name: wrapped(tensor, dense(tensor).array, problem).copy() for name, tensor in problem.inputs.items()}
     return mxnet.kernels_reached(problem.code, variables)
 
 
@@ -88,19 +98,24 @@ def keep_stock(nbytes: int) -> int:
 def answer(request: Request) -> Any:
     match request:
         case requests.Start(native):
-            return mxnet.start(native)
+            mxnet.start(native)
+            return _LOADING_SECONDS
         case requests.Describe():
             return mxnet.build()
         case requests.Control(case, setup):
             return control(case, setup)
         case requests.Check(case, setup):
             return check(case, setup)
+        case requests.Slice(sliced, setup, op_seconds):
+            return _unless_our_own_code_fails(lambda: slices.check(sliced, setup, op_seconds))
         case requests.Inspect(case, setup):
             return peek(case, setup)
         case requests.WriteScript(case, setup):
             return script(case, setup)
         case requests.ListKernels(case):
             return kernels(case)
+        case requests.Has(op):
+            return mxnet.has(op)
         case requests.ListRegistry():
             return mxnet.registered()
         case requests.KeepStock(nbytes):

@@ -12,14 +12,12 @@ from largetensor.cases.records import Case
 from largetensor.cases.tensors import Tensor
 from largetensor.model.attempts import Checked, Failure, Kind
 from largetensor.oracle.expectations import Equals, Expectation, Scope
-from largetensor.oracle.scan import POISON, Spans
+from largetensor.oracle.scan import Spans
 from largetensor.worker import diagnosis, inputs, memory, pool
 from largetensor.worker import mxnet_adapter as mxnet
 from largetensor.worker.guard import Guard
 from largetensor.worker.outputs import Backing, window_spans
 from largetensor.worker.requests import Outcome, Setup
-
-ALIASED = inputs.Inputs()
 
 
 def problem_of(case: Case, setup: Setup) -> Problem:
@@ -38,7 +36,9 @@ class Trial:
     lost_scratch = False
 
     def __init__(self, case: Case, setup: Setup) -> None:
-        self.problem, self.setup, self._guard = problem_of(case, setup), setup, Guard(setup.budget)
+        self.problem, self.setup = problem_of(case, setup), setup
+        self._guard = Guard(setup.budget, self.problem.poison)
+        self._given: list[inputs.Input] = []
         self.inputs: dict[str, np.ndarray] = {}
         self.outputs: list[np.ndarray] = []
         self._forward: list[np.ndarray] = []
@@ -51,7 +51,7 @@ class Trial:
 
     def __exit__(self, *_: object) -> None:
         self.release(lambda backing: True)
-        self.inputs, self.outputs, self._forward, self._own = {}, [], [], []
+        self.inputs, self.outputs, self._forward, self._own, self._given = {}, [], [], [], []
         mxnet.empty_pool()
 
     def _spans(self, size: int, itemsize: int, checked: bool) -> Spans:
@@ -71,7 +71,7 @@ class Trial:
         backing.prepare(pool.STOCK)
         self._own.append((backing, flat))
         if poisoned:
-            backing.poison()
+            backing.poison(self.problem.poison)
         else:
             backing.set_scratch(tensor.pattern.view(np.uint8))
             inputs.fill(flat, tensor, [(start // flat.itemsize, end // flat.itemsize) for start, end in backing.spans])
@@ -81,7 +81,8 @@ class Trial:
         if tensor.written:
             return self._real(tensor)
         self._dense += tensor.nbytes * self.setup.dense
-        return inputs.dense(tensor) if self.setup.dense else ALIASED.aliased(tensor)
+        self._given.append(inputs.dense(tensor) if self.setup.dense else inputs.aliased(tensor))
+        return self._given[-1].array
 
     def _stock_pool(self) -> None:
         wanted = [
@@ -89,7 +90,7 @@ class Trial:
             for expected, itemsize in zip(self.problem.forward, self.setup.itemsizes, strict=False)
             if (size := math.prod(expected.shape)) and itemsize
         ]
-        self._pooled.extend(pool.plant(wanted, self.problem.scale.period))
+        self._pooled.extend(pool.plant(wanted, self.problem.scale.period, self.problem.poison))
 
     def call(self) -> None:
         """Raises whatever MXNet raises."""
@@ -115,7 +116,7 @@ class Trial:
         ):
             results = mxnet.execute(problem.code, variables)
             self._forward = [mxnet.view(part) for part in results]
-        if not self._wrong_shape(self._forward, problem.forward):
+        if not (self._wrong_shape(self._forward, problem.forward) or self._wrong_dtype(self._forward)):
             self._settle_scratch()
             mxnet.overwrite_workspace()
             with self._guard():
@@ -129,7 +130,7 @@ class Trial:
         """
         for output, expected in zip(self._forward, self.problem.forward, strict=True):
             if backing := self._backing_of(output):
-                period = np.full(1, POISON, np.uint8)
+                period = np.full(1, self.problem.poison, np.uint8)
                 if isinstance(expected, Equals) and [len(fold.starts) for fold in expected.values.folds] == [1]:
                     period = expected.values.core.astype(output.dtype).view(np.uint8)
                 backing.set_scratch(period)
@@ -150,15 +151,23 @@ class Trial:
         shapes = [", ".join(map(str, side)) or "nothing" for side in (got, wanted)]
         return Failure(kind=Kind.WRONG_SHAPE, message=f"wrong shape: got {shapes[0]}, expected {shapes[1]}")
 
+    def _wrong_dtype(self, outputs: list[np.ndarray]) -> Failure | None:
+        got, wanted = [output.dtype for output in outputs], self.problem.dtypes
+        if got == wanted:
+            return None
+        names = [", ".join(map(str, side)) for side in (got, wanted)]
+        return Failure(kind=Kind.WRONG_DTYPE, message=f"wrong dtype: got {names[0]}, expected {names[1]}")
+
     def scope(self, output: np.ndarray) -> Scope:
         backing, step = self._backing_of(output), output.itemsize
         spans = backing.spans if backing and not backing.is_whole else [(0, output.nbytes)]
         elements = [(start // step, stop // step) for start, stop in spans]
-        return Scope(elements, self.problem.scale.limits, self.problem.case.record.tolerance)
+        return Scope(elements, self.problem.scale.limits, self.problem.case.record.tolerance, self.problem.poison)
 
     def judge(self) -> Failure | None:
         problem = self.problem
-        if failure := self._wrong_shape(self._forward if problem.case.wrt else self.outputs, problem.forward):
+        returned = self._forward if problem.case.wrt else self.outputs
+        if failure := self._wrong_shape(returned, problem.forward) or self._wrong_dtype(returned):
             return failure
         for number, (output, expected) in enumerate(zip(self.outputs, problem.expected, strict=True), 1):
             flat, scope = output.reshape(-1), self.scope(output)
@@ -167,9 +176,7 @@ class Trial:
             if wrong := expected.check(flat, scope):
                 which = f" in output {number}" if len(self.outputs) > 1 else ""
                 return diagnosis.from_wrong(wrong, flat, expected, scope, which)
-        if not ALIASED.are_intact():
-            return Failure(kind=Kind.ERROR, message="the operator wrote to one of its inputs")
-        return None
+        return None if all(given.is_intact() for given in self._given) else diagnosis.WROTE_TO_INPUT
 
     def run(self) -> Outcome:
         problem = self.problem
@@ -182,8 +189,9 @@ class Trial:
         try:
             self.call()
         except Exception as error:
-            outcome.out_of_memory = mxnet.is_out_of_memory(error)
-            outcome.failure = None if outcome.out_of_memory else diagnosis.from_error(error)
+            diagnosis.note_error(outcome, error, self._guard, mxnet.CASE_FILE)
+            # Until the call has begun, the memory that was asked for was for our own buffers.
+            outcome.out_of_memory |= not self._guard.seconds and mxnet.claims_lack_of_memory(error)
         else:
             outcome.failure = self.judge()
             checked = sum(stop - start for output in self.outputs for start, stop in self.scope(output).spans)

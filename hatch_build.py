@@ -1,0 +1,23 @@
+"""Compiles the worker's shim while the package is built. Zig comes from PyPI, so the machine needs no compiler."""
+
+import subprocess
+import sys
+from pathlib import Path
+from typing import Any
+
+from hatchling.builders.hooks.plugin.interface import BuildHookInterface
+
+_LIBRARY = "largetensor/worker/libshim.so"
+#: The shim defines malloc and memset, so the compiler must assume nothing of those names.
+_FLAGS = "-target x86_64-linux-gnu.2.17 -shared -fPIC -O2 -s -fno-builtin -fvisibility=hidden -Wall -Werror -ldl"
+
+
+class Shim(BuildHookInterface):
+    def initialize(self, version: str, build_data: dict[str, Any]) -> None:
+        library = Path(self.root, _LIBRARY)
+        draft = library.with_name(f"draft-{library.name}")  # a running worker may have the old one mapped
+        source = library.with_name("shim.c")
+        subprocess.run([sys.executable, "-m", "ziglang", "cc", *_FLAGS.split(), source, "-o", draft], check=True)
+        draft.replace(library)
+        build_data["artifacts"].append(_LIBRARY)
+        build_data |= {"pure_python": False, "tag": "py3-none-manylinux2014_x86_64"}

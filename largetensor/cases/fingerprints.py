@@ -1,0 +1,139 @@
+"""A short digest of what a case checks, so that a result of an earlier check is never taken for one of today's.
+
+It follows what the record does, not how its line is written, and is the same on every machine and Python version.
+"""
+
+from __future__ import annotations
+
+import ast
+import dataclasses
+import dis
+import hashlib
+import linecache
+import sysconfig
+from collections import defaultdict
+from functools import cache, partial
+from types import CodeType, FunctionType, MethodType, ModuleType
+from typing import Any
+
+import numpy as np
+
+from largetensor.cases.inline import AnyCase, InlineCheck
+from largetensor.cases.records import Arguments
+from largetensor.oracle.folded import Folded
+
+#: Raise this when a change to the worker or the oracle alters what a verdict means. All evidence then starts afresh.
+CHECKER = 1
+_LIBRARIES = tuple(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib"))
+_OUR_REFERENCES = ("largetensor.catalog", "largetensor.cases.kinds", "largetensor.oracle.formulas")
+
+
+@cache
+def _definitions(source: str) -> dict[int, list[ast.FunctionDef | ast.Lambda]]:
+    """By the line on which each begins."""
+    found = defaultdict(list)
+    for node in ast.walk(ast.parse(source)):
+        if isinstance(node, ast.FunctionDef | ast.Lambda):
+            found[min(each.lineno for each in (node, *getattr(node, "decorator_list", [])))].append(node)
+    return found
+
+
+def _inner(code: CodeType) -> list[CodeType]:
+    return [code, *(each for constant in code.co_consts if isinstance(constant, CodeType) for each in _inner(constant))]
+
+
+@cache
+def _code(code: CodeType, file: str) -> tuple[str, list[str]]:
+    """What the code says, without its comments and decorators, and the global names that it reads."""
+    steps = [step for each in _inner(code) for step in dis.get_instructions(each)]
+    names = sorted({step.argval for step in steps if step.opname == "LOAD_GLOBAL"})
+    try:
+        nodes = _definitions("".join(linecache.getlines(file)))[code.co_firstlineno]
+    except SyntaxError:  # a cell with a magic
+        nodes = []
+    bodies = [
+        part for node in nodes for part in (node.args, *(node.body if isinstance(node.body, list) else [node.body]))
+    ]
+    unread = [(step.opname, step.argrepr) for step in steps if not isinstance(step.argval, CodeType)]
+    return " ".join(map(ast.dump, bodies)) or repr(unread), names
+
+
+def _is_followed(function: FunctionType) -> bool:
+    """A library's functions go by their names. So do the oracle's, for which CHECKER stands."""
+    if (function.__module__ or "").startswith("largetensor."):
+        return function.__module__.startswith(_OUR_REFERENCES)
+    return not function.__code__.co_filename.startswith(_LIBRARIES)
+
+
+def _function(function: FunctionType, above: tuple[int, ...]) -> list[Any]:
+    text, names = _code(function.__code__, function.__code__.co_filename)
+    used = {name: function.__globals__[name] for name in names if name in function.__globals__}
+    # What is only imported is named in the text already.
+    own = {
+        name: value
+        for name, value in used.items()
+        if not isinstance(value, ModuleType) and _plain(value, above) != name
+    }
+    return [text, own, [cell.cell_contents for cell in function.__closure__ or ()], function.__defaults__]
+
+
+def _plain(value: Any, above: tuple[int, ...] = ()) -> str:
+    """Text that differs if the value does. An object that is not understood keeps its address, so it runs again."""
+    if isinstance(value, float | np.floating):
+        return f"{value:.12g}"
+    if value is None or isinstance(value, int | str):
+        return repr(value)
+    if id(value) in above:
+        return "itself"
+    plain = partial(_plain, above=(*above, id(value)))
+    if isinstance(value, list | tuple):
+        return f"({','.join(map(plain, value))})"
+    if isinstance(value, dict):
+        return plain(list(value.items()))
+    if isinstance(value, np.ndarray):
+        return f"{value.dtype}{value.shape}{hashlib.sha256(value.tobytes()).hexdigest()}"
+    if isinstance(value, FunctionType) and _is_followed(value):
+        return plain(_function(value, (*above, id(value))))
+    if isinstance(value, Arguments):
+        return plain([value.positional, value.keywords])
+    if isinstance(value, Folded):
+        return plain([value.shape, value.core])
+    if isinstance(value, partial):
+        return plain([value.func, value.args, value.keywords])
+    if isinstance(value, MethodType):
+        return f"{plain(value.__self__)}.{value.__name__}"
+    if dataclasses.is_dataclass(value) and not isinstance(value, type):
+        return plain([getattr(value, field.name) for field in dataclasses.fields(value)])
+    if type(value).__module__.startswith("scipy.stats"):  # a distribution, frozen or not
+        return plain([value.dist.name, value.args, value.kwds] if hasattr(value, "dist") else value.name)
+    return getattr(value, "__name__", None) or repr(value)
+
+
+def _declared(check: InlineCheck) -> Any:
+    """The function of a check that has only been read from the notebook."""
+    file, namespace = f"<{check.id}>", dict[str, Any]()
+    linecache.cache[file] = (0, None, check.source.splitlines(keepends=True), file)
+    exec(compile(check.source, file, "exec"), namespace)
+    return namespace[check.name]
+
+
+class Fingerprints:
+    """It remembers what cases share, so make another once a function or its globals may have changed."""
+
+    def __init__(self) -> None:
+        self._parts: dict[int, tuple[Any, str]] = {}
+
+    def _part(self, value: Any) -> str:
+        if id(value) not in self._parts:
+            self._parts[id(value)] = value, _plain(value)
+        return self._parts[id(value)][1]
+
+    def of(self, case: AnyCase) -> str:
+        if isinstance(case, InlineCheck):
+            parts = [_plain(case.function or _declared(case))]
+        else:
+            record = case.record
+            shared = (record.reference, record.gradient, record.options, record.specimen(case.layout))
+            settings = (record.tolerance, record.dtypes, record.returns, record.template, record.needs_real_output)
+            parts = [*map(self._part, shared), repr((settings, case.layout, case.wrt))]
+        return hashlib.sha256(repr((CHECKER, case.op, case.native, parts)).encode()).hexdigest()[:12]

@@ -1,0 +1,152 @@
+"""Having a worker make one attempt at a plan, and writing down what came of it."""
+
+from __future__ import annotations
+
+import math
+import time
+from dataclasses import replace
+
+import numpy as np
+
+from largetensor.cases.inline import AnyCase, InlineCheck
+from largetensor.cases.problem import Problem
+from largetensor.cases.records import Case
+from largetensor.control.jobs import Job, extent
+from largetensor.control.planning import CONTROL_SECONDS, Plan, unless_overflow
+from largetensor.control.process import Worker, WorkerLost
+from largetensor.model.attempts import Attempt, Checked, Ending, Failure, Kind, Role
+from largetensor.model.sizes import GIB, LIMITS
+from largetensor.worker.requests import Answer, Check, KeepStock, Outcome, Request, Setup, Slice
+
+_TRACE_POINTS = 12
+#: Past 2^31 elements a library can turn to a kernel that is far slower than the control's. That is no hang.
+_SECONDS_PER_ELEMENT = 400 / 2**30
+#: Left free for a sliced call's fork.
+_FOR_SLICES = 2 * GIB
+
+
+class OutOfTime(Exception):
+    def __init__(self, seconds: float) -> None:
+        self.seconds = seconds
+
+
+def gib(nbytes: float) -> float:
+    return round(nbytes / GIB, 2)
+
+
+def describe(case: AnyCase, setup: Setup) -> str:
+    return (
+        case.claim if isinstance(case, InlineCheck) else Problem(case, setup.scale, setup.dtype, setup.seed).describe()
+    )
+
+
+def run_plan(job: Job, plan: Plan, worker: Worker, request: Request[Answer]) -> Answer:
+    """Raises WorkerLost. The time limit is ten times what the control suggests, plus an allowance for the size."""
+    allowance = _SECONDS_PER_ELEMENT * extent(job.case, plan.setup.scale)
+    timeout = job.timeout or 10 * plan.op_seconds + (CONTROL_SECONDS + allowance) * worker.slowness
+    # An estimate can be far too low, so a call is also ended once it has taken twice its share of the night.
+    left = min(job.deadline - time.time(), 2 * job.patience)
+    if plan.op_seconds > left:
+        raise OutOfTime(plan.op_seconds)
+    worker.prepare(job.case.native)
+    if plan.nbytes > 2 * GIB:
+        worker.keep_a_spare()
+    # Warm pages that this case does not need stay for the next one, as long as they are in nobody's way.
+    needed, room = 0 if job.dense else plan.provided, max(0, worker.budget * 7 // 8 - plan.nbytes)
+    worker.idle = max(0, worker.ask(KeepStock(needed + room), CONTROL_SECONDS * worker.slowness) - needed)
+    try:
+        return worker.ask(request, min(timeout, left))
+    except WorkerLost as lost:
+        if left < timeout and lost.outcome.failure and lost.outcome.failure.kind is Kind.TIMEOUT:
+            raise OutOfTime(left) from None
+        raise
+
+
+def planned(job: Job, plan: Plan, control: Outcome, ending: Ending) -> Attempt:
+    """What is known of an attempt before it has run."""
+    return Attempt(
+        role=Role.CHECK,
+        ending=ending,
+        dtype=control.dtype or "float32",
+        elements=extent(job.case, plan.setup.scale),
+        reduced=plan.reduced,
+        checked=Checked.WINDOWS if plan.setup.windows else control.checked,
+        plan_gib=gib(plan.nbytes),
+    )
+
+
+def _as_the_worker_saw_it(attempt: Attempt, outcome: Outcome) -> Attempt:
+    return attempt.but(
+        dtype=outcome.dtype or attempt.dtype,
+        elements=outcome.elements or attempt.elements,
+        extent=attempt.elements if 0 < outcome.elements < attempt.elements else None,
+        checked=outcome.checked,
+        share=None if outcome.checked is Checked.ASSERTS else float(f"{outcome.share:.3g}"),
+        call=outcome.call,
+        op_seconds=round(outcome.op_seconds, 3),
+        logical_gib=gib(outcome.logical) or None,
+    )
+
+
+def _trace(samples: list[int], points: int) -> list[float]:
+    return [gib(part.max()) for part in np.array_split(np.array(samples), min(points, len(samples)))]
+
+
+def measured(job: Job, plan: Plan, control: Outcome, outcome: Outcome) -> Attempt:
+    attempt = planned(job, plan, control, outcome.ending).but(
+        failure=outcome.failure, peak_gib=gib(max(outcome.samples))
+    )
+    if outcome.out_of_memory:
+        return attempt.but(refused_gib=gib(outcome.refused) or None)
+    attempt = attempt.but(
+        output_gib=gib(outcome.provided or plan.provided),
+        idle_gib=gib(outcome.idle) or None,
+        trace=_trace(outcome.samples, _TRACE_POINTS),
+    )
+    has_died = not outcome.call
+    return attempt.but(call=describe(job.case, plan.setup)) if has_died else _as_the_worker_saw_it(attempt, outcome)
+
+
+def in_full(job: Job, plan: Plan, control: Outcome, worker: Worker) -> Attempt:
+    """An ordinary check. The worker is replaced if it may have come to harm."""
+    try:
+        outcome = run_plan(job, plan, worker, Check(job.case, plan.setup))
+    except WorkerLost as lost:
+        outcome = lost.outcome
+    except OutOfTime as late:
+        return planned(job, plan, control, Ending.OUT_OF_TIME).but(estimate=math.ceil(late.seconds))
+    elements = extent(job.case, plan.setup.scale)
+    outcome = unless_overflow(outcome, max(plan.nbytes, 4 * elements))
+    outcome.samples, outcome.idle = [max(0, sample - worker.idle) for sample in worker.samples], worker.idle
+    # An index that overflowed may have written anywhere, and the next case would take the blame.
+    has_overflowed = outcome.failure and outcome.failure.kind is Kind.WRONG_VALUE and elements > LIMITS[0]
+    if has_overflowed or outcome.out_of_memory:
+        worker.retire()
+    return measured(job, plan, control, outcome)
+
+
+def on_slices(job: Job, small: Setup, estimate: float, worker: Worker) -> Attempt:
+    """It passes, or is inconclusive. It never fails."""
+    assert isinstance(job.case, Case)
+    patience = CONTROL_SECONDS * worker.slowness
+    try:
+        worker.prepare(job.case.native)
+        worker.ask(KeepStock(max(0, worker.budget - _FOR_SLICES)), patience)
+        outcome = worker.ask(Slice(job.case, replace(small, scale=job.scale), estimate), 2 * patience)
+    except WorkerLost as lost:
+        outcome = lost.outcome
+    attempt = Attempt(
+        role=Role.CHECK,
+        ending=Ending.INCONCLUSIVE,
+        dtype=small.dtype,
+        elements=extent(job.case, job.scale),
+        checked=Checked.SLICES,
+        estimate=round(estimate, 1),
+    )
+    if outcome.failure:
+        seen = outcome.failure
+        return attempt.but(failure=Failure(kind=seen.kind, message=seen.message[:160], index=seen.index))
+    if outcome.out_of_memory:
+        return attempt
+    attempt = attempt.but(ending=Ending.PASSED, peak_gib=gib(max(outcome.samples)), trace=_trace(outcome.samples, 2))
+    return _as_the_worker_saw_it(attempt, outcome)

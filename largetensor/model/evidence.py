@@ -1,0 +1,77 @@
+"""What is remembered of a result once its run is gone: enough to answer for a case, and to see what has changed."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from pydantic import AwareDatetime
+
+from largetensor.model.attempts import Checked, Kind, Stored, Word
+
+
+class Grade(Word):
+    FULL = "checked in full"
+    SPOT = "spot-checked"
+    BROKEN = "broken"
+    UNKNOWN = "unknown"
+
+
+class Listing(Word):
+    """What the known-failure file says of a result."""
+
+    #: It failed as the file says.
+    KNOWN = "known"
+    #: It passed where the file says that it fails.
+    FIXED = "fixed"
+    #: The file says that it fails, and nothing that ran here can tell.
+    UNTESTED = "untested"
+
+
+class Evidence(Stored):
+    run: str
+    date: AwareDatetime
+    #: The fingerprint of the check. The first release stored none.
+    check: str = ""
+    #: From what ran alone, whatever the known-failure file says.
+    grade: Grade
+    listing: Listing | None = None
+    dtype: str = "float32"
+    elements: int
+    checked: Checked | None = None
+    kind: Kind | None = None
+    #: The failure's message, or why nothing ran.
+    text: str = ""
+    peak_gib: float = 0
+    op_seconds: float = 0
+    #: The seconds that an ordinary check is expected to take.
+    estimate: float | None = None
+    #: When an ordinary check last came to an end, with a verdict or for lack of memory.
+    tried: AwareDatetime | None = None
+    #: The run and the date with which an unbroken streak of failures began.
+    since: tuple[str, AwareDatetime] | None = None
+
+    def brief(self) -> dict[str, Any]:
+        return self.model_dump(mode="json", exclude_defaults=True)
+
+    @property
+    def has_verdict(self) -> bool:
+        return self.grade is not Grade.UNKNOWN
+
+    @property
+    def has_failed(self) -> bool:
+        return self.grade is Grade.BROKEN
+
+    @property
+    def is_news(self) -> bool:
+        """It turned its run red."""
+        return self.listing is Listing.FIXED or (self.has_failed and self.listing is not Listing.KNOWN)
+
+    def is_weaker_than(self, other: Evidence) -> bool:
+        """Whether this pass has looked at less than the other result did."""
+        if self.grade is Grade.FULL and other.grade is not Grade.BROKEN:
+            return False
+        if self.elements < other.elements or (other.has_failed and self.dtype != other.dtype):
+            return True
+        ranks = {Checked.SLICES: 0, Checked.WINDOWS: 1, None: 2}
+        rank, others = (ranks.get(each.checked, 2) for each in (self, other))
+        return rank < others or other.grade is Grade.FULL

@@ -1,0 +1,43 @@
+"""Progress as whole lines, which read the same in a terminal, a log file and a notebook."""
+
+from __future__ import annotations
+
+import time
+
+from largetensor.model.attempts import Checked
+from largetensor.model.results import Result
+from largetensor.model.sizes import LIMITS
+from largetensor.report import wording
+
+_EVERY_SECONDS = 30
+
+
+class Progress:
+    """Tells of each case that took long or brought news, and every so often of how many are done."""
+
+    def __init__(self, title: str, total: int) -> None:
+        self._title, self._total, self._done = title, total, 0
+        self._started = self._said = time.monotonic()
+
+    def __enter__(self) -> Progress:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._total > 1:
+            self._count()
+
+    def _count(self) -> None:
+        self._said = time.monotonic()
+        print(
+            f"{self._title}: {self._done:,} of {self._total:,} cases in {wording.duration(self._said - self._started)}",
+            flush=True,
+        )
+
+    def add(self, result: Result) -> None:
+        self._done += 1
+        seen = result.evidence
+        is_long = seen.elements > LIMITS[0] and seen.checked is not Checked.SLICES and not result.pending
+        if result.is_new_failure or result.fixed or is_long:
+            print(wording.progress_line(result), flush=True)
+        if time.monotonic() - self._said > _EVERY_SECONDS:
+            self._count()

@@ -1,0 +1,234 @@
+// A library that each worker preloads, to stand between MXNet and the system. shim.py is its only caller.
+//
+// In an ordinary check it forwards every call, and notes the size of an allocation that was refused.
+// On slices it tells each OpenMP loop that it has thousands of threads, and runs the shares of only a few.
+#define _GNU_SOURCE
+#include <dlfcn.h>
+#include <errno.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <sys/mman.h>
+#include <time.h>
+
+#define EXPORT __attribute__((visibility("default")))
+#define THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
+enum { PAGE = 4096, MOST_MAPPINGS = 256 };
+
+// glibc's own functions, under names that this library does not take over.
+void *__libc_malloc(size_t), *__libc_calloc(size_t, size_t), *__libc_realloc(void *, size_t);
+void *__libc_memalign(size_t, size_t), __libc_free(void *);
+
+static void *real_memmove(void *to, const void *from, size_t size) {
+  static void *(*real)(void *, const void *, size_t);
+  if (!real) real = dlsym(RTLD_NEXT, "memmove");
+  return real(to, from, size);
+}
+
+static void *real_memset(void *to, int byte, size_t size) {
+  static void *(*real)(void *, int, size_t);
+  if (!real) real = dlsym(RTLD_NEXT, "memset");
+  return real(to, byte, size);
+}
+
+// ---- What the shim is told, and what it tells. shim.py has the same two structures.
+
+typedef struct {
+  size_t large;            // from this many bytes on, an allocation is addresses only, and a copy is cut into shares
+  int team;                // the number of threads that a loop believes in; 0 leaves loops to OpenMP
+  int poison;              // the byte for the windows of a large allocation
+  const char *is_chosen;   // for each share, whether it runs
+  const double *windows;   // where each starts and stops, as fractions of a buffer
+  int window_count;
+  double cheap_seconds;    // a loop that ends within this time runs whole
+} Orders;
+
+typedef struct {
+  size_t refused;          // the bytes of the last allocation that failed, unless it has succeeded since
+  size_t progress;         // goes up with each share that has run
+  size_t cuts;             // the loops and copies of which a part was left out
+} Report;
+
+EXPORT Orders shim_orders = {.large = SIZE_MAX};
+static Report unshared;
+EXPORT Report *shim_report = &unshared;
+
+// ---- Allocation
+
+static struct { void *start, *base; size_t size, length; } mappings[MOST_MAPPINGS];
+
+static void *noted(void *start, size_t size) {
+  if (!start && size) shim_report->refused = size;
+  else if (size == shim_report->refused) shim_report->refused = 0;
+  return start;
+}
+
+static void poison_windows(char *start, size_t size) {
+  for (int i = 0; i < shim_orders.window_count; i++) {
+    // The margin covers a buffer that its allocator has rounded up.
+    double from = shim_orders.windows[2 * i] * size - 2 * PAGE, to = shim_orders.windows[2 * i + 1] * size + 2 * PAGE;
+    size_t first = from < 0 ? 0 : from, last = to > size ? size : to;
+    real_memset(start + first, shim_orders.poison, last - first);
+  }
+}
+
+// A page costs memory once it is touched. Linux refuses malloc a request for more than the machine has.
+static void *addresses_only(size_t alignment, size_t size, int is_zeroed) {
+  if (alignment < PAGE) alignment = PAGE;
+  size_t length = size + alignment;
+  int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
+  char *base = length < size ? MAP_FAILED : mmap(0, length, PROT_READ | PROT_WRITE, flags, -1, 0);
+  if (base == MAP_FAILED) return errno = ENOMEM, NULL;
+  madvise(base, length, shim_orders.team ? MADV_NOHUGEPAGE : MADV_HUGEPAGE);
+  char *start = base + -(uintptr_t)base % alignment;
+  for (int i = 0; i < MOST_MAPPINGS; i++) {
+    if (!__sync_bool_compare_and_swap(&mappings[i].start, NULL, start)) continue;
+    mappings[i].base = base, mappings[i].size = size, mappings[i].length = length;
+    if (!is_zeroed) poison_windows(start, size);
+    return start;
+  }
+  munmap(base, length);
+  return errno = ENOMEM, NULL;
+}
+
+static int mapping_at(const void *start) {
+  for (int i = 0; start && (uintptr_t)start % PAGE == 0 && i < MOST_MAPPINGS; i++)
+    if (mappings[i].start == start) return i;
+  return -1;
+}
+
+EXPORT size_t shim_size_of_mapping(const void *start) {
+  int i = mapping_at(start);
+  return i < 0 ? 0 : mappings[i].size;
+}
+
+EXPORT void *malloc(size_t size) {
+  return noted(size < shim_orders.large ? __libc_malloc(size) : addresses_only(0, size, 0), size);
+}
+
+EXPORT void *calloc(size_t count, size_t each) {
+  size_t size;
+  if (__builtin_mul_overflow(count, each, &size)) size = SIZE_MAX;
+  return noted(size < shim_orders.large ? __libc_calloc(count, each) : addresses_only(0, size, 1), size);
+}
+
+EXPORT void *aligned_alloc(size_t alignment, size_t size) {
+  return noted(size < shim_orders.large ? __libc_memalign(alignment, size) : addresses_only(alignment, size, 0), size);
+}
+
+EXPORT int posix_memalign(void **start, size_t alignment, size_t size) {
+  void *allocated = aligned_alloc(alignment, size);
+  return allocated ? (*start = allocated, 0) : ENOMEM;
+}
+
+EXPORT void free(void *start) {
+  int i = mapping_at(start);
+  if (i < 0) return __libc_free(start);
+  void *base = mappings[i].base;
+  size_t length = mappings[i].length;
+  __atomic_store_n(&mappings[i].start, NULL, __ATOMIC_RELEASE);
+  munmap(base, length);
+}
+
+EXPORT void *realloc(void *start, size_t size) {
+  size_t had = shim_size_of_mapping(start);
+  if (!had) return noted(__libc_realloc(start, size), size);
+  void *moved = malloc(size);
+  if (moved) real_memmove(moved, start, had < size ? had : size), free(start);
+  return moved;
+}
+
+// ---- Large copies and fills are cut into the same shares as loops.
+
+static void *by_shares(char *to, const char *from, int byte, size_t size) {
+  size_t team = shim_orders.team, step = size / team + 1;
+  for (size_t share = 0, at = 0; at < size; share++, at += step) {
+    if (!shim_orders.is_chosen[share]) continue;
+    size_t length = size - at < step ? size - at : step;
+    if (from) real_memmove(to + at, from + at, length);
+    else real_memset(to + at, byte, length);
+    shim_report->progress++;
+  }
+  shim_report->cuts++;
+  return to;
+}
+
+static int is_cut(size_t size) { return size >= shim_orders.large && shim_orders.team > 1; }
+
+EXPORT void *memmove(void *to, const void *from, size_t size) {
+  return is_cut(size) ? by_shares(to, from, 0, size) : real_memmove(to, from, size);
+}
+
+EXPORT void *memcpy(void *to, const void *from, size_t size) __attribute__((alias("memmove")));
+
+EXPORT void *memset(void *to, int byte, size_t size) {
+  return is_cut(size) ? by_shares(to, NULL, byte, size) : real_memset(to, byte, size);
+}
+
+// ---- OpenMP. With a team, every share runs on the calling thread, one after another.
+
+static THREAD_LOCAL int depth, own_share;
+
+// The runtime is whichever the caller was linked with. Python loads it out of the reach of RTLD_NEXT.
+static void *next(const char *name, void *caller) {
+  Dl_info library;
+  void *found = dladdr(caller, &library) ? dlsym(dlopen(library.dli_fname, RTLD_LAZY | RTLD_NOLOAD), name) : NULL;
+  return found ? found : dlsym(RTLD_NEXT, name);
+}
+
+#define UNLESS_SLICING(name, ...)                             \
+  if (!shim_orders.team) {                                    \
+    static __typeof__(name) *real;                            \
+    if (!real) real = next(#name, __builtin_return_address(0)); \
+    return real(__VA_ARGS__);                                 \
+  }
+
+EXPORT int omp_get_max_threads(void) {
+  UNLESS_SLICING(omp_get_max_threads);
+  return depth ? 1 : shim_orders.team;  // MXNet cuts some loops, and sizes some workspace, by this
+}
+
+EXPORT int omp_get_num_threads(void) {
+  UNLESS_SLICING(omp_get_num_threads);
+  return depth == 1 ? shim_orders.team : 1;
+}
+
+EXPORT int omp_get_thread_num(void) {
+  UNLESS_SLICING(omp_get_thread_num);
+  return depth == 1 ? own_share : 0;
+}
+
+// Processor time, which a busy host does not lengthen.
+static double now(void) {
+  struct timespec time;
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+  return time.tv_sec + time.tv_nsec * 1e-9;
+}
+
+static void run_shares(void (*body)(void *), void *data) {
+  int team = shim_orders.team, count = 0;
+  double start = now();
+  for (own_share = 0; own_share < team; own_share++) {
+    if (!shim_orders.is_chosen[own_share]) continue;
+    double before = now();
+    body(data), count++;
+    if (now() - before > shim_orders.cheap_seconds / team) shim_report->progress++;
+  }
+  // A cheap loop often prepares something for the large one, so it runs whole.
+  int is_cheap = (now() - start) / count * team < 8 * shim_orders.cheap_seconds;
+  double stop = now() + shim_orders.cheap_seconds;
+  for (own_share = 0; own_share < team; own_share++) {
+    if (shim_orders.is_chosen[own_share]) continue;
+    if (!is_cheap || (count++ % 32 == 0 && now() > stop)) return (void)shim_report->cuts++;
+    body(data);
+  }
+}
+
+EXPORT void GOMP_parallel(void (*body)(void *), void *data, unsigned threads, unsigned flags) {
+  UNLESS_SLICING(GOMP_parallel, body, data, threads, flags);
+  // A depth past 1 is a team of one. A loop that asks for fewer threads may have workspace for no more.
+  int is_alone = depth || shim_orders.team == 1 || (threads && threads < (unsigned)shim_orders.team);
+  int step = is_alone ? 2 : 1;
+  depth += step;
+  is_alone ? body(data) : run_shares(body, data);
+  depth -= step;
+}

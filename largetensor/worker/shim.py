@@ -1,0 +1,81 @@
+"""The Python side of shim.c."""
+
+from __future__ import annotations
+
+import ctypes
+import mmap
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import numpy as np
+
+from largetensor.worker.launch import SHIM, Report
+
+
+class _Orders(ctypes.Structure):
+    _fields_ = [
+        ("large", ctypes.c_size_t),
+        ("team", ctypes.c_int),
+        ("poison", ctypes.c_int),
+        ("is_chosen", ctypes.c_void_p),
+        ("windows", ctypes.c_void_p),
+        ("window_count", ctypes.c_int),
+        ("cheap_seconds", ctypes.c_double),
+    ]
+
+
+# In a worker this is the preloaded copy. In the notebook's own process it stands between nothing.
+_library = ctypes.CDLL(str(SHIM))
+_library.shim_size_of_mapping.argtypes, _library.shim_size_of_mapping.restype = [ctypes.c_void_p], ctypes.c_size_t
+_orders = _Orders.in_dll(_library, "shim_orders")
+_report = ctypes.POINTER(Report).in_dll(_library, "shim_report")
+_shared: list[Report] = []
+
+
+def report() -> Report:
+    return _report.contents
+
+
+def report_to(descriptor: int) -> None:
+    """Keep the report in a file, where the parent can read it after a crash."""
+    _shared.append(Report.from_buffer(mmap.mmap(descriptor, ctypes.sizeof(Report))))
+    _report.contents = _shared[-1]
+
+
+def size_of_mapping(address: int) -> int:
+    """The bytes of the allocation that starts here, if it was given addresses only. Else 0."""
+    return _library.shim_size_of_mapping(address)
+
+
+def stay_on_this_thread() -> None:
+    """For a forked process, in which OpenMP's threads are gone."""
+    _orders.team = 1
+
+
+@contextmanager
+def _ordered(**fields: float) -> Iterator[None]:
+    before = {name: getattr(_orders, name) for name in fields}
+    for name, value in fields.items():
+        setattr(_orders, name, value)
+    try:
+        yield
+    finally:
+        for name, value in reversed(before.items()):
+            setattr(_orders, name, value)
+
+
+@contextmanager
+def addresses_only(large: int) -> Iterator[None]:
+    """An allocation of `large` bytes or more takes no memory until it is touched, however large it is."""
+    with _ordered(large=large):
+        yield
+
+
+@contextmanager
+def slicing(is_chosen: np.ndarray, windows: np.ndarray, poison: int, large: int, cheap: float) -> Iterator[None]:
+    """Run only the chosen shares of each loop and large copy, and poison the `windows` of each large allocation."""
+    pointers = {"is_chosen": is_chosen.ctypes.data, "windows": windows.ctypes.data}
+    with _ordered(
+        **pointers, window_count=len(windows), poison=poison, cheap_seconds=cheap, team=len(is_chosen), large=large
+    ):
+        yield
