@@ -19,7 +19,8 @@ from typing import Any
 import numpy as np
 
 from largetensor.cases.inline import AnyCase, InlineCheck
-from largetensor.cases.records import Arguments
+from largetensor.cases.records import Arguments, Record
+from largetensor.cases.variants import RULES
 from largetensor.oracle.folded import Folded
 
 #: Raise this when a change to the worker or the oracle alters what a verdict means. All evidence then starts afresh.
@@ -128,12 +129,16 @@ class Fingerprints:
             self._parts[id(value)] = value, _plain(value)
         return self._parts[id(value)][1]
 
+    def _of_a_record(self, record: Record, layout: str, wrt: str | None) -> list[str]:
+        if origin := record.origin:
+            return [*self._of_a_record(origin, origin.layouts[0], None), repr((RULES, record.dtypes, layout, wrt))]
+        shared = (record.reference, record.gradient, record.options, record.specimen(layout))
+        settings = (record.tolerance, record.dtypes, record.returns, record.template, record.needs_real_output)
+        return [*map(self._part, shared), repr((settings, layout, wrt))]
+
     def of(self, case: AnyCase) -> str:
         if isinstance(case, InlineCheck):
             parts = [_plain(case.function or _declared(case))]
         else:
-            record = case.record
-            shared = (record.reference, record.gradient, record.options, record.specimen(case.layout))
-            settings = (record.tolerance, record.dtypes, record.returns, record.template, record.needs_real_output)
-            parts = [*map(self._part, shared), repr((settings, case.layout, case.wrt))]
+            parts = self._of_a_record(case.record, case.layout, case.wrt)
         return hashlib.sha256(repr((CHECKER, case.op, case.native, parts)).encode()).hexdigest()[:12]

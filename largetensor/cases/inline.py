@@ -23,7 +23,7 @@ class InlineCheck:
     #: The code that defines it. cloudpickle does not send that, and a failed assert should show its line.
     source: str = ""
     function: Callable[[int], None] | None = None
-    layout = None
+    layout = rank = None
     dtypes = ("",)
 
     @property

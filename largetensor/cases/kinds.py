@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from largetensor.cases.layouts import AXES, MATRICES, SHAPES, VECTOR, Setting
-from largetensor.cases.records import Arguments, Record
-from largetensor.cases.tensors import LOUD, POSITIVE, SIGNED, Values
+from largetensor.cases.records import Arguments, Nature, Record
+from largetensor.cases.tensors import FLOATS, LOUD, POSITIVE, SIGNED, Values
 from largetensor.oracle.algebra import apply
 from largetensor.oracle.chance import Drawn
 from largetensor.oracle.expectations import ACCUMULATED, DOUBLE, ELEMENTWISE, EXACT
@@ -47,6 +47,7 @@ def elementwise(op: str, reference: Callable, *operands: Operand, **options: Any
         return args(*(s.tensor(each) if isinstance(each, Values) else each for each in operands or [SIGNED]))
 
     record = _record(op, lambda *xs: apply(reference, *xs), arguments, VECTOR, options, tolerance=ELEMENTWISE)
+    record = replace(record, nature=Nature.ELEMENTWISE)
     return record.returning("bool") if op.startswith("np.") and _gives_truth(reference, operands) else record
 
 
@@ -73,7 +74,7 @@ def broadcast(record: Record) -> Record:
         return args(x, replace(y, shape=s.resized(1)))
 
     tolerance = record.tolerance and ACCUMULATED
-    return replace(record, arguments=arguments, layouts=AXES, mode="broadcast", tolerance=tolerance)
+    return replace(record, arguments=arguments, layouts=AXES, mode="broadcast", tolerance=tolerance).in_any_rank()
 
 
 def binary(record: Record, right: float | None = None, left: float | None = None) -> list[Record]:
@@ -105,17 +106,19 @@ def whole(s: Setting) -> Arguments:
 
 def moves(op: str, reference: Callable, arguments: Builder = along, **options: Any) -> Record:
     """The output holds elements of the inputs, unchanged, so int8 will do where float32 does not fit."""
-    return _record(op, reference, arguments, AXES, options, dtypes=("float32", "int8"))
+    return _record(
+        op, reference, arguments, AXES, options, dtypes=("float32", "int8"), nature=Nature.MOVE
+    ).in_any_rank()
 
 
 def rearranges(op: str, reference: Callable, arguments: Builder = whole, **options: Any) -> Record:
     """A move that has no axis to work along."""
-    return moves(op, reference, arguments, **options).on(*SHAPES)
+    return moves(op, reference, arguments, **options).on(*SHAPES).in_any_rank()
 
 
 def computes(op: str, reference: Callable | PerSample, arguments: Builder, **options: Any) -> Record:
     """Each output element is worked out from many input elements."""
-    return _record(op, reference, arguments, AXES, options, tolerance=ACCUMULATED)
+    return _record(op, reference, arguments, AXES, options, tolerance=ACCUMULATED).in_any_rank()
 
 
 def reduces(op: str, reference: Callable, values: Values = LOUD, **options: Any) -> Record:
@@ -176,4 +179,6 @@ def gives(op: str, reference: Callable, arguments: Builder, **options: Any) -> R
 
 def draws(op: str, law: Any, **options: Any) -> Record:
     """Makes a tensor of independent draws from a frozen SciPy distribution."""
-    return gives(op, lambda shape: Drawn(shape, law), lambda s: args(shape=s.shape), **options).on(*VECTOR, "square")
+    record = gives(op, lambda shape: Drawn(shape, law), lambda s: args(shape=s.shape), **options)
+    record = replace(record, nature=Nature.DRAW).on(*VECTOR, "square")
+    return record if hasattr(law.dist, "pmf") else record.otherwise_in(*FLOATS)

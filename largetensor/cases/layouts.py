@@ -11,8 +11,31 @@ from numpy.typing import DTypeLike
 
 from largetensor.cases.tensors import SIGNED, OneOf, Tensor, Values
 from largetensor.model.scale import Scale
+from largetensor.model.sizes import round_up
 from largetensor.oracle.folded import Shape
 
+
+def _one_long(rank: int, long: int) -> tuple[Callable[[Scale], Shape], int]:
+    """At rank 3 the long axis is past a limit by itself, and is worked along. Above that, the next axis is."""
+    short = [2, 1] if rank == 3 else [2] * (rank - 1)
+
+    def shape(scale: Scale) -> Shape:
+        return (*short[:long], -(-scale.size // math.prod(short)), *short[long:])
+
+    return shape, long if rank == 3 else (long + 1) % rank
+
+
+def _none_long(pattern: str, axis: int) -> tuple[Callable[[Scale], Shape], int]:
+    """The sides a and b, and axes of 2. The product of the axes on one side of `axis` is past a limit."""
+
+    def shape(scale: Scale) -> Shape:
+        side = round_up(math.isqrt(scale.size >> pattern.count("2")), 4)
+        return tuple({"a": side, "b": side + 4, "2": 2}[letter] for letter in pattern)
+
+    return shape, axis
+
+
+_ONE_LONG = {f"rank{rank}-axis{long}": _one_long(rank, long) for rank in (3, 4, 5) for long in range(rank)}
 #: Each layout's shape and the axis that the operator works along. With `-across`, it works along the other one.
 _LAYOUTS: dict[str, tuple[Callable[[Scale], Shape], int]] = {
     "vector": (lambda scale: (scale.size,), 0),
@@ -22,6 +45,11 @@ _LAYOUTS: dict[str, tuple[Callable[[Scale], Shape], int]] = {
     "tall": (lambda scale: (scale.large_x, scale.small_y), 0),
     "column": (lambda scale: (scale.size, 1), 0),
     "row": (lambda scale: (1, scale.size), 1),
+    **_ONE_LONG,
+    "rank3-leading": _none_long("ab2", 2),
+    "rank3-trailing": _none_long("2ab", 0),
+    "rank4-trailing": _none_long("2ab2", 0),
+    "rank5-leading": _none_long("2a2b2", 4),
 }
 
 VECTOR = ("vector",)
@@ -39,6 +67,8 @@ LAST_AXIS = ("square", "long-last", "long-first-across", "tall-across", "row")
 LONG_AXIS = ("long-last", "long-first", "vector", "square", "tall")
 #: For an operator whose work grows with the square of its axis: a long one would take 10^18 steps.
 SHORT_AXIS = ("square", *ACROSS)
+PRODUCTS = ("rank3-leading", "rank4-trailing")
+RANKS = (*_ONE_LONG, "rank3-trailing", "rank5-leading")
 
 
 class Setting:
@@ -46,15 +76,23 @@ class Setting:
 
     def __init__(self, layout: str, scale: Scale, dtype: str, seed: int) -> None:
         shape_at, axis = _LAYOUTS[layout.removesuffix("-across")]
-        self.scale, self.dtype, self.shape = scale, dtype, shape_at(scale)
-        self.axis = 1 - axis if layout.endswith("-across") else axis
-        self.length, self.size = self.shape[self.axis], math.prod(self.shape)
+        self.scale, self.dtype = scale, dtype
+        self.shaped(shape_at(scale), 1 - axis if layout.endswith("-across") else axis)
         self._random = np.random.default_rng(seed)
-        self._in_place_of_needles: Values | None = None
+        self._changes: list[Callable[[Values], Values]] = []
+
+    def with_values(self, change: Callable[[Values], Values]) -> Setting:
+        """From now on, a tensor has what `change` makes of the values that are asked for."""
+        self._changes.insert(0, change)
+        return self
 
     def without_needles(self, values: Values) -> Setting:
         """From now on, a tensor that would have had needles has these values."""
-        self._in_place_of_needles = values
+        return self.with_values(lambda asked: values if asked.needle else asked)
+
+    def shaped(self, shape: Shape, axis: int = 0) -> Setting:
+        """From now on, this shape takes the layout's place."""
+        self.shape, self.axis, self.length, self.size = shape, axis, shape[axis], math.prod(shape)
         return self
 
     @property
@@ -72,8 +110,8 @@ class Setting:
 
     def tensor(self, values: Values = SIGNED, shape: Shape | None = None, dtype: DTypeLike = None) -> Tensor:
         kind = np.dtype(dtype or self.dtype)
-        if values.needle and self._in_place_of_needles:
-            values = self._in_place_of_needles
+        for change in self._changes:
+            values = change(values)
         pattern = self._random.permutation(values.pattern(self.scale.period, kind)).astype(kind)
         needles = self._needles(values.needle(self.length)) if values.needle else {}
         return Tensor(self.shape if shape is None else shape, pattern, needles)
@@ -136,9 +174,10 @@ class Setting:
         if not self._rows_are_long:
             return {position: height * (1 + rank / 8) for rank, position in enumerate(self.anchors(self.size))}
         rows = self.size // self.length
-        stride, row_stride = (rows, 1) if self.axis == 0 else (1, self.length)
+        stride = math.prod(self.shape[self.axis + 1 :])
+        firsts = [row // stride * stride * self.length + row % stride for row in range(rows)]
         return {
-            position * stride + row * row_stride: height * (1 + rank / 8 + row % 7 / 64)
+            first + position * stride: height * (1 + rank / 8 + row % 7 / 64)
             for rank, position in enumerate(self.positions)
-            for row in range(rows)
+            for row, first in enumerate(firsts)
         }

@@ -17,15 +17,16 @@ from largetensor.cases.records import Case
 from largetensor.cases.tensors import SIGNED, ZEROS, Tensor
 from largetensor.model.scale import Scale
 from largetensor.oracle.algebra import reshape
-from largetensor.oracle.expectations import Equals, Expectation
+from largetensor.oracle.dtypes import stored_as
+from largetensor.oracle.expectations import Equals, Expectation, Formula
 from largetensor.oracle.folded import Folded, Shape
 from largetensor.oracle.samples import Period, PerSample
 from largetensor.oracle.scan import POISON
 
 #: The names of inputs, and the head gradients from which their gradients are wanted.
 Gradient = tuple[list[str], list[np.ndarray]]
-#: Gives the library's own answers, from an operator's name, the code and small inputs.
-Library = Callable[[str, str, dict[str, np.ndarray], Gradient | None], list[np.ndarray]]
+#: Gives the library's own answers, from an operator's name, the code, small inputs, and those that are written to.
+Library = Callable[[str, str, dict[str, np.ndarray], list[str], Gradient | None], list[np.ndarray]]
 
 
 class _Name(str):
@@ -42,6 +43,14 @@ def _expectation(value: Folded | Expectation) -> Expectation:
     return Equals(value.untracked()) if isinstance(value, Folded) else value
 
 
+def _stored(answer: Folded | Expectation, dtype: np.dtype) -> Folded | Expectation:
+    if isinstance(answer, Equals):
+        return Equals(Folded(stored_as(answer.values.core, dtype), answer.values.folds), answer.shape)
+    if isinstance(answer, Formula):
+        return replace(answer, function=lambda positions: stored_as(answer.function(positions), dtype))
+    return Folded(stored_as(answer.core, dtype), answer.folds) if isinstance(answer, Folded) else answer
+
+
 class Problem:
     """Only a case that `asks_mxnet` needs a `library`, and only for what must come out."""
 
@@ -52,13 +61,20 @@ class Problem:
         self.inputs = self._arguments.tensors
         self._variables = [name for name, tensor in self.inputs.items() if not tensor.constant]
 
-    @cached_property
-    def code(self) -> str:
-        """What is run, what the report shows and what a reproduction holds: all one text."""
+    def _code(self, resized: dict[int, int]) -> str:
+        """`resized` gives other numbers for keywords that are lengths."""
         positional, keywords = self._arguments.substituted({name: _Name(name) for name in self.inputs})
+        keywords = {
+            name: resized.get(value, value) if type(value) is int else value for name, value in keywords.items()
+        }
         spelt = {name: repr(value) for name, value in (keywords | self.case.record.options).items()}
         listed = ", ".join([*map(repr, positional), *(f"{name}={text}" for name, text in spelt.items())])
         return self.case.record.template.format(call=f"{self.case.op}({listed})", **spelt)
+
+    @cached_property
+    def code(self) -> str:
+        """What is run, what the report shows and what a reproduction holds: all one text."""
+        return self._code({})
 
     @cached_property
     def _folded(self) -> dict[str, Folded]:
@@ -74,27 +90,44 @@ class Problem:
         with np.errstate(all="ignore"):
             return function(*leading, *positional, **wanted)
 
-    def _per_sample(self, function: Callable | None, heads: Sequence[Folded] = ()) -> list[Folded]:
-        period = Period([*self._folded.values(), *heads])
-        arrays = {name: period.cut(folded) for name, folded in self._folded.items()}
-        if function:
-            return [period.extended(answer) for answer in _listed(self._evaluate(function, arrays=arrays))]
+    def _in_one_period(self, heads: Sequence[Folded] = ()) -> tuple[Period, dict[str, np.ndarray]]:
+        assert isinstance(self.case.record.reference, PerSample)
+        period = self.case.record.reference.period([*self._folded.values(), *heads])
+        return period, {name: period.cut(folded) for name, folded in self._folded.items()}
+
+    def _asked(self, heads: Sequence[Folded] = ()) -> tuple[Period, list[np.ndarray]]:
+        """The library's answers for one period, or with `heads`, its gradients."""
         assert self._library
+        period, arrays = self._in_one_period(heads)
         arrays = {name: array.astype(self.inputs[name].dtype) for name, array in arrays.items()}
         gradient = (self._variables, [period.cut(head) for head in heads]) if heads else None
-        return [period.extended(answer) for answer in self._library(self.case.op, self.code, arrays, gradient)]
+        written = [name for name, tensor in self.inputs.items() if tensor.written]
+        code = self._code({period.fold.length: period.fold.count})
+        return period, self._library(self.case.op, code, arrays, written, gradient)
+
+    @cached_property
+    def _asked_forward(self) -> tuple[Period, list[np.ndarray]]:
+        return self._asked()
 
     @cached_property
     def _answers(self) -> list:
         reference = self.case.record.reference
-        if isinstance(reference, PerSample):
-            return self._per_sample(reference.function)
-        return _listed(self._evaluate(reference))
+        if not isinstance(reference, PerSample):
+            return _listed(self._evaluate(reference))
+        if reference.function:
+            period, arrays = self._in_one_period()
+            answers = _listed(self._evaluate(reference.function, arrays=arrays))
+        else:
+            period, answers = self._asked_forward
+        return [period.extended(answer) for answer in answers]
 
     @cached_property
     def forward(self) -> list[Expectation]:
         """One for each array that the call returns, then one for each other input that it writes to."""
-        return [_expectation(answer) for answer in self._answers]
+        answers = self._answers
+        if self.case.record.is_retyped:
+            answers = [_stored(answer, dtype) for answer, dtype in zip(answers, self.dtypes, strict=True)]
+        return [_expectation(answer) for answer in answers]
 
     @cached_property
     def heads(self) -> list[Tensor]:
@@ -105,7 +138,9 @@ class Problem:
 
     def _head(self, shape: Shape, wrt: Tensor) -> Tensor:
         size, dtype = math.prod(shape), self.case.record.options.get("dtype")
-        if size <= 4 * math.isqrt(size) * wrt.size:
+        # One period cannot give a shared input's gradient unless the head is 0 in all that repeats.
+        is_shared = self.case.asks_mxnet and self._in_one_period()[0].fold.length not in wrt.shape
+        if size <= 4 * math.isqrt(size) * wrt.size and not is_shared:
             # A normalization's gradient sums head times input along the axis, so that sum needs a needle in both.
             # A higher one would lay bare how the input's mean was rounded.
             shared = self._setting.farthest(wrt.needles) if size == wrt.size else {}
@@ -124,7 +159,8 @@ class Problem:
         wrt = self._folded[self.case.wrt]
         heads = [reshape(head.folded(), out.shape) for head, out in zip(self.heads, self.forward, strict=True)]
         if self.case.asks_mxnet:
-            return [Equals(self._per_sample(None, heads)[self._variables.index(self.case.wrt)])]
+            period, gradients = self._asked(heads)
+            return [Equals(period.extended(gradients[self._variables.index(self.case.wrt)]))]
         if self.case.record.gradient:
             return [_expectation(self._evaluate(self.case.record.gradient, *heads))]
         with np.errstate(all="ignore"):
@@ -132,9 +168,9 @@ class Problem:
         return [_expectation(reduce(add, shares))]
 
     @property
-    def elements(self) -> int:
-        """The size of the largest tensor in the call."""
-        return max([*(tensor.size for tensor in self.inputs.values()), *(math.prod(out.shape) for out in self.forward)])
+    def largest(self) -> Shape:
+        """The shape of the largest tensor in the call."""
+        return max([*(x.shape for x in self.inputs.values()), *(out.shape for out in self.forward)], key=math.prod)
 
     def describe(self) -> str:
         inputs = [f"# {name}: {tensor.dtype} {tensor.shape}" for name, tensor in self.inputs.items()]
@@ -154,9 +190,11 @@ class Problem:
     def dtypes(self) -> list[np.dtype]:
         """The dtype that each of `forward` must have. Unless the record says, it is the call's, or the data's."""
         record = self.case.record
+        if record.is_retyped and self.case.asks_mxnet:
+            return [answer.dtype for answer in self._asked_forward[1]]
         data = [self.inputs[name].dtype for name in self._variables]
         usual = (self._arguments.keywords | record.options).get("dtype") or (data[0] if data else self.dtype)
         written = [tensor.dtype for name, tensor in self.inputs.items() if tensor.written and name != "out"]
         stated = [usual if dtype is None else dtype for dtype in record.returns]
-        returned = [*stated, *[usual] * len(self.forward)][: len(self.forward) - len(written)]
+        returned = [*stated, *[usual] * len(self._answers)][: len(self._answers) - len(written)]
         return [np.dtype(dtype) for dtype in (*returned, *written)]

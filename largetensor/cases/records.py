@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from enum import Enum, auto
 from functools import cache, cached_property
 from typing import Any
 
@@ -38,6 +39,15 @@ class Arguments:
         return swap(list(self.positional)), {name: swap(value) for name, value in self.keywords.items()}
 
 
+class Nature(Enum):
+    """It decides how a record is carried over to other dtypes and ranks."""
+
+    ELEMENTWISE = auto()
+    MOVE = auto()
+    DRAW = auto()
+    OTHER = auto()
+
+
 @dataclass(frozen=True)
 class Record:
     op: str
@@ -62,6 +72,16 @@ class Record:
     needs_real_output: bool = False
     #: The code that leaves the result in `out`. It may use `{call}` and the keywords.
     template: str = "out = {call}"
+    nature: Nature = Nature.OTHER
+    #: Its arguments and its reference hold for a layout of any rank.
+    has_any_rank: bool = False
+    #: The other dtypes in which its arguments and its reference make sense, if not in all.
+    other_dtypes: tuple[str, ...] | None = None
+    #: The call writes its inputs to a file.
+    uses_disk: bool = False
+    #: The record from which it was generated, if it was, and whether it differs from that in its dtype.
+    origin: Record | None = None
+    is_retyped: bool = False
 
     def named(self, mode: str) -> Record:
         return replace(self, mode=mode)
@@ -71,10 +91,16 @@ class Record:
         return replace(self, op=op, has_onednn_path=False)
 
     def on(self, *layouts: str) -> Record:
-        return replace(self, layouts=layouts)
+        return replace(self, layouts=layouts, has_any_rank=False)
+
+    def in_any_rank(self) -> Record:
+        return replace(self, has_any_rank=True)
 
     def typed(self, *dtypes: str) -> Record:
         return replace(self, dtypes=dtypes)
+
+    def otherwise_in(self, *dtypes: str) -> Record:
+        return replace(self, other_dtypes=dtypes)
 
     def returning(self, *dtypes: str | None) -> Record:
         return replace(self, returns=dtypes)
@@ -104,14 +130,15 @@ class Record:
         return cache(lambda layout: self.arguments(Setting(layout, Scale.of(TINY), self.dtypes[0], 0)))
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "specimen"}
+        return {name: value for name, value in vars(self).items() if name != "specimen"} | {"origin": None}
 
     def cases(self, family: str) -> Iterator[Case]:
         paths = (False, True) if self.has_onednn_path else (False,)
+        dtype = self.dtypes[0] if self.is_retyped else ""
         for place, layout in enumerate(self.layouts):
             for turn, (wrt, direction) in enumerate(self._directions(layout).items()):
                 for native in paths:
-                    parts = (self.op, self.mode, layout, "native" if native else "", direction)
+                    parts = (self.op, self.mode, layout, "native" if native else "", direction, dtype)
                     depth = place + 2 * turn + (3 if native else 0)
                     yield Case("/".join(filter(None, parts)), family, self, layout, wrt, native, depth)
 
@@ -150,6 +177,13 @@ class Case:
     @property
     def direction(self) -> Direction:
         return "backward" if self.wrt else "forward"
+
+    @property
+    def rank(self) -> int:
+        """That of its largest input, or without one, of its layout."""
+        tensors = self.record.specimen(self.layout).tensors.values()
+        largest = max(tensors, key=lambda tensor: tensor.size, default=None)
+        return len(largest.shape if largest else Setting(self.layout, Scale.of(TINY), "", 0).shape)
 
     @property
     def asks_mxnet(self) -> bool:

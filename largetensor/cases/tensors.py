@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from largetensor.oracle.dtypes import is_float
 from largetensor.oracle.folded import Folded, Shape
 
 
@@ -69,7 +70,7 @@ class Between:
     def pattern(self, period: int, dtype: np.dtype) -> np.ndarray:
         half = period // 2
         steps = np.array([*range(2, half + 1), *range(-half, -1), 1, half + 1, -half - 2])
-        if dtype.kind != "f":
+        if not is_float(dtype):
             return steps
         return (self.low + self.high + (self.high - self.low) * steps / 2 ** (half + 2).bit_length()) / 2
 
@@ -98,6 +99,7 @@ def towering(length: int) -> float:
     return 2.0 ** (16 + math.ceil(math.log2(length)))
 
 
+FLOATS = ("float16", "float64", "bfloat16")
 SIGNED = Between(-1, 1)
 WIDE = Between(-8, 8)
 POSITIVE = Between(0.25, 4.25)

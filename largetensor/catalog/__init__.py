@@ -9,13 +9,14 @@ from dataclasses import replace
 from functools import cache
 
 from largetensor.cases.records import Case, Record
+from largetensor.cases.variants import in_higher_ranks, in_other_dtypes
 
 #: In the order of the notebook's sections.
 FAMILIES = (
     *("creation", "conversion", "random", "arithmetic", "comparison", "rounding", "trigonometry", "exponential"),
     *("reduction", "shape", "split_join", "indexing", "ordering", "sequence", "layers", "activation", "normalization"),
     *("bitwise", "linalg", "convolution", "recurrent", "detection", "image", "optimizer", "quantized", "sparse"),
-    "graph",
+    *("graph", "io"),
 )
 #: Where an operator that is not in the catalogue goes.
 OWN_FAMILY = "own"
@@ -33,7 +34,11 @@ def cases_of(records: Iterable[Record], family: str) -> list[Case]:
 @cache
 def catalogue() -> tuple[Case, ...]:
     tables = {family: importlib.import_module(f"{__name__}.{family}").OPERATORS for family in FAMILIES}
-    return tuple(case for family, records in tables.items() for case in cases_of(records, family))
+    return tuple(
+        case
+        for family, records in tables.items()
+        for case in cases_of([*records, *in_higher_ranks(records), *in_other_dtypes(records)], family)
+    )
 
 
 def family_of(op: str) -> str:

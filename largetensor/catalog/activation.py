@@ -138,7 +138,11 @@ OPERATORS = [
     elementwise("nd.smooth_l1", lambda x: np.where(abs(x) < 1, x * x / 2, abs(x) - 0.5), Between(-3, 3), scalar=1),
     reduces("nd.softmin", lambda x, axis: softmax(-x, axis), Between(39, 41, lambda length: -2)),
     computes("nd.SoftmaxActivation", softmax, lambda s: args(s.tensor(LOGITS))).on(*LAST_AXIS),
-    computes("nd.masked_softmax", masked_softmax, with_mask).on(*PLANAR),
+    computes("nd.SoftmaxActivation", softmax, lambda s: args(s.x)).otherwise_in()
+        .on("rank3-leading", "rank4-axis0", "rank4-axis2", "rank5-axis0"),
+    computes("nd.SoftmaxActivation", lambda x: softmax(x, 1), lambda s: args(s.x), mode="channel")
+        .on("rank3-axis2", "rank4-axis0", "rank4-axis3", "rank5-axis2"),
+    computes("nd.masked_softmax", masked_softmax, with_mask).on(*PLANAR).in_any_rank(),
     computes("nd.masked_log_softmax", masked_log_softmax, with_mask).on(*PLANAR).with_gradient(masked_log_slope),
     *(evenly(reduces(op, f, LOGITS)) for op, f in {"nd.softmax": softmax, "nd.log_softmax": log_softmax}.items()),
 ]  # fmt: skip

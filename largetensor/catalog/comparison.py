@@ -22,6 +22,7 @@ from largetensor.cases.layouts import (
 from largetensor.cases.records import Arguments, Record
 from largetensor.cases.tensors import (
     BITS,
+    FLOATS,
     SIGNED,
     UNTIED,
     Between,
@@ -90,8 +91,8 @@ OPERATORS = [
     *binary(chooses("np.fmin", np.fmin), 0.3),
     *(stepwise(f"np.{f.__name__}", f, ODD) for f in (np.isnan, np.isinf, np.isfinite, np.isposinf, np.isneginf)),
     stepwise("np.nan_to_num", lambda x: np.nan_to_num(x, nan=3, posinf=4, neginf=5), ODD, nan=3, posinf=4, neginf=5),
-    gives("nd.all_finite", all_finite, spoilt(np.inf)),
-    gives("nd.multi_all_finite", all_finite, spoilt(np.inf), num_arrays=1),
+    gives("nd.all_finite", all_finite, spoilt(np.inf)).returning("float32").otherwise_in(*FLOATS),
+    gives("nd.multi_all_finite", all_finite, spoilt(np.inf), num_arrays=1).returning("float32").otherwise_in(*FLOATS),
     gives("nd.contrib.allclose", lambda x, y: np.min(x == y),
           lambda s: args(*spoilt(2)(s).positional, s.listed([1], s.shape, s.dtype))).returning("uint8"),
 ]  # fmt: skip

@@ -9,6 +9,7 @@ from largetensor.cases.kinds import (
     stepwise,
 )
 from largetensor.cases.layouts import (
+    SHAPES,
     VECTOR,
     Setting,
 )
@@ -46,8 +47,9 @@ OPERATORS = [
     rearranges("NDArray.asnumpy", same).forward_only(),
     *casts("NDArray.astype"),
     *casts("nd.cast"),
-    rearranges("NDArray.tostype", csr_parts, sparse, stype="csr").forward_only().returning(None, "int64", "int64"),
-    rearranges("NDArray.tostype", row_sparse_parts, sparse, stype="row_sparse").forward_only()
+    rearranges("NDArray.tostype", csr_parts, sparse, stype="csr").on(*SHAPES).forward_only()
+        .returning(None, "int64", "int64"),
+    rearranges("NDArray.tostype", row_sparse_parts, sparse, stype="row_sparse").on(*SHAPES).forward_only()
         .returning(None, "int64"),
     rearranges("NDArray.tostype", same, stype="default").on(*VECTOR),
     rearranges("NDArray.copy", same).both_paths(),

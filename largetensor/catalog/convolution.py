@@ -7,17 +7,20 @@ from typing import Any
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from largetensor.cases.batches import N, batched, part
+from largetensor.cases.batches import COUNT, N, batched, in_turn, part, weights
 from largetensor.cases.kinds import args, computes, rearranges
 from largetensor.cases.layouts import MATRICES, Setting
-from largetensor.cases.records import Arguments
-from largetensor.cases.tensors import POSITIVE, Between
+from largetensor.cases.records import Arguments, Record
+from largetensor.cases.tensors import POSITIVE, TOWERING, Between
 from largetensor.catalog.shape import image
+from largetensor.oracle.folded import Shape
 from largetensor.oracle.formulas import Array, depth_to_space, space_to_depth
 
 IMAGES, FILTERS = part(N, 2, 6, 6), part(2, 2, 3, 3)
 TWO_BY_TWO = {"kernel": (2, 2), "num_filter": 1, "no_bias": True}
 THREE_BY_THREE: dict[str, Any] = {"kernel": (3, 3), "num_filter": 2, "no_bias": True}
+#: Otherwise oneDNN reorders the filters where they lie, which a tile cannot take.
+TRAINING = "with autograd.train_mode():\n    out = {call}"
 #: Affine maps that keep the sampling grid inside the image.
 MAPS = part(N, 6, values=Between(-0.3, 0.3))
 
@@ -48,6 +51,35 @@ def quarter(s: Setting) -> Arguments:
     return args(s.tensor(shape=(1, 1, *s.blocked())))
 
 
+def convolves(op: str) -> list[Record]:
+    """Each axis of the sample in turn, in one to three dimensions. Each filter's gradient is checked too."""
+
+    def over(shape: Shape) -> Record:
+        space = len(shape) - 2
+        window: dict[str, Any] = {"kernel": (3,) * space, "pad": (1,) * space}
+        return batched(op, None, part(*shape), weights(2, 2, *[3] * space), num_filter=2, no_bias=True, **window)
+
+    def pointwise(x: Shape, filters: Shape, **options: Any) -> Record:
+        record = batched(op, None, part(*x), weights(*filters), kernel=(1, 1), no_bias=True, **options)
+        return record.written_as(TRAINING)
+
+    many = (N, 2, 1, 1) if op == "nd.Convolution" else (2, N, 1, 1)
+    records = [
+        *in_turn(lambda shape: over(shape).named("1d"), (2, 2, 4), width=2),
+        *in_turn(lambda shape: over(shape).named("2d"), (2, 2, 4, 4), batch=0, height=2, width=3),
+        *in_turn(lambda shape: over(shape).named("3d"), (2, 2, 3, 3, 3), batch=0, depth=2, width=4),
+        pointwise((2, 2, 2, 2), many, num_filter=COUNT, output=8).named("filters").forward_only(),
+        pointwise((2, N, 2, 2), (N, 1, 1, 1), num_filter=COUNT, num_group=COUNT).named("groups"),
+    ]
+    return [record.both_paths() for record in records]
+
+
+def many_channels(s: Setting) -> Arguments:
+    return args(s.tensor(TOWERING).reshape(*s.shape, 1, 1), s.tensor(POSITIVE).reshape(*s.shape, 1, 1))
+
+
+PLANES = part(2, N, 4, 4)
+
 OPERATORS = [
     computes("nd.Convolution", slides, filtered(lambda s: s.shape), **TWO_BY_TWO).named("").on(*MATRICES).both_paths(),
     batched("nd.Convolution", convolved, IMAGES, FILTERS, **THREE_BY_THREE).named("batch").both_paths(),
@@ -72,4 +104,21 @@ OPERATORS = [
     batched("nd.BilinearSampler", None, IMAGES, IMAGES),
     batched("nd.SpatialTransformer", None, IMAGES, MAPS,
             transform_type="affine", sampler_type="bilinear", target_shape=(6, 6)).named(""),
+    *convolves("nd.Convolution"),
+    *convolves("nd.Deconvolution"),
+    computes("nd.Convolution", lambda x, weight: np.einsum("nchw,fchw->nfhw", x, weight), many_channels,
+             kernel=(1, 1), num_filter=2, no_bias=True).named("channels").on("long-last").both_paths()
+        .written_as(TRAINING),
+    batched("nd.im2col", None, part(N, 2, 3, 3, 3), output=128, kernel=(2, 2, 2)).named("3d"),
+    batched("nd.im2col", None, part(1, N, 2, 2, 1), kernel=(1, 1, 1)).named("3d-channels"),
+    *in_turn(lambda shape: batched("nd.Correlation", lambda x, y: (x * y).mean(1, keepdims=True), part(*shape),
+                                   part(*shape), max_displacement=0), (2, 2, 4, 4), height=2, width=3),
+    *(record.named(f"{record.mode}-channels".strip("-")) for record in (
+        batched("nd.UpSampling", None, PLANES, output=128, scale=2, sample_type="nearest"),
+        batched("nd.contrib.AdaptiveAvgPooling2D", None, PLANES, output_size=(2, 2)).both_paths(),
+        batched("nd.contrib.BilinearResize2D", None, PLANES, height=3, width=5),
+        batched("nd.BilinearSampler", None, PLANES, part(2, 2, 4, 4)),
+        batched("nd.SpatialTransformer", None, PLANES, part(2, 6, values=Between(-0.3, 0.3)),
+                transform_type="affine", sampler_type="bilinear", target_shape=(4, 4)).named(""),
+    )),
 ]  # fmt: skip

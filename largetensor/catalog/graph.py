@@ -9,11 +9,13 @@ from largetensor.cases.batches import N, batched, part
 from largetensor.cases.kinds import args, elementwise, filled, gives, rearranges
 from largetensor.cases.layouts import VECTOR, Setting
 from largetensor.cases.records import Arguments, Record
-from largetensor.cases.tensors import BITS, POSITIVE, SIGNED, Between
+from largetensor.cases.tensors import BITS, FLOATS, POSITIVE, SIGNED, Between
+from largetensor.catalog import blocks
 from largetensor.catalog.convolution import FILTERS, IMAGES, convolved
 from largetensor.oracle.formulas import same
 
 UNIT = Between(0, 1)
+NUMBERS = (*FLOATS, "int64", "int32", "int8", "uint8")
 
 
 def passes_on(op: str, **options: Any) -> Record:
@@ -49,6 +51,9 @@ OPERATORS = [
     batched("nd.SVMOutput", same, part(N, 4), part(N, values=BITS, constant=True)),
     compiled(batched("mxnet.sym.FullyConnected", lambda x, y: np.maximum(x @ y.T, 0), part(N, 64), part(4, 64)),
              "mxnet.sym.relu(mxnet.sym.FullyConnected(a, b, num_hidden=4, no_bias=True))", "ONEDNN").named("fused"),
+    compiled(batched("mxnet.sym.FullyConnected", lambda x, y: np.maximum(x @ y.T, 0), part(N, 2), part(2, 2)),
+             "mxnet.sym.relu(mxnet.sym.FullyConnected(a, b, num_hidden=2, no_bias=True))", "ONEDNN")
+        .named("fused-rows"),
     compiled(batched("mxnet.sym.Convolution", lambda x, y: np.maximum(convolved(x, y), 0), IMAGES, FILTERS),
              "mxnet.sym.Activation(mxnet.sym.Convolution(a, b, kernel=(3, 3), num_filter=2, no_bias=True), 'relu')",
              "ONEDNN").named("fused"),
@@ -58,7 +63,7 @@ OPERATORS = [
     batched("nd._internal._sg_onednn_selfatt_valatt", None, part(N, 2, 4, 4), part(N, 4, 24), heads=2).forward_only(),
     compiled(elementwise("mxnet.sym.contrib.cond", np.subtract, SIGNED, POSITIVE),
              "mxnet.sym.contrib.cond(mxnet.sym.ones(1), lambda: a - b, lambda: b - a)"),
-    compiled(rearranges("mxnet.sym.contrib.foreach", np.negative).on("long-last"),
+    compiled(rearranges("mxnet.sym.contrib.foreach", np.negative).on("long-last").otherwise_in(*NUMBERS),
              "mxnet.sym.contrib.foreach(lambda row, state: (-row, state), a, [])[0]"),
     compiled(elementwise("mxnet.sym.contrib.while_loop", np.negative),
              "mxnet.sym.contrib.while_loop(lambda v: mxnet.sym.ones(1), lambda v: ([], [-v]), [a], 1)[1][0]"),
@@ -72,4 +77,5 @@ OPERATORS = [
         .written_as("out = npx.while_loop(lambda v: np.ones(1), lambda v: ([], [-v]), [x], 1)[1][0]"),
     gives("npx.constraint_check", lambda x: np.min(x, keepdims=True), last_is_false).typed("bool").returning("float32")
         .written_as("try:\n    out = {call}.asnumpy().astype('float32')\nexcept ValueError:\n    out = np.zeros(1)"),
+    *blocks.OPERATORS,
 ]  # fmt: skip

@@ -45,7 +45,7 @@ def widened(s: Setting) -> Arguments:
 FACTOR: dict[str, Any] = {"min_factor": 1.5, "max_factor": 1.5}
 
 OPERATORS = [
-    transforms("nd.image.to_tensor", lambda x: np.moveaxis(x, 2, 0) / 255),
+    transforms("nd.image.to_tensor", lambda x: np.moveaxis(x, 2, 0) / 255).returning("float32"),
     batched("nd.image.to_tensor", lambda x: np.moveaxis(x, 3, 1) / 255, BATCH).named("batch").forward_only(),
     computes("nd.image.normalize", lambda x: (x - 0.25) / 2, lambda s: args(s.x.reshape(1, *s.shape)), mean=0.25, std=2)
         .on(*MATRICES),

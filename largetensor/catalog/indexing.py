@@ -52,7 +52,7 @@ PARTS = {
 
 
 def key(s: Setting, part: slice | int) -> Any:
-    return (slice(None), part) if s.axis else part
+    return (*[slice(None)] * s.axis, part) if s.axis else part
 
 
 def slices(mode: str, part: Callable) -> list[Record]:
@@ -68,7 +68,7 @@ def slices(mode: str, part: Callable) -> list[Record]:
         return s.tensor(POSITIVE, s.resized(len(range(s.length)[part(s.length)])))
 
     records = [
-        moves("nd.slice", lambda x, begin, end, step=(None, None): x[tuple(map(slice, begin, end, step))], bounds)
+        moves("nd.slice", lambda x, begin, end, step=(None,) * 5: x[tuple(map(slice, begin, end, step))], bounds)
             .both_paths(),
         moves("NDArray.__getitem__", operator.getitem, lambda s: args(s.x, key(s, part(s.length)))),
         moves("NDArray.__setitem__", assigned, lambda s: overwritten(s, values(s))).forward_only(),
@@ -102,6 +102,18 @@ def coordinates(s: Setting) -> Array:
     return np.array(np.unravel_index(s.anchors(s.size), s.shape))
 
 
+def at_coordinates(s: Setting) -> Arguments:
+    return args(s.x, s.listed(coordinates(s).ravel(), coordinates(s).shape))
+
+
+def flattened(spots: Array, shape: tuple[int, ...]) -> Array:
+    return np.ravel_multi_index(spots.dense().astype(int), shape)
+
+
+def scattered(values: Array, spots: Array, shape: tuple[int, ...]) -> Array:
+    return Folded.repeating(np.zeros(1), shape, dict(zip(flattened(spots, shape), values.dense(), strict=True)))
+
+
 def retyped(indices: Tensor, dtype: str) -> Tensor:
     return replace(indices, pattern=indices.pattern.astype(dtype))
 
@@ -128,7 +140,7 @@ OPERATORS = [
     moves("nd.take", lambda x, i, axis: np.take(x, i, axis), many).named("many").on(*LONG_AXIS),
     moves("nd.take", lambda x, i, axis: np.take(x, i % x.shape[axis], axis), few(-1), mode="wrap").on(*LONG_AXIS),
     moves("nd.take", lambda x, i, axis: np.take(x, i, axis), few(), mode="raise").on(*LONG_AXIS),
-    moves("nd.pick", picked, lambda s: args(s.x, s.picks(), axis=s.axis)).on(*PLANAR),
+    moves("nd.pick", picked, lambda s: args(s.x, s.picks(), axis=s.axis)).on(*PLANAR).in_any_rank(),
     moves("nd.pick", lambda x, i, axis: picked(x, i % x.shape[axis], axis),
           lambda s: args(s.x, s.picks(-s.length), axis=s.axis), mode="wrap").on(*MATRICES),
     *(record for mode, part in PARTS.items() for record in slices(mode, part)),
@@ -163,6 +175,12 @@ OPERATORS = [
     gives("nd.onehot_encode", lambda i, out: one_hot(i, out.shape[1]),
           lambda s: args(retyped(s.picks(), s.dtype), s.x.as_written())).on(*LAST_AXIS),
     moves("nd.gather_nd", lambda x, rows: x[rows[0]], lambda s: args(s.x, far_rows(s))).on(*FIRST_AXIS, *VECTOR),
+    moves("nd.gather_nd", lambda x, spots: Folded.of(x.at(flattened(spots, x.shape))), at_coordinates)
+        .named("coordinates").on(*MATRICES).in_any_rank()
+        .with_gradient(lambda head, x, spots: scattered(head, spots, x.shape)),
+    moves("nd.scatter_nd", scattered,
+          lambda s: args(s.tensor(POSITIVE, coordinates(s).shape[1:]), at_coordinates(s).positional[1], shape=s.shape))
+        .named("coordinates").on(*MATRICES).in_any_rank().forward_only(),
     moves("nd.scatter_nd", lambda new, rows, shape: rows_replaced(Folded.zeros(shape), rows[0], new),
           lambda s: args(new_rows(s), far_rows(s), shape=s.shape)).on(*FIRST_AXIS),
     moves("npx.index_update", lambda x, rows, new: rows_replaced(x, rows[0], new),

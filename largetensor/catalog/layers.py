@@ -5,13 +5,14 @@ from typing import Any
 
 import numpy as np
 
+from largetensor.cases.batches import N, batched, in_turn, part, weights
 from largetensor.cases.kinds import args, computes, elementwise, rearranges
 from largetensor.cases.layouts import LAST_AXIS, MATRICES, PLANAR, VECTOR, Setting
 from largetensor.cases.records import Arguments, Record
 from largetensor.cases.tensors import LOUD, POSITIVE, TOWERING, Tensor
 from largetensor.catalog.shape import image, images
 from largetensor.oracle.chance import Dropped
-from largetensor.oracle.folded import Folded
+from largetensor.oracle.folded import Folded, Shape
 from largetensor.oracle.formulas import Array, affine, depth_to_space, same
 
 GLUON_DENSE = """layer = gluon.nn.Dense({num_hidden}, in_units=x.shape[1])
@@ -68,6 +69,19 @@ def pools(kind: str, pool: Callable) -> list[Record]:
     return [record.both_paths() if kind in ("max", "avg") else record for record in records]
 
 
+def pools_inside(kind: str) -> list[Record]:
+    def over(shape: Shape) -> Record:
+        space = len(shape) - 2
+        record = batched("nd.Pooling", None, part(*shape), pool_type=kind, kernel=(3,) * space, pad=(1,) * space)
+        return (record.with_real_output() if kind == "max" else record).named(f"{kind}-{space}d").both_paths()
+
+    return [
+        *in_turn(over, (2, 2, 4), width=2),
+        *in_turn(over, (2, 2, 4, 4), channels=1),
+        *in_turn(over, (2, 2, 3, 3, 3), batch=0, depth=2, width=4),
+    ]
+
+
 def drops(**options: Any) -> Record:
     record = computes("nd.Dropout", lambda x: Dropped(2 * x, 0.5), lambda s: args(s.x), p=0.5, mode="always", **options)
     return record.with_gradient(lambda head, x: Dropped(2 * head, 0.5)).typed("float32", "float16")
@@ -101,4 +115,9 @@ OPERATORS = [
     rearranges("nd.col2im", side_by_side, columns, kernel=(2, 2), stride=(2, 2)).on(*MATRICES).typed("float32"),
     computes("nd.col2im", overlapping, lambda s: args(s.x.reshape(1, *s.shape), output_size=(1, s.length + 1)),
              kernel=(1, 2)).named("overlapping").on("long-last"),
+    batched("nd.col2im", None, part(N, 16, 8), output_size=(3, 3, 3), kernel=(2, 2, 2)).named("3d"),
+    batched("nd.col2im", None, part(1, N, 4), output_size=(2, 2, 1), kernel=(1, 1, 1)).named("3d-channels"),
+    *(record for kind in ("max", "avg") for record in pools_inside(kind)),
+    *in_turn(lambda shape: batched("nd.FullyConnected", None, part(*shape), weights(4, 4), num_hidden=4, no_bias=True,
+                                   flatten=False).named("").both_paths(), (2, 2, 4), batch=0, time=1),
 ]  # fmt: skip

@@ -9,7 +9,7 @@ from largetensor.cases.batches import N, batched, part
 from largetensor.cases.kinds import args, computes
 from largetensor.cases.layouts import LAST_AXIS, MATRICES, Setting
 from largetensor.cases.records import Arguments, Record
-from largetensor.cases.tensors import POSITIVE, TOWERING
+from largetensor.cases.tensors import FLOATS, POSITIVE, TOWERING
 from largetensor.oracle.folded import Folded
 from largetensor.oracle.formulas import Array
 
@@ -97,7 +97,7 @@ OPERATORS = [
     *(batched(op, np.linalg.cholesky, DEFINITE) for op in ("nd.linalg.potrf", "np.linalg.cholesky")),
     batched("nd.linalg.potri", lambda a: np.linalg.inv(a @ flipped(a)), TRIANGULAR),
     batched("np.linalg.solve", np.linalg.solve, REGULAR, ANY),
-    batched("np.linalg.pinv", np.linalg.pinv, REGULAR).forward_only(),
+    batched("np.linalg.pinv", np.linalg.pinv, REGULAR).forward_only().otherwise_in(),
     batched("np.linalg.pinv", np.linalg.pinv, REGULAR, rtol=1e-6).named("cutoff").forward_only(),
     batched("np.linalg.pinv", np.linalg.pinv, REGULAR, part(1, values=[1e-6])).named("tensor-cutoff").forward_only(),
     batched("np.linalg.matrix_rank", np.linalg.matrix_rank, DEFICIENT).forward_only().returning("int64"),
@@ -111,5 +111,5 @@ OPERATORS = [
     batched("np.linalg.svd", None, REGULAR),
     *(batched(f"np.linalg.{name}", None, DEFINITE).forward_only() for name in ("eig", "eigh", "eigvals")),
     computes("np.linalg.lstsq", lambda a, b: product(Folded.of(np.linalg.inv(a.dense())), b), small_solution)
-        .on("long-last").forward_only().written_as("out = {call}[0]"),
+        .on("long-last").forward_only().written_as("out = {call}[0]").otherwise_in(*FLOATS),
 ]  # fmt: skip

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from largetensor.cases.batches import N, batched, part
+from largetensor.cases.batches import COUNT, N, batched, in_turn, part
 from largetensor.cases.kinds import (
     args,
     computes,
@@ -22,6 +22,7 @@ from largetensor.cases.tensors import (
     Between,
     Tensor,
 )
+from largetensor.oracle.folded import Shape
 from largetensor.oracle.formulas import (
     Array,
     scaled,
@@ -81,6 +82,22 @@ def by_channel(x: Array, gamma: Array, beta: Array, mean: Array, var: Array) -> 
     return scaled(x - spread(mean, 1, 4), gamma / np.sqrt(var + EPS), beta, 1)
 
 
+def with_statistics(op: str, **options: Any) -> list[Record]:
+    """Each axis of an image in turn, with the statistics given."""
+
+    def over(shape: Shape) -> Record:
+        given = [part(shape[1], values=POSITIVE, constant=True)] * 4
+        return batched(op, by_channel, part(*shape), *given, eps=EPS, fix_gamma=False, use_global_stats=True, **options)
+
+    return in_turn(lambda shape: over(shape).named(""), (2, 2, 2, 2), channels=1, height=2, width=3)
+
+
+def in_images(s: Setting) -> Arguments:
+    x = s.shaped((-(-s.size // 8), 2, 2, 2)).tensor(LOUD)
+    mean, var = (s.tensor(values, (2,)).as_constant() for values in (SHIFTS, POSITIVE))
+    return args(x, **scales(s, 2), moving_mean=mean, moving_var=var)
+
+
 OPERATORS = [
     computes("nd.L2Normalization", lambda x: unit_length(x, 1, EPS), lambda s: args(s.tensor(LOUD)), eps=EPS)
         .on(*LAST_AXIS),
@@ -101,4 +118,17 @@ OPERATORS = [
             key="norm", eps=EPS, fix_gamma=False, use_global_stats=True).named(""),
     batched("nd.contrib.BatchNormWithReLU", lambda *given: np.maximum(by_channel(*given), 0), MAPS, *[CHANNELS] * 4,
             eps=EPS, fix_gamma=False, use_global_stats=True).named("").forward_only(),
+    computes("nd.BatchNorm", lambda x, gamma, beta: scaled(standardised(x, (0, 2, 3), EPS), gamma, beta, 1), in_images,
+             eps=EPS, fix_gamma=False, momentum=1).named("training-images").on("vector").written_as(TRAINING)
+        .both_paths(),
+    *(record.both_paths() for record in with_statistics("nd.BatchNorm")),
+    *with_statistics("nd.contrib.SyncBatchNorm", key="norm"),
+    *in_turn(lambda shape: batched("nd.LRN", None, part(*shape), nsize=3, alpha=3, beta=0.75, knorm=2).both_paths(),
+             (2, 4, 2, 2), channels=1, height=2, width=3),
+    batched("nd.GroupNorm", None, part(2, N, 4), *[part(N, values=POSITIVE)] * 2, num_groups=COUNT, eps=EPS)
+        .named("groups"),
+    computes("nd.GroupNorm", lambda x, gamma, beta: scaled(standardised(x, 2, EPS), gamma, beta, 1),
+             lambda s: args(s.tensor(LOUD).reshape(1, *s.shape), **scales(s, 2)), num_groups=2, eps=EPS)
+        .named("space").on("long-last"),
+    batched("nd.InstanceNorm", None, MAPS, CHANNELS, CHANNELS, eps=EPS).named("batch"),
 ]  # fmt: skip

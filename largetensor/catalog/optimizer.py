@@ -192,15 +192,15 @@ OPERATORS = [
         .named("swapped"),
     steps("nd.ftml_update", ftml, [POSITIVE, POSITIVE, SIGNED], t=1, **ONE, **ADAM),
     steps("nd.ftrl_update", ftrl, MOMENTS, lamda1=0, **ONE),
-    *(record.returning("float32")
-      for record in spellings("lamb_update_phase1 mp_lamb_update_phase1", first_phase, MOMENTS, t=1, wd=0, **ADAM)),
+    steps("nd.lamb_update_phase1", first_phase, MOMENTS, t=1, wd=0, **ADAM),
+    steps("nd.mp_lamb_update_phase1", first_phase, MOMENTS, t=1, wd=0, **ADAM).returning("float32"),
     *map(second_phase, ("nd.lamb_update_phase2", "nd.mp_lamb_update_phase2")),
     *layerwise("lamb", lamb, SIGNED),
     *layerwise("lans", lans, LOUD_HALF),
     elementwise("nd.multi_lars", lambda rate, w, g, decay: rate * w**0.5 / (g**0.5 + decay * w**0.5 + EPS),
                 *[POSITIVE] * 4, eta=1, eps=EPS).forward_only(),
     computes("nd.multi_sum_sq", lambda x: np.sum(x * x), lambda s: args(s.tensor(LOUD)), num_arrays=1)
-        .on(*VECTOR).forward_only(),
+        .on(*VECTOR).forward_only().returning("float32"),
     gives("nd.reset_arrays", lambda x: filled(x.shape, 0), lambda s: args(s.x.as_written()), num_arrays=1)
         .written_as("{call}\nout = None"),
 ]  # fmt: skip

@@ -52,13 +52,13 @@ OPERATORS = [
     moves("nd.sort", np.sort).forward_only(),
     moves("nd.sort", lambda x, axis: np.take_along_axis(x, np.argsort(-x, axis), axis), is_ascend=False)
         .named("descending").on(*UNTIED_ROWS),
-    gives("nd.argsort", where_sorted, along, dtype="int64").named("").on(*AXES),
-    gives("nd.topk", where_largest, top(3)).on(*AXES),
+    gives("nd.argsort", where_sorted, along, dtype="int64").named("").on(*AXES).in_any_rank(),
+    gives("nd.topk", where_largest, top(3)).on(*AXES).in_any_rank(),
     gives("nd.topk", where_largest, top(None)).named("count").on(*LONG_AXIS),
     reduces("nd.topk", lambda x, axis: np.max(x, axis, keepdims=True), k=1, ret_typ="value")
         .on("long-last", "long-first", *UNTIED_ROWS),
     gives("nd.topk", lambda x, axis, k: [largest(x, axis, k), where_largest(x, axis, k)], top(3), ret_typ="both")
-        .on(*LONG_AXIS).returning("float32", "int64"),
+        .on(*LONG_AXIS).returning(None, "int64"),
     finds("nd.topk", lambda x, axis: x == np.max(x, axis, keepdims=True), k=1, ret_typ="mask")
         .on("long-last", "long-first", *UNTIED_ROWS),
     gives("nd.argmax_channel", lambda x: np.argmax(x, 1), lambda s: args(s.tensor(LOUD))).on(*LAST_AXIS),

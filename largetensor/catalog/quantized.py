@@ -53,7 +53,7 @@ def tiles(s: Setting) -> tuple[int, int]:
     return -(-s.size // 512) * 8, 64
 
 
-OPERATORS = [
+RECORDS = [
     keeps("nd.contrib.quantize", same, "float32", out_type="int8").named("").on(*VECTOR, *MATRICES).both_paths(),
     gives("nd.contrib.quantize_v2", same, lambda s: args(s.tensor(BYTES)), out_type="int8", **CALIBRATED)
         .named("").on(*VECTOR, *MATRICES).written_as(VALUES_ONLY).both_paths().returning("int8"),
@@ -94,3 +94,5 @@ OPERATORS = [
     batched("nd.contrib.intgemm_fully_connected", None, ROWS, part(8, 64, values=DIGITS, dtype="int8"),
             num_hidden=8, no_bias=True, out_type="int32").named("").typed("int8").returning("int32"),
 ]  # fmt: skip
+#: A range means something in one dtype only.
+OPERATORS = [record.otherwise_in() for record in RECORDS]

@@ -117,7 +117,8 @@ OPERATORS = [
     *samplers("nd.random.normal", stats.norm, loc=(1, 64), scale=(2, 1 / 16)),
     *samplers("nd.random.poisson", stats.poisson, lam=(0.75, 64)),
     gives("nd.random.randn", lambda *shape: Drawn(shape, stats.norm()), lambda s: args(*s.shape)),
-    gives("nd.random.shuffle", Shuffled, named_rows).on("square", "long-first", "tall", "vector"),
+    gives("nd.random.shuffle", Shuffled, named_rows).on("square", "long-first", "tall", "vector")
+        .otherwise_in("float16", "float64", "int64", "int32"),  # the others cannot hold the rows' names
     gives("nd.random.categorical", lambda p, shape: Drawn(shape, THREE_COINS), one_distribution).returning("int32"),
     gives("nd.random.categorical", lambda p: np.argmax(p, 1), many_distributions).named("many-rows")
         .returning("int32"),

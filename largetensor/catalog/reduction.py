@@ -97,7 +97,8 @@ OPERATORS = [
     reduces("np.cumsum", np.cumsum, SIGNED),
     reduces("np.diff", np.diff, SIGNED),
     computes("np.ediff1d", lambda x: np.diff(x), whole).on(*VECTOR),
-    gives("np.bincount", lambda x: histogram(x, range(10)), lambda s: args(counted(s))).typed("int32"),
+    gives("np.bincount", lambda x: histogram(x, range(10)), lambda s: args(counted(s))).typed("int32")
+        .otherwise_in("int64"),
     gives("nd.histogram", lambda x: [histogram(x, range(10)), Folded.of(range(11))], lambda s: args(counted(s)),
           bins=10, range=(0, 10)).returning("int64"),
 ]  # fmt: skip

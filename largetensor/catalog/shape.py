@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any, Literal
 
 import numpy as np
@@ -30,6 +31,7 @@ from largetensor.cases.tensors import (
 )
 from largetensor.oracle.folded import Folded
 from largetensor.oracle.formulas import (
+    Array,
     depth_to_space,
     diagonal_matrix,
     same,
@@ -82,12 +84,19 @@ def pads(mode: Literal["constant", "edge", "reflect"]) -> list[Record]:
     return [replace(record, differentiable=mode == "constant").on(*MATRICES), flat.on(*MATRICES).typed("float32")]
 
 
+def padded_with(extreme: Callable, x: Array) -> Array:
+    for axis in range(x.ndim):
+        edge = extreme(x, axis, keepdims=True)
+        x = np.concatenate([edge, x, edge], axis)
+    return x
+
+
 #: The square is the slowest layout to transpose, so there it comes last.
 TRANSPOSED = (*SHAPES[1:], "square")
 REPEAT = moves("nd.repeat", np.repeat, lambda s: args(s.half(), repeats=2, axis=s.axis))
 SHARED = [
     rearranges("nd.squeeze", np.squeeze, lambda s: args(s.x.reshape(1, *s.shape), axis=0)),
-    rearranges("nd.transpose", np.transpose).on(*TRANSPOSED).both_paths(),
+    rearranges("nd.transpose", np.transpose).on(*TRANSPOSED).in_any_rank().both_paths(),
     rearranges("nd.transpose", np.transpose, lambda s: args(s.tensor(shape=(2, *s.half().shape))), axes=(1, 0, 2))
         .named("3d").on(*MATRICES).both_paths(),
     moves("nd.flip", np.flip),
@@ -120,8 +129,8 @@ OPERATORS = [
     rearranges("nd.reshape_like", lambda x, y: np.reshape(x, y.shape),
                lambda s: args(s.x, s.tensor(shape=s.shape[::-1]).as_constant())),
     rearranges("nd.flatten", lambda x: np.reshape(x, (1, -1)), lambda s: args(s.x.reshape(1, *s.shape))).both_paths(),
-    moves("nd.expand_dims", np.expand_dims).on(*SHAPES, *VECTOR).both_paths(),
-    rearranges("nd.swapaxes", lambda x: np.swapaxes(x, 0, 1), dim1=0, dim2=1).on(*TRANSPOSED),
+    moves("nd.expand_dims", np.expand_dims).on(*SHAPES, *VECTOR).in_any_rank().both_paths(),
+    rearranges("nd.swapaxes", lambda x: np.swapaxes(x, 0, 1), dim1=0, dim2=1).on(*TRANSPOSED).in_any_rank(),
     moves("nd.broadcast_like", lambda x, y: np.broadcast_to(x, y.shape), lambda s: args(thin(s), s.x.as_constant())),
     moves("nd.broadcast_axes", lambda x, axis, size: np.repeat(x, size, axis),
           lambda s: args(thin(s), axis=s.axis, size=s.length)),
@@ -136,12 +145,15 @@ OPERATORS = [
     rearranges("np.atleast_1d", same).on(*VECTOR, *MATRICES).forward_only(),
     rearranges("np.atleast_2d", lambda x: x[None]).on(*VECTOR).forward_only(),
     rearranges("np.atleast_3d", lambda x: x[:, :, None]).on(*MATRICES).forward_only(),
-    rearranges("np.moveaxis", np.moveaxis, source=0, destination=1).on(*TRANSPOSED),
+    rearranges("np.moveaxis", np.moveaxis, source=0, destination=1).on(*TRANSPOSED).in_any_rank(),
     rearranges("np.rollaxis", lambda x: np.transpose(x), axis=1).on(*TRANSPOSED),
     rearranges("np.rot90", lambda x: np.transpose(np.flip(x, 1))).on(*TRANSPOSED),
     moves("np.roll", np.roll, shift=1),
     moves("np.roll", np.roll, lambda s: args(s.x, shift=s.far, axis=s.axis)).named("far").on(*LONG_AXIS),
     *(record for mode in ("constant", "edge", "reflect") for record in pads(mode)),
+    *(rearranges("np.pad", partial(padded_with, extreme), pad_width=((1, 1), (1, 1)), mode=mode)
+      .on("long-first", "square", "long-last").forward_only()
+      for mode, extreme in {"minimum": np.min, "maximum": np.max}.items()),
     rearranges("nd.Crop", lambda x: x[:, :, 1:], lambda s: args(s.x.reshape(1, 1, *s.shape),
                h_w=(s.shape[0] - 1, s.shape[1])), offset=(1, 0)).on(*MATRICES).typed("float32"),
     rearranges("np.diagonal", np.diagonal).on("square").with_gradient(lambda head, x: diagonal_matrix(head, *x.shape)),

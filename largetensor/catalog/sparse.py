@@ -66,7 +66,8 @@ def graphed(op: str, reference: Callable, more: Callable[[Setting, list[int]], l
         graph, vertices = ring(s)
         return args(graph, *more(s, vertices))
 
-    return stored("csr", "x", f"nd.contrib.{op}", reference, arguments, **options).named("").on("square").typed("int64")
+    record = stored("csr", "x", f"nd.contrib.{op}", reference, arguments, **options)
+    return record.named("").on("square").typed("int64").otherwise_in()  # a graph's edge ids are int64 by definition
 
 
 def among(graph: Array, vertices: Array) -> Array:

@@ -49,8 +49,6 @@ def run_plan(job: Job, plan: Plan, worker: Worker, request: Request[Answer]) -> 
     if plan.op_seconds > left:
         raise OutOfTime(plan.op_seconds)
     worker.prepare(job.case.native)
-    if plan.nbytes > 2 * GIB:
-        worker.keep_a_spare()
     # Warm pages that this case does not need stay for the next one, as long as they are in nobody's way.
     needed, room = 0 if job.dense else plan.provided, max(0, worker.budget * 7 // 8 - plan.nbytes)
     worker.idle = max(0, worker.ask(KeepStock(needed + room), CONTROL_SECONDS * worker.slowness) - needed)
@@ -115,6 +113,8 @@ def in_full(job: Job, plan: Plan, control: Outcome, worker: Worker) -> Attempt:
         outcome = lost.outcome
     except OutOfTime as late:
         return planned(job, plan, control, Ending.OUT_OF_TIME).but(estimate=math.ceil(late.seconds))
+    if outcome.excuse is Ending.LACKING:  # the control has just found all that the call needs
+        outcome.excuse = None
     elements = extent(job.case, plan.setup.scale)
     outcome = unless_overflow(outcome, max(plan.nbytes, 4 * elements))
     outcome.samples, outcome.idle = [max(0, sample - worker.idle) for sample in worker.samples], worker.idle

@@ -63,7 +63,7 @@ class Job:
             family=case.family,
             direction=case.direction,
             layout=case.layout,
-            asked=Asked(dtype=case.dtypes[0] or "float32", elements=extent(case, self.scale)),
+            asked=Asked(dtype=case.dtypes[0] or "float32", elements=extent(case, self.scale), rank=case.rank),
             attempts=[*self.earlier, *attempts],
             fingerprint=self.fingerprint,
             date=datetime.now(timezone.utc) if attempts or self.earlier else None,

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from largetensor.cases.records import Case
 from largetensor.control.jobs import Job, extent
 from largetensor.control.process import Worker, WorkerLost
-from largetensor.model.attempts import Attempt, Checked, Ending, Kind, Role
+from largetensor.model.attempts import Attempt, Checked, Ending, Role
 from largetensor.model.scale import TINY, Scale
 from largetensor.model.sizes import LIMITS, MAX_SIZE
 from largetensor.worker.requests import Check, Control, Outcome, Setup
@@ -53,8 +53,8 @@ class Planner:
 
     def _record(self, setup: Setup, outcome: Outcome, ending: Ending) -> None:
         dtype, elements = outcome.dtype or setup.dtype or "float32", outcome.elements or extent(self._case, setup.scale)
-        attempt = Attempt(role=Role.CONTROL, ending=ending, dtype=dtype, elements=elements)
-        if not outcome.passed:
+        attempt = Attempt(role=Role.CONTROL, ending=ending, dtype=dtype, elements=elements, rank=outcome.rank)
+        if not outcome.passed and not (outcome.excuse and setup.dtype == self._asked.dtype):  # the reason has its words
             checked = Checked.WINDOWS if setup.windows else outcome.checked
             attempt = attempt.but(failure=outcome.failure, call=outcome.call or None, checked=checked)
         if attempt not in self._earlier:
@@ -71,10 +71,7 @@ class Planner:
         except WorkerLost as lost:
             setup, outcome = replace(setup, scale=setup.scale.resized(TINY)), lost.outcome
         outcome = unless_overflow(outcome, BASE)
-        # An operator need not take the dtype that its case falls back to. If it does, it must be right in it.
-        failure = outcome.failure if outcome.ending is Ending.FAILED else None
-        is_refused = dtype != self._asked.dtype and failure and failure.kind is Kind.ERROR and not failure.ours
-        self._record(setup, outcome, Ending.INCONCLUSIVE if is_refused else outcome.ending)
+        self._record(setup, outcome, outcome.ending)
         self._controls[dtype] = setup, outcome
         return setup, outcome
 

@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+import os
 import signal
 import subprocess
 import tempfile
 import time
+from contextlib import suppress
 from multiprocessing import Pipe
+from multiprocessing.connection import Connection
+from multiprocessing.reduction import send_handle
 
 import cloudpickle
 import psutil
@@ -19,8 +23,6 @@ from largetensor.worker.requests import Answer, Build, Describe, Outcome, Reques
 
 _SAMPLE_SECONDS = 0.02
 _START_SECONDS, _USUAL_START_SECONDS = 900, 2
-#: A process that holds less than this is little more than Python and MXNet.
-_LIGHT = 2**28
 
 
 class WorkerLost(Exception):
@@ -35,52 +37,99 @@ class Interrupted(Exception):
     """Another thread has called the request off."""
 
 
-class _Process:
+class _Program:
+    """The process that has loaded MXNet, and the one worker at a time that it forks."""
+
     def __init__(self, overrides: dict[str, str]) -> None:
-        self.connection, theirs = Pipe()
-        #: Whether oneDNN is off. MXNet reads that switch only once; until then, this is None.
-        self.native: bool | None = None
-        self.log = tempfile.TemporaryFile()  # noqa: SIM115
+        self._control, theirs = Pipe()
+        self._log = tempfile.TemporaryFile()  # noqa: SIM115
         self._report = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
-        self._report.write(bytes(launch.Report()))
+        self.worker: tuple[psutil.Process, Connection] | None = None
+        self.loading_seconds = 0.0
+        self.forget()
         if not launch.SHIM.exists():
             raise BadParameters(f"{launch.SHIM.name} has not been built: install largetensor, as `uv sync` does")
         with theirs, launch.SHIM.open("rb") as shim:
             environment = launch.environment(machine.cores()) | overrides
             # By its descriptor, as the loader would split a path at a space.
             environment["LD_PRELOAD"] = f"/proc/self/fd/{shim.fileno()} {environment.get('LD_PRELOAD', '')}"
-            self.child = subprocess.Popen(
+            self._process = subprocess.Popen(
                 [*launch.COMMAND, str(theirs.fileno()), str(self._report.fileno())],
                 pass_fds=[theirs.fileno(), self._report.fileno(), shim.fileno()],
                 stdin=subprocess.DEVNULL,
-                stdout=self.log,
-                stderr=self.log,
+                stdout=self._log,
+                stderr=self._log,
                 env=environment,
                 start_new_session=True,
             )
 
+    @property
+    def has_ended(self) -> bool:
+        return self._process.poll() is not None
+
+    @property
+    def has_a_live_worker(self) -> bool:
+        return bool(self.worker) and not self._control.poll()
+
+    def forget(self) -> None:
+        """What earlier requests have said, or been refused."""
+        self._log.seek(0)
+        self._log.truncate()
+        os.pwrite(self._report.fileno(), bytes(launch.Report()), 0)
+
+    def fork(self) -> None:
+        if not self.loading_seconds:
+            if not self._control.poll(_START_SECONDS):
+                raise WorkerLost(_hung(_START_SECONDS))
+            self.loading_seconds = self._control.recv()
+        ours, theirs = Pipe()
+        with theirs:
+            send_handle(self._control, theirs.fileno(), self._process.pid)
+        self.worker = psutil.Process(self._control.recv()), ours
+
+    def _exit_code(self) -> int:
+        """The worker's, or the program's if that has gone."""
+        self.worker = None
+        try:
+            return int(self._control.recv())
+        except (EOFError, ConnectionError):
+            return self._process.wait()
+
     def post_mortem(self) -> Outcome:
-        code = self.child.wait()
-        self.log.seek(0)
-        self._report.seek(0)
-        said, refused = launch.last_words(self.log.read()), launch.Report.from_buffer_copy(self._report.read()).refused
+        code = self._exit_code()
+        self._log.seek(0)
+        said = launch.last_words(self._log.read())
+        refused = launch.Report.from_buffer_copy(
+            os.pread(self._report.fileno(), len(bytes(launch.Report())), 0)
+        ).refused
         how = f"was ended by {signal.Signals(-code).name}" if code < 0 else f"exited with code {code}"
         failure = Failure(kind=Kind.CRASH, message=f"the process {how}" + (f": {said}" if said else ""))
         # No fault of a library's ends in SIGKILL. That is the system's last answer to a lack of memory.
         return Outcome(failure, out_of_memory=bool(refused) or code == -signal.SIGKILL, refused=refused)
 
+    def end_worker(self) -> None:
+        """Its memory is free once this returns."""
+        if self.worker:
+            with suppress(psutil.NoSuchProcess):
+                self.worker[0].kill()
+            self._exit_code()
+
     def end(self) -> None:
-        self.child.kill()
-        self.child.wait()
-        self.connection.close()
-        self.log.close()
-        self._report.close()
+        self.end_worker()
+        self._process.kill()
+        self._process.wait()
+        for file in (self._control, self._log, self._report):
+            file.close()
+
+
+def _hung(seconds: float) -> Outcome:
+    return Outcome(Failure(kind=Kind.TIMEOUT, message=f"no answer within {seconds:.0f} s"))
 
 
 class Worker:
     def __init__(self, budget: int, overrides: dict[str, str] | None = None) -> None:
         self.budget, self.overrides = budget, overrides or {}
-        #: How many times slower than usual this host has loaded a worker. Time limits grow by as much.
+        #: How many times slower than usual this host has loaded MXNet. Time limits grow by as much.
         self.slowness = 1.0
         #: Set from another thread, it ends the request that is being waited for.
         self.called_off = False
@@ -88,89 +137,75 @@ class Worker:
         self.samples: list[int] = []
         #: The part of that which is warm pages kept for later cases.
         self.idle = 0
-        self._process: _Process | None = None
-        self._spare: _Process | None = None
-        self._worn = False
+        self._program: _Program | None = None
+        #: How the current process was started, unless it is unfit for another case.
+        self._started: Start | None = None
 
     def prepare(self, native: bool = False) -> None:
-        """Have a sound process, with oneDNN off or on.
-
-        Starting one takes seconds, so a light process in the other mode stays as the spare.
-        """
-        if self._worn or (self._process and self._process.child.poll() is not None):
-            self.retire()
-        other, self._worn = self._process, False
-        if other and other.native == native:
+        """Have a sound process, with oneDNN off or on: MXNet reads that switch only once. Raises WorkerLost."""
+        start = Start(native)
+        if self._program and self._program.has_a_live_worker and self._started == start:
             return
-        if self._spare and self._spare.native in (None, native) and self._spare.child.poll() is None:
-            self._process, self._spare = self._spare, None
-        else:
-            self._process = _Process(self.overrides)
-        if other and not self._spare and launch.real_memory(psutil.Process(other.child.pid)) < _LIGHT:
-            self._spare = other
-        elif other:
-            other.end()
-        if self._process.native is None:
-            self._process.native = native
-            self.slowness = max(1, self.ask(Start(native), _START_SECONDS) / _USUAL_START_SECONDS)
+        if self._program and self._program.has_ended:
+            self.stop()
+        self._program = program = self._program or _Program(self.overrides)
+        try:
+            program.end_worker()
+            program.fork()
+        except (EOFError, ConnectionError):
+            raise WorkerLost(program.post_mortem()) from None
+        except BaseException:
+            self.stop()
+            raise
+        self.slowness, self._started = max(1, program.loading_seconds / _USUAL_START_SECONDS), start
+        self.ask(start, _START_SECONDS)
 
     def build(self) -> Build:
         self.prepare()
         return self.ask(Describe(), timeout=_START_SECONDS)
 
+    def _memory(self) -> int:
+        with suppress(psutil.NoSuchProcess):
+            return launch.real_memory(self._program.worker[0]) if self._program and self._program.worker else 0
+        return 0
+
     def shrink_to(self, budget: int) -> None:
         """Take a new budget, and give up a process that holds more."""
-        self.budget, process = budget, self._process
-        if process and process.child.poll() is None and launch.real_memory(psutil.Process(process.child.pid)) > budget:
+        self.budget = budget
+        if self._memory() > budget:
             self.retire()
-
-    def keep_a_spare(self) -> None:
-        """A virtual machine hands freed memory back to its host within seconds, and is slow to get it again.
-
-        A process that is ready to take over at once touches the same pages several times faster.
-        """
-        if self._spare and self._spare.native is None:
-            return
-        if self._spare:
-            self._spare.end()
-        self._spare = _Process(self.overrides)
 
     def ask(self, request: Request[Answer], timeout: float) -> Answer:
         """Have the prepared process answer. Raises WorkerLost."""
-        process = self._process
-        assert process
-        watched, deadline = psutil.Process(process.child.pid), time.monotonic() + timeout
-        self.samples = [launch.real_memory(watched)]
-        if not isinstance(request, Start):
-            process.log.seek(0)
-            process.log.truncate()
+        program, deadline = self._program, time.monotonic() + timeout
+        assert program and program.worker
+        connection, self.samples = program.worker[1], [self._memory()]
+        program.forget()
         try:
-            process.connection.send_bytes(cloudpickle.dumps(request))
-            while not process.connection.poll(_SAMPLE_SECONDS):
-                self.samples.append(launch.real_memory(watched))
+            connection.send_bytes(cloudpickle.dumps(request))
+            while not connection.poll(_SAMPLE_SECONDS):
+                self.samples.append(self._memory())
                 if self.samples[-1] > self.budget:
                     raise WorkerLost(Outcome(out_of_memory=True))
                 if self.called_off:
                     raise Interrupted
                 if time.monotonic() > deadline:
-                    raise WorkerLost(Outcome(Failure(kind=Kind.TIMEOUT, message=f"no answer within {timeout:.0f} s")))
-            answer, self._worn = cloudpickle.loads(process.connection.recv_bytes())
+                    raise WorkerLost(_hung(timeout))
+            answer, is_worn = cloudpickle.loads(connection.recv_bytes())
         except (EOFError, ConnectionError):
-            outcome = process.post_mortem()
-            self.retire()
-            raise WorkerLost(outcome) from None
+            raise WorkerLost(program.post_mortem()) from None
         except BaseException:
             self.retire()
             raise
+        self._started = None if is_worn else self._started
         return answer
 
     def retire(self) -> None:
         """End the current process. The next request gets a fresh one."""
-        if self._process:
-            self._process.end()
-            self._process = None
+        if self._program:
+            self._program.end_worker()
 
     def stop(self) -> None:
-        self.retire()
-        self._process, self._spare = self._spare, None
-        self.retire()
+        if self._program:
+            self._program.end()
+            self._program = None

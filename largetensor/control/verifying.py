@@ -107,6 +107,8 @@ class _Verification:
             attempt = self._check(plan)
             if attempt.is_judged:
                 return self._result()
+            if attempt.failure and (obstacle := reasons.of_ending(attempt.ending, attempt.failure.message)):
+                return self._result(obstacle)
             fits_elsewhere |= self._fits_elsewhere(plan, attempt) and not (
                 is_hasty and plan.setup.scale != job.scale and not plan.reduced
             )
@@ -127,7 +129,7 @@ class _Verification:
             text = f"even the control needs more than {self._worker.budget / GIB:.1f} GiB"
             return self._result(Reason(kind=Obstacle.MEMORY, text=text))
         if control.failure:
-            return self._result()
+            return self._result(reasons.of_ending(control.ending, control.failure.message[:160]))
         if job.effort is not Effort.SLICES or small.scale == job.scale:
             return self._ordinarily()
         self._attempts.append(attempting.on_slices(job, small, self._planner.estimate(), self._worker))

@@ -80,7 +80,11 @@ class Ending(Word):
     FAILED = "failed"
     #: It went wrong in a way that the means of checking may have caused, so it says nothing of the operator.
     INCONCLUSIVE = "inconclusive"
+    #: MXNet refuses this dtype at the smallest size, or lacks the operator or one of its options.
+    UNSUPPORTED = "unsupported"
+    LACKING = "lacking"
     OUT_OF_MEMORY = "out_of_memory"
+    OUT_OF_DISK = "out_of_disk"
     OUT_OF_TIME = "out_of_time"
     #: These two were planned and never started.
     TOO_LARGE = "too_large"
@@ -93,6 +97,8 @@ class Attempt(Stored):
     dtype: str
     #: The size of the largest tensor, or 0 where the first release did not store it.
     elements: int = 0
+    #: The number of that tensor's axes.
+    rank: int | None = None
     #: The size of the layout, where only arguments reach that far and every tensor is smaller.
     extent: int | None = None
     #: It is smaller, in size or dtype, than what was asked for.

@@ -7,6 +7,7 @@ from typing import Any
 from pydantic import AwareDatetime
 
 from largetensor.model.attempts import Checked, Kind, Stored, Word
+from largetensor.model.reasons import Obstacle
 
 
 class Grade(Word):
@@ -41,6 +42,7 @@ class Evidence(Stored):
     kind: Kind | None = None
     #: The failure's message, or why nothing ran.
     text: str = ""
+    obstacle: Obstacle | None = None
     peak_gib: float = 0
     op_seconds: float = 0
     #: The seconds that an ordinary check is expected to take.

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from largetensor.model.attempts import Stored, Word
+from largetensor.model.attempts import Ending, Stored, Word
 
 
 class Obstacle(Word):
     MEMORY = "memory"
+    DISK = "disk"
     TIME = "time"
+    UNSUPPORTED = "unsupported"
+    LACKING = "lacking"
     #: Nothing could run, as with a build that lacks 64-bit sizes.
     HALTED = "halted"
     WORKERS_LOST = "workers_lost"
@@ -18,6 +21,11 @@ class Obstacle(Word):
     #: Not stored: a larger worker takes the case over.
     SMALL_WORKER = "small_worker"
 
+    @property
+    def is_refusal(self) -> bool:
+        """The build has no such call at any size, so there is nothing to verify."""
+        return self in (Obstacle.UNSUPPORTED, Obstacle.LACKING)
+
 
 class Reason(Stored):
     kind: Obstacle
@@ -26,7 +34,7 @@ class Reason(Stored):
     @property
     def will_pass(self) -> bool:
         """Whether another sitting on the same machine may get further."""
-        return self.kind is not Obstacle.MEMORY
+        return self.kind is not Obstacle.MEMORY and not self.kind.is_refusal
 
 
 NO_TIME = Reason(kind=Obstacle.TIME, text="no time left in the time limit")
@@ -38,3 +46,16 @@ SMALL_WORKER = Reason(kind=Obstacle.SMALL_WORKER, text="a larger worker can chec
 
 def no_time_for(seconds: float) -> Reason:
     return NO_TIME.but(text=f"{NO_TIME.text}: it needs {seconds:.0f} s or more")
+
+
+def of_ending(ending: Ending, said: str) -> Reason | None:
+    """For an attempt after which no other is worth making."""
+    kinds = {
+        Ending.UNSUPPORTED: (Obstacle.UNSUPPORTED, "not supported"),
+        Ending.LACKING: (Obstacle.LACKING, "not in this build"),
+        Ending.OUT_OF_DISK: (Obstacle.DISK, "too little disk"),
+    }
+    if ending not in kinds:
+        return None
+    kind, opening = kinds[ending]
+    return Reason(kind=kind, text=f"{opening}: {said}")

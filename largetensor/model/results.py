@@ -19,7 +19,7 @@ MXNET_SMALL = "MXNet at small size"
 #: What results.json shows of the attempt that decides a case, and of the case as a whole.
 _OF_THE_EVIDENCE = ("dtype", "elements", "extent", "reduced", "checked", "share", "call", "op_seconds", "peak_gib")
 _OF_ITS_MEMORY = ("output_gib", "logical_gib", "idle_gib", "trace")
-_DERIVED = ("status", "grade", "reason", "pending", "hurried", "control", "known", "fixed", "plan_gib")
+_DERIVED = ("status", "grade", "reason", "pending", "hurried", "control", "known", "fixed", "plan_gib", "rank")
 
 
 Direction = Literal["forward", "backward"]
@@ -34,6 +34,7 @@ class Status(Word):
 class Asked(Stored):
     dtype: str
     elements: int
+    rank: int | None = None
 
 
 class Fingerprint(Stored):
@@ -149,6 +150,15 @@ class Result(Stored):
         return "fail" if decisive.role is Role.CONTROL else "pass"
 
     @property
+    def rank(self) -> int | None:
+        """That of its largest tensor."""
+        return next((attempt.rank for attempt in reversed(self.attempts) if attempt.rank), self.asked.rank)
+
+    @property
+    def is_refused(self) -> bool:
+        return bool(self.obstacle and self.obstacle.kind.is_refusal)
+
+    @property
     def reason(self) -> str | None:
         return self.obstacle.text if self.obstacle else None
 
@@ -228,6 +238,7 @@ class Result(Stored):
             checked=seen.checked,
             kind=failure.kind if failure else None,
             text=(failure.message if failure else self.reason or "")[:160],
+            obstacle=self.obstacle.kind if self.obstacle else None,
             peak_gib=seen.peak_gib,
             op_seconds=seen.op_seconds,
             estimate=self.estimate,

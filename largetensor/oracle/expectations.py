@@ -10,6 +10,7 @@ from typing import ClassVar
 
 import numpy as np
 
+from largetensor.oracle.dtypes import is_float, tolerance_in
 from largetensor.oracle.folded import Folded, Shape
 from largetensor.oracle.scan import BLOCK, POISON, Spans, Wrong, blocks, same_bytes
 
@@ -18,8 +19,6 @@ ELEMENTWISE = 2e-5
 ACCUMULATED = 1e-3
 #: For 2^33 terms in float64, each of which may be rounded by 2^-53 in the same direction.
 DOUBLE = 1e-6
-#: float16 has 11 significant bits, so no tolerance can be tighter than a few of its steps.
-HALF_PRECISION = 4e-3
 
 
 @dataclass(frozen=True)
@@ -56,14 +55,14 @@ def mismatches(actual: np.ndarray, expected: np.ndarray, tolerance: float, typic
     with np.errstate(all="ignore"):
         if actual.dtype.kind == "b":
             right = actual.view(np.uint8) == expected  # NumPy would read poison as True
-        elif actual.dtype.kind != "f":
+        elif not is_float(actual.dtype):
             right = actual == expected
         elif tolerance == EXACT:
             right = actual == expected.astype(actual.dtype)
         else:
-            tolerance = max(tolerance, HALF_PRECISION) if actual.itemsize == 2 else tolerance
-            right = np.abs(actual - expected) <= tolerance * (np.abs(expected) + typical)
-            right = np.where(np.isinf(expected), actual == expected, right) if np.isinf(expected).any() else right
+            right = np.abs(actual - expected) <= tolerance_in(actual.dtype, tolerance) * (np.abs(expected) + typical)
+            if (is_endless := np.isinf(rounded := expected.astype(actual.dtype))).any():
+                right = np.where(is_endless, actual == rounded, right)
     return np.flatnonzero(~right)
 
 
@@ -151,7 +150,7 @@ class Formula(Expectation):
             for start, stop in blocks([span], BLOCK // 4):
                 expected = self.function(np.arange(start, stop, dtype=np.float64))
                 block = flat[start:stop]
-                if block.dtype.kind == "f" and same_bytes(block, expected.astype(block.dtype)):
+                if is_float(block.dtype) and same_bytes(block, expected.astype(block.dtype)):
                     continue
                 if len(offsets := mismatches(block, expected, scope.tolerance, self.typical)):
                     wrong.add(start, offsets, float(expected[offsets[0]]))

@@ -14,8 +14,6 @@ from largetensor.oracle.scan import BLOCK, Wrong, blocks
 class Selects(Expectation):
     """The output holds positions along `axis`, none twice, at which `source` has the values `wanted`."""
 
-    local = False
-
     def __init__(self, source: Folded, wanted: Folded, axis: int) -> None:
         self.source, self.wanted, self.axis, self.shape = source, wanted, axis, wanted.shape
 

@@ -1,10 +1,14 @@
-"""The worker process. It answers requests on a pipe until the parent closes it."""
+"""The worker program. It loads MXNet once, which takes seconds, and then forks a fresh worker whenever one is wanted."""
 
 from __future__ import annotations
 
 import os
 import sys
+import time
+import traceback
 from multiprocessing.connection import Connection
+from multiprocessing.reduction import recv_handle
+from typing import NoReturn
 
 import cloudpickle
 import psutil
@@ -34,12 +38,34 @@ def serve(connection: Connection) -> None:
         connection.send_bytes(cloudpickle.dumps((answered, Trial.lost_scratch or is_worn())))
 
 
+def work(descriptor: int) -> NoReturn:
+    try:
+        memory.die_with_parent()
+        serve(Connection(descriptor))
+    except BaseException:
+        traceback.print_exc()
+    os._exit(1)  # freeing a wrapped array while the interpreter shuts down would abort
+
+
+def breed(parent: Connection) -> None:
+    """For each pipe that the parent sends, it gets a worker's process id, and later that worker's exit code."""
+    parent.send(time.time() - psutil.Process().create_time())
+    while True:
+        descriptor = recv_handle(parent)
+        if not (child := shim.fork_behind_mxnet()):
+            parent.close()
+            work(descriptor)
+        os.close(descriptor)
+        parent.send(child)
+        parent.send(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]))
+
+
 memory.die_with_parent()
 pipe, report = map(int, sys.argv[1:])
 shim.report_to(report)
 # The shim comes first in this list, by a name that means nothing to a program that a check starts.
 os.environ["LD_PRELOAD"] = os.environ["LD_PRELOAD"].partition(" ")[2]
 try:
-    serve(Connection(pipe))
+    breed(Connection(pipe))
 except EOFError:
-    os._exit(0)  # freeing a wrapped array while the interpreter shuts down would abort
+    os._exit(0)

@@ -7,10 +7,11 @@ import traceback
 
 import numpy as np
 
-from largetensor.model.attempts import Failure, Kind
+from largetensor.model.attempts import Ending, Failure, Kind
 from largetensor.model.sizes import LIMITS, near_power
 from largetensor.oracle.expectations import Expectation, Scope, mismatches
 from largetensor.oracle.scan import Wrong, is_poison
+from largetensor.worker import disk
 from largetensor.worker import mxnet_adapter as mxnet
 from largetensor.worker.guard import Guard
 from largetensor.worker.launch import tidy
@@ -34,7 +35,11 @@ def note_error(outcome: Outcome, error: BaseException, guard: Guard, own_file: s
     is_ours = last_frame.f_code.co_filename == own_file or last_frame.f_globals.get("__name__", "").startswith(
         "largetensor."
     )
-    outcome.failure = from_error(error, is_ours and not outcome.out_of_memory)
+    if guard.had_no_disk or (isinstance(error, OSError) and error.errno in disk.FULL):
+        outcome.excuse = Ending.OUT_OF_DISK
+    elif mxnet.says_it_lacks(error):
+        outcome.excuse = Ending.LACKING
+    outcome.failure = from_error(error, is_ours and not (outcome.out_of_memory or outcome.excuse))
 
 
 WROTE_TO_INPUT = Failure(kind=Kind.ERROR, message="the operator wrote to one of its inputs")

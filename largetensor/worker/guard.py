@@ -11,7 +11,7 @@ from contextlib import contextmanager
 
 import psutil
 
-from largetensor.worker import memory, shim
+from largetensor.worker import disk, memory, shim
 from largetensor.worker.launch import real_memory
 
 #: Addresses that a thread takes and hardly touches: its stack, and a buffer of the BLAS library's.
@@ -25,6 +25,7 @@ class Guard:
         self.budget, self._poison, self.seconds, self.allocated = budget, poison, 0.0, 0
         #: Whether the system refused the last call memory, and how many bytes, if malloc was asked for them.
         self.was_refused, self.refused = False, 0
+        self.had_no_disk = False
 
     @contextmanager
     def _conditions(self) -> Iterator[None]:
@@ -50,6 +51,7 @@ class Guard:
                 self.refused = shim.report().refused
                 shim.report().refused = 0
                 self.was_refused = bool(self.refused) or memory.errno().value == errno.ENOMEM
+                self.had_no_disk = memory.errno().value in disk.FULL
                 # Time in which other workers had the cores is not the call's.
                 self.seconds += min(time.perf_counter() - started, time.process_time() - used)
                 self.allocated += (memory.allocated() - allocated + 2**31) % 2**32 - 2**31

@@ -38,11 +38,12 @@ _NEEDED = {
     "MXNET_CPU_MEM_POOL_RESERVE": "0",
     "MXNET_CPU_MEM_LARGE_ALLOC_ROUND_SIZE": "4096",  # or a control's workspace would be counted in steps of 2 MiB
     "MXNET_CPU_TEMP_COPY": "1",
+    # The tuner turns threads off on a small host, and starts some while MXNet loads, which a fork would lose.
+    "MXNET_USE_OPERATOR_TUNING": "0",
     "MXNET_STORAGE_FALLBACK_LOG_VERBOSE": "0",
     "MXNET_ONEDNN_ENABLED": "1",  # a worker for the native cases turns it off again
 }
 _FOR_SPEED = {
-    "MXNET_USE_OPERATOR_TUNING": "0",
     "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",
     # Threads that spin while they wait would starve the other workers.
     "OMP_WAIT_POLICY": "passive",
@@ -53,7 +54,8 @@ _FOR_SPEED = {
 def environment(threads: int) -> dict[str, str]:
     """The user's own environment, over defaults for speed and under what the checks rely on."""
     inherited = {name: value for name, value in os.environ.items() if not _BYPASSES.fullmatch(name)}
-    return {"OMP_NUM_THREADS": str(threads)} | _FOR_SPEED | inherited | _NEEDED
+    # /tmp is often memory, and a case may write gigabytes.
+    return {"OMP_NUM_THREADS": str(threads), "TMPDIR": "/var/tmp"} | _FOR_SPEED | inherited | _NEEDED
 
 
 def switches() -> dict[str, str]:

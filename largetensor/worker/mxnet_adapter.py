@@ -8,7 +8,7 @@ import json
 import os
 import re
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager, suppress
 from functools import reduce
 from pathlib import Path
@@ -18,6 +18,7 @@ import numpy as np
 from packaging.version import Version
 
 from largetensor.cases.problem import Gradient
+from largetensor.oracle.dtypes import BFLOAT16
 from largetensor.worker import launch, memory, shim
 from largetensor.worker.requests import Build
 
@@ -35,6 +36,13 @@ _WIDE = "INT64_TENSOR_SIZE"
 _LARGE = 2**25
 #: The file name of a case's code in a traceback.
 CASE_FILE = "<case>"
+
+#: How MXNet spells a dtype that NumPy lacks.
+_BFLOAT16 = np.dtype([("bfloat16", np.uint16)])
+_NO_SUCH_OPTION = re.compile(r"unexpected keyword argument|Cannot find argument|valid values are|is not registered")
+
+# DLPack's codes for the dtypes that `from_numpy` has left out. MXNet 1.x keeps the table in another module.
+getattr(mx, "dlpack", mx.nd.ndarray).DLDataType.TYPE_MAP.update({"int8": (0, 8, 1), "bfloat16": (4, 16, 1)})
 
 _MODULES = {
     "mxnet": mx,
@@ -126,21 +134,34 @@ def begin(seed: int) -> None:
 def wrap(array: np.ndarray, as_np: bool = False) -> Array:
     """An MXNet array on the same memory."""
     # Not from_dlpack: NumPy 1.23's deleter aborts if MXNet calls it without the GIL, as it does to free a view.
-    mx.dlpack.DLDataType.TYPE_MAP.setdefault("int8", (0, 8, 1))
     wrapped = mx.nd.from_numpy(array.view())
     return wrapped.as_np_ndarray() if as_np else wrapped
+
+
+def copied(array: np.ndarray, as_np: bool) -> Array:
+    """In MXNet's own memory, whose alignment some kernels need."""
+    own = mx.nd.empty(array.shape, dtype=_BFLOAT16 if array.dtype == BFLOAT16 else array.dtype)
+    view(own)[...] = array
+    return own.as_np_ndarray() if as_np else own
 
 
 def view(array: Array) -> np.ndarray:
     """A NumPy view of an MXNet array's own memory. MXNet's slicing and copying play no part, as they are under test."""
     if isinstance(array, np.ndarray):
-        return array
+        return array.view(BFLOAT16) if array.dtype == _BFLOAT16 else array
     array.wait_to_read()
+    dtype = BFLOAT16 if array.dtype == _BFLOAT16 else array.dtype
     if not array.size:
-        return np.empty(array.shape, array.dtype)
+        return np.empty(array.shape, dtype)
     address = ctypes.c_void_p()
     mx.base.check_call(mx.base._LIB.MXNDArrayGetData(array.handle, ctypes.byref(address)))
-    return memory.array_at(address.value or 0, array.shape, array.dtype, owner=array)
+    return memory.array_at(address.value or 0, array.shape, dtype, owner=array)
+
+
+def restore_order(arrays: Iterable[Array]) -> None:
+    """oneDNN may leave a gradient, or a weight, in an order of its own. MXNet undoes that when it is asked for the data."""
+    for array in arrays:
+        view(array)
 
 
 def parts(out: Any) -> list[Array]:
@@ -183,16 +204,21 @@ def backward(outputs: Sequence[Array], heads: Sequence[Array]) -> None:
     wait()
 
 
-def small_answers(op: str, code: str, arrays: dict[str, np.ndarray], gradient: Gradient | None) -> list[np.ndarray]:
-    """What `code` gives in ordinary memory, or with inputs' names and head gradients, the gradient of each.
+class Unanswered(Exception):
+    """MXNet has raised an error where it was asked for the expected values."""
 
-    They are taken together, as in training: some kernels skip one gradient unless another is wanted too.
-    """
-    begin(0)
-    as_np = takes_np(op)
-    variables = {name: wrap(np.ascontiguousarray(array), as_np).copy() for name, array in arrays.items()}
-    if not gradient:
-        return [view(part).copy() for part in execute(code, variables)]
+    def __init__(self, error: Exception) -> None:
+        self.error = error
+
+
+def _outputs(code: str, variables: dict[str, Array], written: list[str]) -> list[np.ndarray]:
+    returned = [view(part) for part in execute(code, variables)]
+    others = (view(variables[name]) for name in written)
+    return [*returned, *(each for each in others if not any(np.may_share_memory(each, out) for out in returned))]
+
+
+def _gradients(code: str, variables: dict[str, Array], gradient: Gradient, as_np: bool) -> list[np.ndarray]:
+    """They are taken together, as in training: some kernels skip one gradient unless another is wanted too."""
     names, heads = gradient
     for name in names:
         variables[name].attach_grad()
@@ -200,7 +226,21 @@ def small_answers(op: str, code: str, arrays: dict[str, np.ndarray], gradient: G
         results = execute(code, variables)
     shaped = (head.astype(out.dtype, "C").reshape(out.shape) for head, out in zip(heads, results, strict=True))
     backward(results, [wrap(head, as_np) for head in shaped])
-    return [view(variables[name].grad).copy() for name in names]
+    return [view(variables[name].grad) for name in names]
+
+
+def small_answers(
+    op: str, code: str, arrays: dict[str, np.ndarray], written: list[str], gradient: Gradient | None
+) -> list[np.ndarray]:
+    """What `code` gives in ordinary memory, or with inputs' names and head gradients, the gradient of each."""
+    begin(0)
+    variables = {name: copied(array, takes_np(op)) for name, array in arrays.items()}
+    try:
+        if gradient:
+            return [each.copy() for each in _gradients(code, variables, gradient, takes_np(op))]
+        return [each.copy() for each in _outputs(code, variables, written)]
+    except Exception as error:
+        raise Unanswered(error) from None
 
 
 def pooled_buffer(nbytes: int) -> np.ndarray:
@@ -212,6 +252,13 @@ def pooled_buffer(nbytes: int) -> np.ndarray:
 def empty_pool() -> None:
     mx.nd.empty((1,))  # there is no pool to empty before the first allocation
     mx.cpu().empty_cache()
+
+
+def says_it_lacks(error: BaseException) -> bool:
+    """Whether the build has no such name or option, as an older or a leaner one may not."""
+    owner = error.obj if isinstance(error, AttributeError) else None
+    home = getattr(owner, "__module__", None) or getattr(owner, "__name__", "")
+    return home.partition(".")[0] == "mxnet" or bool(_NO_SUCH_OPTION.search(str(error)))
 
 
 def claims_lack_of_memory(error: BaseException) -> bool:

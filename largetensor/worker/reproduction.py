@@ -14,7 +14,8 @@ from largetensor.cases.problem import Problem
 from largetensor.cases.tensors import Tensor
 from largetensor.model.sizes import GIB, near_power
 from largetensor.oracle.chance import Drawn, DrawnInTurn
-from largetensor.oracle.expectations import HALF_PRECISION, Equals, Expectation
+from largetensor.oracle.dtypes import is_float, tolerance_in
+from largetensor.oracle.expectations import Equals, Expectation
 from largetensor.worker.mxnet_adapter import takes_np
 from largetensor.worker.requests import Setup
 from largetensor.worker.trial import problem_of
@@ -105,8 +106,7 @@ def _asserts(name: str, expected: Expectation, dtype: np.dtype, problem: Problem
             at.add(int(np.ravel_multi_index([fold.positions[each] for fold, each in slots], values.shape)))
     positions = np.array(sorted(position for position in at if 0 <= position < size))
     if (right := expected.at(positions)) is not None:
-        tolerance = problem.case.record.tolerance
-        tolerance = max(tolerance, HALF_PRECISION) if tolerance and problem.dtype == "float16" else tolerance
+        tolerance = tolerance_in(dtype, problem.case.record.tolerance) if is_float(dtype) else 0
         typical = float(np.median(np.abs(np.nan_to_num(right, neginf=0, posinf=0))))
         slack = f"rtol={tolerance:g}, atol={tolerance * typical:.2g}"
         values_text = ", ".join(f"{value:.9g}" if tolerance else repr(value) for value in right.tolist())

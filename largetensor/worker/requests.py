@@ -36,6 +36,8 @@ class Outcome:
 
     failure: Failure | None = None
     out_of_memory: bool = False
+    #: How it ended, if its `failure` says nothing of size: MXNet has no such call, or the disk is full.
+    excuse: Ending | None = None
     #: The bytes of an allocation that the system refused.
     refused: int = 0
     checked: Checked = Checked.COMPLETE
@@ -43,6 +45,7 @@ class Outcome:
     call: str = ""
     dtype: str = ""
     elements: int = 0
+    rank: int | None = None
     itemsizes: tuple[int, ...] = ()
     op_seconds: float = 0.0
     #: Real memory that we provide, memory that the call allocates beyond that, and what all tensors would take.
@@ -61,7 +64,7 @@ class Outcome:
     def ending(self) -> Ending:
         if self.out_of_memory:
             return Ending.OUT_OF_MEMORY
-        return Ending.FAILED if self.failure else Ending.PASSED
+        return self.excuse or (Ending.FAILED if self.failure else Ending.PASSED)
 
 
 @dataclass(frozen=True)
@@ -80,8 +83,8 @@ class Request(Generic[Answer]):
 
 
 @dataclass(frozen=True)
-class Start(Request[float]):
-    """A process's first request, which sets its path for life. The answer is the seconds that it took to load."""
+class Start(Request[None]):
+    """A process's first request, which sets its path for life."""
 
     native: bool
 

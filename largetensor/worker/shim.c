@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <time.h>
 
@@ -40,6 +41,7 @@ typedef struct {
   const double *windows;   // where each starts and stops, as fractions of a buffer
   int window_count;
   double cheap_seconds;    // a loop that ends within this time runs whole
+  int hides_forks;         // MXNet is not told of a fork
 } Orders;
 
 typedef struct {
@@ -231,4 +233,21 @@ EXPORT void GOMP_parallel(void (*body)(void *), void *data, unsigned threads, un
   depth += step;
   is_alone ? body(data) : run_shares(body, data);
   depth -= step;
+}
+
+// ---- After a fork, MXNet turns its parallel loops off for good. A worker is a fork, and must keep them.
+
+static void (*mxnet_at_fork[3])(void);
+static void before_fork(void) { if (!shim_orders.hides_forks) mxnet_at_fork[0](); }
+static void in_parent(void) { if (!shim_orders.hides_forks) mxnet_at_fork[1](); }
+static void in_child(void) { if (!shim_orders.hides_forks) mxnet_at_fork[2](); }
+
+// What pthread_atfork calls. A BLAS that is linked into MXNet has no handler for the child, and is still told.
+EXPORT int __register_atfork(void (*before)(void), void (*parent)(void), void (*child)(void), void *owner) {
+  __typeof__(__register_atfork) *real = dlsym(RTLD_NEXT, "__register_atfork");
+  Dl_info library;
+  if (!(before && parent && child && !*mxnet_at_fork && dladdr(child, &library) && strstr(library.dli_fname, "libmxnet")))
+    return real(before, parent, child, owner);
+  mxnet_at_fork[0] = before, mxnet_at_fork[1] = parent, mxnet_at_fork[2] = child;
+  return real(before_fork, in_parent, in_child, owner);
 }

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import mmap
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -21,6 +22,7 @@ class _Orders(ctypes.Structure):
         ("windows", ctypes.c_void_p),
         ("window_count", ctypes.c_int),
         ("cheap_seconds", ctypes.c_double),
+        ("hides_forks", ctypes.c_int),
     ]
 
 
@@ -62,6 +64,12 @@ def _ordered(**fields: float) -> Iterator[None]:
     finally:
         for name, value in reversed(before.items()):
             setattr(_orders, name, value)
+
+
+def fork_behind_mxnet() -> int:
+    """As `os.fork`, for a process in which MXNet has not yet started a thread."""
+    with _ordered(hides_forks=1):
+        return os.fork()
 
 
 @contextmanager

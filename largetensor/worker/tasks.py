@@ -2,31 +2,29 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import cache
 from typing import Any
 
-import psutil
-
 from largetensor.cases.inline import AnyCase, InlineCheck
 from largetensor.cases.problem import Problem
 from largetensor.cases.records import Case
+from largetensor.model.attempts import Ending, Kind
 from largetensor.model.peek import Peek
 from largetensor.model.scale import CONTROL, TINY, Scale
 from largetensor.worker import diagnosis, memory, requests, slices
 from largetensor.worker import mxnet_adapter as mxnet
 from largetensor.worker.asserting import run_inline
+from largetensor.worker.guard import Guard
 from largetensor.worker.inputs import dense
 from largetensor.worker.peeking import peek_into
 from largetensor.worker.pool import STOCK
 from largetensor.worker.reproduction import script
 from largetensor.worker.requests import Outcome, Request, Setup
-from largetensor.worker.trial import Trial, wrapped
+from largetensor.worker.trial import Trial
 
-_LOADING_SECONDS = time.time() - psutil.Process().create_time()
 #: Below this size, the second control would be no smaller than the case.
 _WORTH_MEASURING = 2**23
 
@@ -36,6 +34,9 @@ def _unless_our_own_code_fails(run: Callable[[], Outcome]) -> Outcome:
         return run()
     except MemoryError:
         return Outcome(out_of_memory=True)
+    except mxnet.Unanswered as unanswered:
+        diagnosis.note_error(outcome := Outcome(), unanswered.error, Guard(0, 0), mxnet.CASE_FILE)
+        return outcome
     except Exception as error:
         return Outcome(diagnosis.from_error(error, ours=True))
 
@@ -56,12 +57,22 @@ def _control_thread() -> ThreadPoolExecutor:
     return ThreadPoolExecutor(1)
 
 
+def _is_refusal_of_the_dtype(case: AnyCase, dtype: str, smallest: Outcome) -> bool:
+    """An operator need not take another dtype than its record's. If it does, it must be right in it."""
+    is_other = isinstance(case, Case) and (case.record.is_retyped or dtype != case.dtypes[0])
+    failure = smallest.failure
+    is_error = bool(failure and failure.kind is Kind.ERROR and not failure.ours and failure != diagnosis.WROTE_TO_INPUT)
+    return is_other and is_error and not smallest.out_of_memory
+
+
 def control(case: AnyCase, setup: Setup) -> tuple[Setup, Outcome]:
     def controls() -> tuple[Setup, Outcome]:
         small = replace(setup, scale=setup.scale.resized(TINY))
         first = check(case, small)
         if first.passed:
             small = replace(small, itemsizes=first.itemsizes)
+        elif _is_refusal_of_the_dtype(case, setup.dtype, first):
+            first.excuse = Ending.UNSUPPORTED
         if not first.passed or setup.scale.size < _WORTH_MEASURING:
             return small, first
         small = replace(small, scale=setup.scale.resized(CONTROL))
@@ -84,8 +95,10 @@ def peek(case: Case, setup: Setup) -> Peek:
 def kernels(case: Case) -> list[str]:
     problem = Problem(case, Scale.of(TINY), case.dtypes[0], 0)
     mxnet.begin(0)
-    # A copy, as some kernels need memory that is aligned as MXNet aligns it.
-    variables = {name: wrapped(tensor, dense(tensor).array, problem).copy() for name, tensor in problem.inputs.items()}
+    variables = {
+        name: dense(tensor).array if tensor.host else mxnet.copied(dense(tensor).array, mxnet.takes_np(case.op))
+        for name, tensor in problem.inputs.items()
+    }
     return mxnet.kernels_reached(problem.code, variables)
 
 
@@ -98,8 +111,7 @@ def keep_stock(nbytes: int) -> int:
 def answer(request: Request) -> Any:
     match request:
         case requests.Start(native):
-            mxnet.start(native)
-            return _LOADING_SECONDS
+            return mxnet.start(native)
         case requests.Describe():
             return mxnet.build()
         case requests.Control(case, setup):

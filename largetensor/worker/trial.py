@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
 from largetensor.cases.problem import Problem
 from largetensor.cases.records import Case
 from largetensor.cases.tensors import Tensor
-from largetensor.model.attempts import Checked, Failure, Kind
+from largetensor.model.attempts import Checked, Ending, Failure, Kind
 from largetensor.oracle.expectations import Equals, Expectation, Scope
 from largetensor.oracle.scan import Spans
-from largetensor.worker import diagnosis, inputs, memory, pool
+from largetensor.worker import diagnosis, disk, inputs, memory, pool
 from largetensor.worker import mxnet_adapter as mxnet
 from largetensor.worker.guard import Guard
 from largetensor.worker.outputs import Backing, window_spans
@@ -102,6 +103,7 @@ class Trial:
             self._stock_pool()
             with self._guard():
                 self._forward = [mxnet.view(part) for part in mxnet.execute(problem.code, variables)]
+                mxnet.restore_order(variables.values())
             returned = {memory.address_of(output) for output in self._forward}
             written = [self.inputs[name] for name, tensor in problem.inputs.items() if tensor.written]
             self.outputs = self._forward + [array for array in written if memory.address_of(array) not in returned]
@@ -110,10 +112,8 @@ class Trial:
         self.inputs |= {f"head{number or ''}": head for number, head in enumerate(heads)}
         self.outputs = [self._real(problem.inputs[wrt], poisoned=True)]
         self._stock_pool()
-        with (
-            self._guard(),
-            mxnet.recording(variables[wrt], mxnet.wrap(self.outputs[0], mxnet.takes_np(problem.case.op))),
-        ):
+        gradient = mxnet.wrap(self.outputs[0], mxnet.takes_np(problem.case.op))
+        with self._guard(), mxnet.recording(variables[wrt], gradient):
             results = mxnet.execute(problem.code, variables)
             self._forward = [mxnet.view(part) for part in results]
         if not (self._wrong_shape(self._forward, problem.forward) or self._wrong_dtype(self._forward)):
@@ -122,6 +122,7 @@ class Trial:
             with self._guard():
                 shaped = (head.reshape(result.shape) for head, result in zip(heads, results, strict=True))
                 mxnet.backward(results, [mxnet.wrap(head, mxnet.takes_np(problem.case.op)) for head in shaped])
+                mxnet.restore_order([gradient, *variables.values()])
 
     def _settle_scratch(self) -> None:
         """A gradient may read the forward output. Scratch can stand in for one that repeats with a single period.
@@ -180,8 +181,11 @@ class Trial:
 
     def run(self) -> Outcome:
         problem = self.problem
-        outcome = Outcome(call=problem.describe(), dtype=self.setup.dtype, elements=problem.elements)
+        outcome = Outcome(call=problem.describe(), dtype=self.setup.dtype)
         expected = problem.expected  # outside the `try`: a mistake in a reference is not MXNet's
+        outcome.elements, outcome.rank = math.prod(problem.largest), len(problem.largest)
+        if problem.case.record.uses_disk and (lack := disk.lack(sum(each.nbytes for each in problem.inputs.values()))):
+            return replace(outcome, failure=Failure(kind=Kind.ERROR, message=lack), excuse=Ending.OUT_OF_DISK)
         if any(each.statistical for each in expected):
             outcome.checked = Checked.STATISTICAL
         if self.setup.windows and not all(each.local for each in expected):

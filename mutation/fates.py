@@ -1,0 +1,27 @@
+"""What can become of a mutant."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import Enum
+
+
+class Fate(Enum):
+    REJECTED = "rejected"
+    #: Not one bit of the answer differs, nor does it when quite other values are put in the same place.
+    HARMLESS = "the answer does not depend on it"
+    SURVIVED = "survived"
+    #: A complete check rejects it, and the windows of slices do not.
+    SURVIVED_SLICES = "survived on slices"
+
+
+@dataclass(frozen=True)
+class Planted:
+    case: str
+    dtype: str
+    kind: str
+    #: The name of the input, or the number of the output.
+    target: str
+    fate: Fate
+    #: Whether the answer is the same, bit for bit.
+    is_same: bool = False
