@@ -31,7 +31,7 @@ from largetensor.worker.trial import Trial
 
 _POLL_SECONDS = 0.005
 #: Processor time after which a call is given up: without a share ending, and in all. A slow kernel gets more.
-_STALL_SECONDS, _CALL_SECONDS = 0.25, 3
+_STALL_SECONDS, _CALL_SECONDS, _SLOWEST_SHARE = 0.2, 2, 0.1
 #: A process that waits for threads which the fork has left behind uses no processor time.
 _IDLE_SECONDS = 1
 #: The most that mapping the inputs, or judging the windows, can take.
@@ -155,8 +155,9 @@ def _forked(trial: SlicedTrial, op_seconds: float, samples: list[int]) -> Outcom
     theirs.close()
     # The fork's memory includes the worker's, which it shares.
     room = min(_MOST_MEMORY, trial.setup.budget - pool.STOCK.nbytes)
+    share_seconds = min(_SLOWEST_SHARE, op_seconds / len(trial.shares.is_chosen))
     try:
-        return _watch(psutil.Process(child), ours, room, op_seconds / len(trial.shares.is_chosen), samples)
+        return _watch(psutil.Process(child), ours, room, share_seconds, samples)
     except EOFError:
         return Outcome(Failure(kind=Kind.CRASH, message="the process crashed"))
     finally:
