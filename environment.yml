@@ -13,14 +13,13 @@ dependencies:
   - jupyter>=1.1
   - jupyter_client>=8
   - markupsafe>=2.1
-  - matplotlib-base>=3.7
+  - mistune>=3
+  - ml_dtypes>=0.4,<0.6
   - nbclient>=0.10
-  - nbconvert>=7.16
   - nbformat>=5.10
   - numpy==1.23.5
   - packaging>=23
   - papermill>=2.6
-  - pillow>=10
   - psutil>=5.9
   - pydantic>=2.7
   - pygments>=2.15

@@ -3,15 +3,32 @@
 import importlib
 from typing import Any
 
-__all__ = ["Between", "Run", "elementwise", "pattern", "probes", "view"]
+__all__ = [
+    "Between",
+    "Run",
+    "along_axis",
+    "batch",
+    "check",
+    "elementwise",
+    "pattern",
+    "probes",
+    "reduction",
+    "verify",
+    "view",
+]
 
 # Imported on first use: the worker needs no Jupyter, and the command line needs no MXNet.
 _HOMES = {
     "Between": "cases.tensors",
     "Run": "notebook.run",
+    "along_axis": "cases.public",
+    "batch": "cases.public",
+    "check": "cases.inline",
     "elementwise": "cases.kinds",
     "pattern": "worker.asserting",
     "probes": "worker.asserting",
+    "reduction": "cases.public",
+    "verify": "notebook.gate",
     "view": "worker.asserting",
 }
 

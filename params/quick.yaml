@@ -3,93 +3,98 @@
 size: 2**32+65536
 only:
   # creation
-  - nd.full/inline-*
+  - nd.full/inline-fills-to-the-end
   - nd.zeros/vector
   # conversion
-  - nd.cast/inline-*
+  - nd.cast/inline-casts-in-step
   - NDArray.copy/square
   # random
-  - nd.random.shuffle/inline-*
+  - nd.random.shuffle/inline-rows-cross-the-limits
   - nd.random_pdf_uniform/vector
   # arithmetic
-  - NDArray.__sub__/inline-*
+  - NDArray.__sub__/inline-dunder-methods
   - NDArray.__add__/vector
   # comparison
-  - nd.where/inline-*
+  - nd.where/inline-picks-the-smaller
   - NDArray.__lt__/vector
   # rounding
-  - nd.floor/inline-*
+  - nd.floor/inline-just-below
   - nd.ceil/vector
   # trigonometry
-  - nd.degrees/inline-*
+  - nd.degrees/inline-same-angle
   - nd.degrees/vector
   - nd.degrees/vector/backward
   # exponential
-  - nd.square/inline-*
+  - nd.square/inline-times-itself
   - nd.square/vector
   # reduction
-  - nd.sum/inline-*
+  - nd.sum/inline-finds-the-needle
   - nd.sum/square
   - nd.mean/square
   # shape
-  - nd.broadcast_to/inline-*
+  - nd.broadcast_to/inline-rows-keep-their-value
   - nd.reshape/square
   - nd.repeat/count/vector
   # split_join
   - np.split/inline-split-long-first
-  - np.vsplit/inline-*
+  - np.vsplit/inline-vsplit-long-first
   - nd.concat/square
   - np.split/square-across
   - np.split/long-first
   # indexing
-  - nd.one_hot/inline-*
-  - nd.Embedding/inline-*
+  - nd.one_hot/inline-far-position
+  - nd.Embedding/inline-many-rows
+  - nd.Embedding/inline-long-rows
+  - nd.Embedding/inline-sparse-gradient
   - nd.take/square
   - nd.take/long-last
   - NDArray.__getitem__/far/vector
   # ordering
-  - nd.argmax_channel/inline-*
+  - nd.argmax_channel/inline-top-of-each-row
   - nd.topk/square
   # sequence
-  - nd.SequenceLast/inline-*
+  - nd.SequenceLast/inline-own-last-step
   - nd.SequenceLast/square
   # layers
-  - nd.FullyConnected/inline-*
+  - nd.FullyConnected/inline-rows-times-weights
   - nd.FullyConnected/square
   - nd.dot/square
   # activation
-  - nd.relu/inline-*
+  - nd.relu/inline-keeps-the-positive
   - nd.softmax/square
   # normalization
-  - nd.L2Normalization/inline-*
+  - nd.L2Normalization/inline-three-four-five
   - nd.LayerNorm/square
   # bitwise
-  - np.bitwise_xor/inline-*
+  - np.bitwise_xor/inline-pairs-elements
   - np.logical_or/vector
   # linalg
-  - nd.batch_dot/inline-*
+  - nd.batch_dot/inline-far-matrices
   - np.dot/large-output/square
   # convolution
-  - nd.Convolution/inline-*
+  - nd.Convolution/inline-far-images
   - nd.GridGenerator/affine/vector
   # recurrent
-  - nd.contrib.interleaved_matmul_encdec_qk/inline-*
+  - nd.contrib.interleaved_matmul_encdec_qk/inline-far-keys
   - nd.contrib.div_sqrt_dim/vector
   # detection
-  - nd.ROIPooling/inline-*
+  - nd.ROIPooling/inline-far-regions
   - nd.ROIPooling/vector
   # image
-  - nd.image.crop/inline-*
+  - nd.image.crop/inline-same-window
   - mxnet.image.copyMakeBorder/square
   # optimizer
-  - nd.sgd_update/inline-*
+  - nd.sgd_update/inline-moves-every-weight
   - nd.sgd_update/vector
   # quantized
-  - nd.contrib.quantize_v2/inline-*
+  - nd.contrib.quantize_v2/inline-nearest-step
   - nd.contrib.quantized_embedding/square-across
   # sparse
-  - nd.sparse.dot/inline-*
+  - nd.sparse.dot/inline-picks-far-rows
   - nd.sparse.retain/row_sparse/square
   # graph
-  - nd.BlockGrad/inline-*
+  - nd.BlockGrad/inline-passes-on
   - nd.MakeLoss/vector
+  # io
+  - np.ndarray.asnumpy/inline-comes-over
+  - nd.save/vector

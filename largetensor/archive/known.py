@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -16,14 +16,14 @@ from largetensor.model.attempts import Checked, Failure, Kind
 from largetensor.model.errors import validated
 from largetensor.model.evidence import Listing
 from largetensor.model.parameters import Count, Parameters
-from largetensor.model.results import Result, Status
+from largetensor.model.results import MODEL_FAMILY, Precedent, Result, Status
 from largetensor.model.runs import Header
 from largetensor.model.sizes import parse_count
 from largetensor.model.yaml_files import read_mapping
 
 ANY_SIZE, ANY_VERSION = "any_size", "*"
 #: A fault that needs a rare draw spoils no more than one element in this many.
-_RARE = 2**24
+RARE = 2**24
 _IN_PART = (Checked.WINDOWS, Checked.SLICES)
 
 
@@ -106,7 +106,7 @@ class KnownFailure(_Entry):
         if not failure or failure.ours or failure.kind not in self.kinds or not self.applies_to(result):
             return False
         if self.by_chance:
-            return 0 < (failure.count or 0) <= result.evidence.elements / _RARE
+            return 0 < (failure.count or 0) <= result.evidence.elements / RARE
         return self._fails_this_way(failure, result)
 
     def is_disproved_by(self, result: Result) -> bool:
@@ -129,7 +129,7 @@ class ProcessorFault(_Entry):
     operators: tuple[str, ...]
 
     def covers(self, result: Result, run: Header) -> bool:
-        is_here = self.is_for(run.version) and run.machine.get("processor") == self.processor and not result.host
+        is_here = run.machine.get("processor") == self.processor and not result.host
         if not (is_here and result.failure and self.unless_set not in run.switches):
             return False
         # A crash that needs a large tensor, and comes every time, is a fault of size.
@@ -166,7 +166,7 @@ class KnownFailures(BaseModel):
 
     format: Annotated[Literal["1"], BeforeValidator(str)] = "1"
     causes: Annotated[dict[str, Cause], BeforeValidator(lambda causes: causes or {})] = {}
-    processors: list[ProcessorFault] = []
+    processors: Annotated[list[ProcessorFault], BeforeValidator(lambda faults: faults or [])] = []
     failures: Annotated[list[KnownFailure], BeforeValidator(_one_for_each_case)] = []
 
     @classmethod
@@ -175,7 +175,12 @@ class KnownFailures(BaseModel):
 
     @classmethod
     def of(cls, parameters: Parameters) -> KnownFailures:
-        return cls.read(Path(parameters.known_failures or shipped_files.KNOWN_FAILURES).expanduser())
+        return cls.read(Path(parameters.known_failures).expanduser()) if parameters.known_failures else cls.shipped()
+
+    @classmethod
+    @cache
+    def shipped(cls) -> KnownFailures:
+        return cls.read(shipped_files.KNOWN_FAILURES)
 
     @cached_property
     def by_case(self) -> dict[str, list[KnownFailure]]:
@@ -189,10 +194,23 @@ class KnownFailures(BaseModel):
 
     def covering(self, result: Result, run: Header) -> KnownFailure | ProcessorFault | None:
         own = next((entry for entry in self.entries(result.id, run) if entry.covers(result)), None)
-        return own or next((fault for fault in self.processors if fault.covers(result, run)), None)
+        faults = (fault for fault in self.processors if fault.is_for(run.version))
+        return own or next((fault for fault in faults if fault.covers(result, run)), None)
+
+    def like(self, result: Result) -> KnownFailure | None:
+        """An entry for any version that fails as this result does."""
+        return next((entry for entry in self.by_case.get(result.id, []) if entry.covers(result)), None)
+
+    def precedent(self, result: Result) -> Precedent | None:
+        if not (entry := self.like(result)):
+            return None
+        cause = self.causes.get(entry.cause or "")
+        return Precedent(mxnet=entry.mxnet, **cause.model_dump() if cause else {})
 
     def marked(self, result: Result, run: Header) -> Result:
-        """The result with what this file says of it."""
+        """The result with what this file says of it. Nothing excuses a layer of a model."""
+        if result.family == MODEL_FAMILY:
+            return result
         entries, listing = self.entries(result.id, run), None
         if self.covering(result, run):
             listing = Listing.KNOWN
@@ -200,4 +218,5 @@ class KnownFailures(BaseModel):
             listing = Listing.FIXED
         elif any(entry.is_untested_by(result) for entry in entries):
             listing = Listing.UNTESTED
-        return result.but(listing=listing)
+        is_new = result.failure and listing is not Listing.KNOWN
+        return result.but(listing=listing, precedent=self.shipped().precedent(result) if is_new else None)

@@ -10,6 +10,7 @@ from pydantic import AwareDatetime, field_serializer
 
 from largetensor.model.attempts import Stored
 from largetensor.model.evidence import Evidence, Grade
+from largetensor.model.results import MODEL_FAMILY
 from largetensor.model.runs import Header, Results, Verdict
 
 #: A case keeps its evidence from this many builds at each size.
@@ -56,6 +57,10 @@ class Summary(Stored):
     version: str
     is_small: bool
     verdict: Verdict
+    #: The cases that fail and did not before, that pass and failed before, and that have their first verdict.
+    newly_failing: int = 0
+    mended: int = 0
+    first_judged: int = 0
     #: The cases of each grade on the run's sheet, once the run was in it.
     coverage: dict[Grade, int]
 
@@ -101,10 +106,11 @@ class Map(Stored):
     def add(self, name: str, stamp: list[int], results: Results) -> None:
         run = results.run
         for case in results.cases:
-            if case.attempts:
+            if case.attempts and case.family != MODEL_FAMILY:
                 self.note(case.id, case.as_evidence(name, run.started), run)
         counts = Counter(evidence.grade for evidence in self.sheet(run).cases.values())
         self.sheets[:] = [sheet for sheet in self.sheets if sheet.cases]
+        judged = [(case.before, case) for case in results.cases if case.has_verdict]
         self.runs[name] = Summary(
             stamp=stamp,
             id=run.id,
@@ -113,6 +119,13 @@ class Map(Stored):
             version=run.version,
             is_small=run.is_small,
             verdict=results.verdict,
+            newly_failing=sum(case.is_new_failure and not (had and had.has_failed) for had, case in judged),
+            mended=sum(
+                not case.failure and not case.as_evidence(name, run.started).is_weaker_than(had)
+                for had, case in judged
+                if had and had.has_failed
+            ),
+            first_judged=sum(not had for had, _ in judged),
             coverage={grade: counts[grade] for grade in (Grade.FULL, Grade.SPOT, Grade.BROKEN)},
         )
 

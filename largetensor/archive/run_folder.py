@@ -5,6 +5,7 @@ from __future__ import annotations
 import fcntl
 import json
 import os
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -32,12 +33,14 @@ def writing_to(folder: Path) -> Iterator[None]:
         raise BadParameters(f"cannot write to {folder}: {error.strerror}") from None
 
 
-def write_whole(path: Path, text: str) -> None:
+def write_whole(path: Path, text: str, encoding: str = "utf-8") -> None:
     """A reader sees the old file or the new one, never a part."""
     draft = path.with_name(f".{path.name}.{os.getpid()}")
     with writing_to(path.parent):
         try:
-            draft.write_text(text, "utf-8", errors="backslashreplace")
+            draft.write_bytes(text.encode(encoding, errors="backslashreplace"))
+            if path.exists():
+                shutil.copymode(path, draft)
             draft.replace(path)
         finally:
             with suppress(OSError):
@@ -95,6 +98,12 @@ class RunFolder:
 
     def keep_local(self, parameters: dict[str, Any]) -> None:
         write_whole(self.path / "local.json", json.dumps(parameters))
+
+    @property
+    def is_claimed(self) -> bool:
+        with suppress(BadParameters), self.claimed():
+            return False
+        return True
 
     @contextmanager
     def claimed(self) -> Iterator[None]:

@@ -104,7 +104,7 @@ def _plain(value: Any, above: tuple[int, ...] = ()) -> str:
     if isinstance(value, MethodType):
         return f"{plain(value.__self__)}.{value.__name__}"
     if dataclasses.is_dataclass(value) and not isinstance(value, type):
-        return plain([getattr(value, field.name) for field in dataclasses.fields(value)])
+        return plain([getattr(value, field.name) for field in dataclasses.fields(value) if field.compare])
     if type(value).__module__.startswith("scipy.stats"):  # a distribution, frozen or not
         return plain([value.dist.name, value.args, value.kwds] if hasattr(value, "dist") else value.name)
     return getattr(value, "__name__", None) or repr(value)
@@ -141,4 +141,5 @@ class Fingerprints:
             parts = [_plain(case.function or _declared(case))]
         else:
             parts = self._of_a_record(case.record, case.layout, case.wrt)
+        parts += [script.text + script.digest for script in case.scripts]
         return hashlib.sha256(repr((CHECKER, case.op, case.native, parts)).encode()).hexdigest()[:12]

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import ast
 import json
+import linecache
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from largetensor.cases.records import Case
-from largetensor.model.results import Direction
+from largetensor.cases.records import Case, require_a_name
+from largetensor.cases.scripts import Script
+from largetensor.model.errors import BadParameters
+from largetensor.model.results import OWN_FAMILY, Direction
 
 
 @dataclass(frozen=True)
@@ -23,8 +26,14 @@ class InlineCheck:
     #: The code that defines it. cloudpickle does not send that, and a failed assert should show its line.
     source: str = ""
     function: Callable[[int], None] | None = None
-    layout = rank = None
+    scripts: tuple[Script, ...] = ()
+    layout = rank = scale = None
     dtypes = ("",)
+
+    @property
+    def is_complete(self) -> bool:
+        """Not so a check of the notebook's whose cell has not run."""
+        return self.function is not None
 
     @property
     def id(self) -> str:
@@ -32,6 +41,28 @@ class InlineCheck:
 
 
 AnyCase = Case | InlineCheck
+#: What `check` has declared since a file of checks was last loaded.
+DECLARED: list[InlineCheck] = []
+
+
+def inline_check(
+    function: Callable[[int], None], op: str, family: str, claim: str, direction: Direction, onednn: bool
+) -> InlineCheck:
+    require_a_name(op)
+    if direction not in ("forward", "backward"):
+        raise BadParameters(f'a direction is "forward" or "backward", not {direction!r}')
+    source = "".join(linecache.getlines(function.__code__.co_filename))
+    return InlineCheck(function.__name__, op, family, str(claim), direction, not onednn, source, function)
+
+
+def check(op: str, claim: str, *, direction: Direction = "forward", onednn: bool = True) -> Callable:
+    """In a file of checks, decorate a function of `size` that makes plain asserts. It runs as a case."""
+
+    def declare(function: Callable[[int], None]) -> Callable[[int], None]:
+        DECLARED.append(inline_check(function, op, OWN_FAMILY, claim, direction, onednn))
+        return function
+
+    return declare
 
 
 def _check_call(node: ast.stmt) -> ast.Call | None:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from largetensor.cases.layouts import AXES, MATRICES, SHAPES, VECTOR, Setting
-from largetensor.cases.records import Arguments, Nature, Record
+from largetensor.cases.records import Arguments, Nature, Record, require_a_name
 from largetensor.cases.tensors import FLOATS, LOUD, POSITIVE, SIGNED, Values
 from largetensor.oracle.algebra import apply
 from largetensor.oracle.chance import Drawn
@@ -25,6 +25,7 @@ args = Arguments
 
 def _record(op: str, reference: Any, builder: Builder, layouts: tuple, options: dict, **rest: Any) -> Record:
     """The options name the mode: text by its value, a flag by its name, a number not at all."""
+    require_a_name(op)
     words = [value for value in options.values() if isinstance(value, str)]
     words += [name if value else f"no-{name}" for name, value in options.items() if isinstance(value, bool)]
     return Record(op, reference, builder, layouts, options, mode="-".join(words), **rest)
@@ -135,6 +136,11 @@ def evenly(record: Record, values: Values = POSITIVE) -> Record:
     mode = f"{record.mode}-every".strip("-")
     even = replace(record, arguments=arguments, mode=mode, has_onednn_path=False, tolerance=DOUBLE)
     return even.typed("float64").forward_only().on(_longest(record))
+
+
+def evenly_in_rows(record: Record) -> Record:
+    """The same, in rows of 2^16 too: BLAS refuses a longer one."""
+    return evenly(record).on("square", _longest(record))
 
 
 def exactly(record: Record) -> Record:

@@ -36,9 +36,12 @@ def _none_long(pattern: str, axis: int) -> tuple[Callable[[Scale], Shape], int]:
 
 
 _ONE_LONG = {f"rank{rank}-axis{long}": _one_long(rank, long) for rank in (3, 4, 5) for long in range(rank)}
+#: For a record that brings its own shapes.
+AS_GIVEN = "as-given"
 #: Each layout's shape and the axis that the operator works along. With `-across`, it works along the other one.
 _LAYOUTS: dict[str, tuple[Callable[[Scale], Shape], int]] = {
     "vector": (lambda scale: (scale.size,), 0),
+    AS_GIVEN: (lambda scale: (scale.size,), 0),
     "square": (lambda scale: scale.sides, 1),
     "long-first": (lambda scale: (scale.size // 2, 2), 0),
     "long-last": (lambda scale: (2, scale.size // 2), 1),

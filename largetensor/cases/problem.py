@@ -92,15 +92,15 @@ class Problem:
 
     def _in_one_period(self, heads: Sequence[Folded] = ()) -> tuple[Period, dict[str, np.ndarray]]:
         assert isinstance(self.case.record.reference, PerSample)
-        period = self.case.record.reference.period([*self._folded.values(), *heads])
-        return period, {name: period.cut(folded) for name, folded in self._folded.items()}
+        period = self.case.record.reference.period(dict([*self._folded.items(), *enumerate(heads)]))
+        return period, {name: period.cut(folded, name) for name, folded in self._folded.items()}
 
     def _asked(self, heads: Sequence[Folded] = ()) -> tuple[Period, list[np.ndarray]]:
         """The library's answers for one period, or with `heads`, its gradients."""
         assert self._library
         period, arrays = self._in_one_period(heads)
         arrays = {name: array.astype(self.inputs[name].dtype) for name, array in arrays.items()}
-        gradient = (self._variables, [period.cut(head) for head in heads]) if heads else None
+        gradient = (self._variables, [period.cut(head, at) for at, head in enumerate(heads)]) if heads else None
         written = [name for name, tensor in self.inputs.items() if tensor.written]
         code = self._code({period.fold.length: period.fold.count})
         return period, self._library(self.case.op, code, arrays, written, gradient)
@@ -119,7 +119,7 @@ class Problem:
             answers = _listed(self._evaluate(reference.function, arrays=arrays))
         else:
             period, answers = self._asked_forward
-        return [period.extended(answer) for answer in answers]
+        return [period.extended(answer, number) for number, answer in enumerate(answers)]
 
     @cached_property
     def forward(self) -> list[Expectation]:
@@ -132,14 +132,12 @@ class Problem:
     @cached_property
     def heads(self) -> list[Tensor]:
         """The head gradients of a backward case, one for each output."""
-        return [
-            self._head(output.shape or (1,), self.inputs[self.case.wrt]) for output in self.forward if self.case.wrt
-        ]
+        return [self._head(output.shape or (1,), self.case.wrt) for output in self.forward if self.case.wrt]
 
-    def _head(self, shape: Shape, wrt: Tensor) -> Tensor:
-        size, dtype = math.prod(shape), self.case.record.options.get("dtype")
+    def _head(self, shape: Shape, name: str) -> Tensor:
+        size, dtype, wrt = math.prod(shape), self.case.record.options.get("dtype"), self.inputs[name]
         # One period cannot give a shared input's gradient unless the head is 0 in all that repeats.
-        is_shared = self.case.asks_mxnet and self._in_one_period()[0].fold.length not in wrt.shape
+        is_shared = self.case.asks_mxnet and self._in_one_period()[0].is_shared(wrt.shape, name)
         if size <= 4 * math.isqrt(size) * wrt.size and not is_shared:
             # A normalization's gradient sums head times input along the axis, so that sum needs a needle in both.
             # A higher one would lay bare how the input's mean was rounded.
@@ -160,7 +158,7 @@ class Problem:
         heads = [reshape(head.folded(), out.shape) for head, out in zip(self.heads, self.forward, strict=True)]
         if self.case.asks_mxnet:
             period, gradients = self._asked(heads)
-            return [Equals(period.extended(gradients[self._variables.index(self.case.wrt)]))]
+            return [Equals(period.extended(gradients[self._variables.index(self.case.wrt)], self.case.wrt))]
         if self.case.record.gradient:
             return [_expectation(self._evaluate(self.case.record.gradient, *heads))]
         with np.errstate(all="ignore"):

@@ -9,11 +9,19 @@ from functools import cache, cached_property
 from typing import Any
 
 from largetensor.cases.layouts import Setting
+from largetensor.cases.scripts import Script
 from largetensor.cases.tensors import Tensor
+from largetensor.model.errors import BadParameters
 from largetensor.model.results import Direction
 from largetensor.model.scale import TINY, Scale
 from largetensor.oracle.expectations import EXACT
 from largetensor.oracle.samples import PerSample
+
+
+def require_a_name(op: object) -> None:
+    if not isinstance(op, str):
+        example = f"nd.{getattr(op, '__name__', 'relu')}"
+        raise BadParameters(f'give the operator by its name, in quotes, as in "{example}"')
 
 
 class Arguments:
@@ -23,9 +31,12 @@ class Arguments:
         self.positional, self.keywords = positional, keywords
         flat = [item for value in positional for item in (value if isinstance(value, list) else [value])]
         unnamed = [item for item in flat if isinstance(item, Tensor)]
-        names = ["x", "y", "z", "w", *(f"x{number}" for number in range(4, len(unnamed)))]
-        self.tensors = dict(zip(names, unnamed, strict=False))
+        self.tensors = dict(zip(self.names(len(unnamed)), unnamed, strict=True))
         self.tensors |= {name: value for name, value in keywords.items() if isinstance(value, Tensor)}
+
+    @staticmethod
+    def names(count: int) -> list[str]:
+        return ["x", "y", "z", "w", *(f"x{number}" for number in range(4, count))][:count]
 
     def substituted(self, stand_ins: dict[str, Any]) -> tuple[list, dict[str, Any]]:
         """The positional and keyword arguments, with each tensor replaced by the stand-in of its name."""
@@ -82,6 +93,9 @@ class Record:
     #: The record from which it was generated, if it was, and whether it differs from that in its dtype.
     origin: Record | None = None
     is_retyped: bool = False
+    #: A model's layer runs at its own size, whatever the run's. It has one other, which all its controls share.
+    scale: Scale | None = None
+    extents: tuple[int, int] = (0, 0)
 
     def named(self, mode: str) -> Record:
         return replace(self, mode=mode)
@@ -165,6 +179,12 @@ class Case:
     native: bool
     #: Lower comes first among the cases of one operator.
     depth: int
+    scripts: tuple[Script, ...] = ()
+    is_complete = True
+
+    @property
+    def scale(self) -> Scale | None:
+        return self.record.scale
 
     @property
     def op(self) -> str:

@@ -10,6 +10,7 @@ from functools import cache
 
 from largetensor.cases.records import Case, Record
 from largetensor.cases.variants import in_higher_ranks, in_other_dtypes
+from largetensor.model.results import OWN_FAMILY
 
 #: In the order of the notebook's sections.
 FAMILIES = (
@@ -18,8 +19,6 @@ FAMILIES = (
     *("bitwise", "linalg", "convolution", "recurrent", "detection", "image", "optimizer", "quantized", "sparse"),
     *("graph", "io"),
 )
-#: Where an operator that is not in the catalogue goes.
-OWN_FAMILY = "own"
 
 
 def cases_of(records: Iterable[Record], family: str) -> list[Case]:

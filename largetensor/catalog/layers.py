@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from largetensor.cases.batches import N, batched, in_turn, part, weights
-from largetensor.cases.kinds import args, computes, elementwise, rearranges
+from largetensor.cases.kinds import args, computes, elementwise, evenly, evenly_in_rows, rearranges
 from largetensor.cases.layouts import LAST_AXIS, MATRICES, PLANAR, VECTOR, Setting
 from largetensor.cases.records import Arguments, Record
 from largetensor.cases.tensors import LOUD, POSITIVE, TOWERING, Tensor
@@ -66,7 +66,8 @@ def pools(kind: str, pool: Callable) -> list[Record]:
             .named(f"{kind}-global").on("long-last", "row", "long-first-across"),
     ]  # fmt: skip
     records = [record.with_real_output() if kind == "max" else record for record in records]
-    return [record.both_paths() if kind in ("max", "avg") else record for record in records]
+    records = [record.both_paths() if kind in ("max", "avg") else record for record in records]
+    return records if kind == "max" else [*records, evenly(records[-1])]
 
 
 def pools_inside(kind: str) -> list[Record]:
@@ -107,6 +108,8 @@ OPERATORS = [
         .named("large-output").on(*MATRICES),
     computes("nd.dot", lambda x, y: np.sum(x * y), lambda s: args(s.tensor(TOWERING), s.tensor(POSITIVE))).on(*VECTOR),
     *connects("nd.FullyConnected"),
+    evenly_in_rows(computes("nd.dot", dot, contracted)),
+    evenly_in_rows(connects("nd.FullyConnected")[0]),
     *(record.written_as(GLUON_DENSE) for record in connects("gluon.nn.Dense")),
     *(record for kind, pool in POOLS.items() for record in pools(kind, pool)),
     drops().on(*VECTOR),

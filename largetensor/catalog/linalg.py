@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from largetensor.cases.batches import N, batched, part
-from largetensor.cases.kinds import args, computes
+from largetensor.cases.kinds import args, computes, evenly_in_rows
 from largetensor.cases.layouts import LAST_AXIS, MATRICES, Setting
 from largetensor.cases.records import Arguments, Record
 from largetensor.cases.tensors import FLOATS, POSITIVE, TOWERING
@@ -51,8 +51,9 @@ def multiplies(op: str, *leading: Any, **keywords: Any) -> list[Record]:
         return product(*given[len(leading) :])
 
     return [
-        computes(op, reference, contracted(*leading, **keywords)).on(*LAST_AXIS),
+        long := computes(op, reference, contracted(*leading, **keywords)).on(*LAST_AXIS),
         computes(op, reference, expanded(*leading, **keywords)).named("large-output").on(*MATRICES),
+        evenly_in_rows(long),
     ]
 
 

@@ -9,6 +9,7 @@ from largetensor.cases.batches import COUNT, N, batched, in_turn, part
 from largetensor.cases.kinds import (
     args,
     computes,
+    evenly,
 )
 from largetensor.cases.layouts import (
     LAST_AXIS,
@@ -98,7 +99,7 @@ def in_images(s: Setting) -> Arguments:
     return args(x, **scales(s, 2), moving_mean=mean, moving_var=var)
 
 
-OPERATORS = [
+LONG_SUMS = [
     computes("nd.L2Normalization", lambda x: unit_length(x, 1, EPS), lambda s: args(s.tensor(LOUD)), eps=EPS)
         .on(*LAST_AXIS),
     computes("nd.L2Normalization", lambda x: unit_length(x, 1, EPS),
@@ -110,6 +111,10 @@ OPERATORS = [
     computes("nd.LayerNorm", lambda x, gamma, beta, axis: scaled(standardised(x, axis, EPS), gamma, beta, axis),
              lambda s: args(s.tensor(LOUD), **scales(s, s.length), axis=s.axis), eps=EPS).both_paths(),
     batch_norm(by_batch).named("training").written_as(TRAINING),
+]  # fmt: skip
+
+OPERATORS = [
+    *LONG_SUMS,
     batch_norm(by_moving).named("inference").forward_only(),
     batch_norm(by_moving, use_global_stats=True).named("global-stats").written_as(TRAINING),
     batched("nd.GroupNorm", grouped, MAPS, CHANNELS, CHANNELS, num_groups=2, eps=EPS),
@@ -131,4 +136,5 @@ OPERATORS = [
              lambda s: args(s.tensor(LOUD).reshape(1, *s.shape), **scales(s, 2)), num_groups=2, eps=EPS)
         .named("space").on("long-last"),
     batched("nd.InstanceNorm", None, MAPS, CHANNELS, CHANNELS, eps=EPS).named("batch"),
+    *(evenly(record) for record in LONG_SUMS if record.op != "nd.InstanceNorm"),  # which has no float64
 ]  # fmt: skip

@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 
 from largetensor.cases.inline import AnyCase, declared_in
-from largetensor.catalog import FAMILIES, catalogue, family_of
+from largetensor.catalog import FAMILIES, catalogue, family_of, kernels, own
 from largetensor.model import shipped_files
 from largetensor.model.errors import BadParameters, suggestion
+from largetensor.model.results import MODEL_FAMILY
+
+#: Cases by their ids.
+Cases = Mapping[str, AnyCase]
 
 
 @cache
@@ -20,29 +24,46 @@ def everything() -> dict[str, AnyCase]:
     return {case.id: case for case in sorted(cases, key=lambda case: places.get(case.family, len(places)))}
 
 
-def _nearest(word: str) -> str:
-    cases = everything().values()
-    return suggestion(word, everything() if "/" in word else {*FAMILIES, *(case.op for case in cases)})
+def available(checks: Sequence[str]) -> dict[str, AnyCase]:
+    """Everything, and then the cases that these files of checks declare."""
+    cases = dict(everything())
+    for case in own.declared_in(checks):
+        if case.id in cases:
+            advice = "tell the records apart with .named(...)" if case.layout else "give the function another name"
+            raise BadParameters(f"two checks have the id {case.id}: {advice}")
+        cases[case.id] = case
+    return cases
 
 
-def select(patterns: Sequence[str]) -> list[AnyCase]:
-    """A pattern is a family, an operator or a case id, with `*` for any text. No patterns select everything."""
-    chosen: set[str] = set()
-    for pattern in patterns or ["*"]:
-        if pattern in everything():
-            chosen.add(pattern)
-            continue
-        matches = re.compile(".*".join(map(re.escape, re.split(r"\*+", pattern)))).fullmatch
-        found = {case.id for case in everything().values() if any(map(matches, (case.id, case.op, case.family)))}
-        if not found:
-            raise BadParameters(f"no family, operator or case matches {pattern!r}{_nearest(pattern)}")
-        chosen |= found
-    return [case for case in everything().values() if case.id in chosen]
+def matching(pattern: str, cases: Cases) -> set[str]:
+    """A name that no case has stands for the kernels that it reaches."""
+    if pattern in cases:
+        return {pattern}
+    matches = re.compile(".*".join(map(re.escape, re.split(r"\*+", pattern)))).fullmatch
+    found = {case.id for case in cases.values() if any(map(matches, (case.id, case.op, case.family)))}
+    found = found or {case.id for case in kernels.reaching(kernels.behind(pattern), cases.values())}
+    if not found and pattern != MODEL_FAMILY:
+        names = cases if "/" in pattern else {*FAMILIES, *kernels.names(), *(case.op for case in cases.values())}
+        raise BadParameters(f"no family, operator or case matches {pattern!r}{suggestion(pattern, names)}")
+    return found
 
 
-def find(case_id: str) -> AnyCase:
-    if case_id not in everything():
-        of_op = next((case.id for case in catalogue() if case.op == case_id), None)
-        hint = f"; one of its cases is {of_op}" if of_op else suggestion(case_id, everything())
+def select(patterns: Sequence[str], cases: Cases | None = None) -> list[AnyCase]:
+    """A pattern is a family, an operator or a case id, with `*` for any text. No patterns select everything.
+
+    The cases from files of checks are all selected, unless a pattern chooses among them.
+    """
+    cases = cases or everything()
+    chosen = {case_id for pattern in patterns or ["*"] for case_id in matching(pattern, cases)}
+    if not chosen & (from_files := {case.id for case in cases.values() if case.scripts}):
+        chosen |= from_files
+    return [case for case in cases.values() if case.id in chosen]
+
+
+def find(case_id: str, cases: Cases | None = None) -> AnyCase:
+    cases = cases or everything()
+    if case_id not in cases:
+        of_op = next((case.id for case in cases.values() if case.op == case_id and case.layout), None)
+        hint = f"; one of its cases is {of_op}" if of_op else suggestion(case_id, cases)
         raise BadParameters(f"there is no case {case_id!r}{hint}")
-    return everything()[case_id]
+    return cases[case_id]

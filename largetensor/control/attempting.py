@@ -16,7 +16,7 @@ from largetensor.control.planning import CONTROL_SECONDS, Plan, unless_overflow
 from largetensor.control.process import Worker, WorkerLost
 from largetensor.model.attempts import Attempt, Checked, Ending, Failure, Kind, Role
 from largetensor.model.sizes import GIB, LIMITS
-from largetensor.worker.requests import Answer, Check, KeepStock, Outcome, Request, Setup, Slice
+from largetensor.worker.requests import Answer, Check, KeepStock, Outcome, Request, Setup, Slice, Start
 
 _TRACE_POINTS = 12
 #: Past 2^31 elements a library can turn to a kernel that is far slower than the control's. That is no hang.
@@ -48,7 +48,7 @@ def run_plan(job: Job, plan: Plan, worker: Worker, request: Request[Answer]) -> 
     left = min(job.deadline - time.time(), 2 * job.patience)
     if plan.op_seconds > left:
         raise OutOfTime(plan.op_seconds)
-    worker.prepare(job.case.native)
+    worker.prepare(Start.of(job.case))
     # Warm pages that this case does not need stay for the next one, as long as they are in nobody's way.
     needed, room = 0 if job.dense else plan.provided, max(0, worker.budget * 7 // 8 - plan.nbytes)
     worker.idle = max(0, worker.ask(KeepStock(needed + room), CONTROL_SECONDS * worker.slowness) - needed)
@@ -81,6 +81,7 @@ def _as_the_worker_saw_it(attempt: Attempt, outcome: Outcome) -> Attempt:
         checked=outcome.checked,
         share=None if outcome.checked is Checked.ASSERTS else float(f"{outcome.share:.3g}"),
         call=outcome.call,
+        printed=outcome.printed or None,
         op_seconds=round(outcome.op_seconds, 3),
         logical_gib=gib(outcome.logical) or None,
     )
@@ -130,7 +131,7 @@ def on_slices(job: Job, small: Setup, estimate: float, worker: Worker) -> Attemp
     assert isinstance(job.case, Case)
     patience = CONTROL_SECONDS * worker.slowness
     try:
-        worker.prepare(job.case.native)
+        worker.prepare(Start.of(job.case))
         worker.ask(KeepStock(max(0, worker.budget - _FOR_SLICES)), patience)
         outcome = worker.ask(Slice(job.case, replace(small, scale=job.scale), estimate), 2 * patience)
     except WorkerLost as lost:

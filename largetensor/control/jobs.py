@@ -21,6 +21,9 @@ from largetensor.worker.requests import Setup
 
 def extent(case: AnyCase, scale: Scale) -> int:
     """The number of elements in the case's layout."""
+    if isinstance(case, Case) and case.scale:
+        small, real = case.record.extents
+        return real if scale.size >= case.scale.size else small
     return Setting(case.layout, scale, "", 0).size if case.layout else scale.size
 
 

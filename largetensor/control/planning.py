@@ -12,7 +12,7 @@ from largetensor.control.process import Worker, WorkerLost
 from largetensor.model.attempts import Attempt, Checked, Ending, Role
 from largetensor.model.scale import TINY, Scale
 from largetensor.model.sizes import LIMITS, MAX_SIZE
-from largetensor.worker.requests import Check, Control, Outcome, Setup
+from largetensor.worker.requests import Check, Control, Outcome, Setup, Start
 
 #: What a worker holds before any tensor: Python, MXNet, and the checker's blocks.
 BASE = 384 * 2**20
@@ -56,7 +56,8 @@ class Planner:
         attempt = Attempt(role=Role.CONTROL, ending=ending, dtype=dtype, elements=elements, rank=outcome.rank)
         if not outcome.passed and not (outcome.excuse and setup.dtype == self._asked.dtype):  # the reason has its words
             checked = Checked.WINDOWS if setup.windows else outcome.checked
-            attempt = attempt.but(failure=outcome.failure, call=outcome.call or None, checked=checked)
+            said = {"call": outcome.call or None, "printed": outcome.printed or None}
+            attempt = attempt.but(failure=outcome.failure, checked=checked, **said)
         if attempt not in self._earlier:
             self._attempts.append(attempt)
 
@@ -65,7 +66,7 @@ class Planner:
             return self._controls[dtype]
         setup = replace(self._asked, dtype=dtype)
         try:
-            self._worker.prepare(self._case.native)
+            self._worker.prepare(Start.of(self._case))
             setup, outcome = self._worker.ask(Control(self._case, setup), self._seconds * self._worker.slowness)
             outcome.samples = self._worker.samples
         except WorkerLost as lost:
@@ -81,7 +82,7 @@ class Planner:
         The same control has just passed in real memory, so a failure here is the scratch's doing.
         """
         try:
-            self._worker.prepare(self._case.native)
+            self._worker.prepare(Start.of(self._case))
             outcome = self._worker.ask(Check(self._case, setup), self._seconds * self._worker.slowness)
         except WorkerLost as lost:
             outcome = lost.outcome
@@ -130,5 +131,5 @@ class Planner:
                 yield from filter(None, [self._plan(scale, dtype, windows=True)])
         yield from filter(None, (self._plan(scale, other) for other in smaller))
         half = scale.resized(scale.limits[0] + (scale.limits[0] >> 15))
-        if half.size < scale.size and (half.size > LIMITS[0] or not is_real):
+        if half.size < scale.size and (half.size > LIMITS[0] or not is_real) and not self._case.scale:
             yield from filter(None, (self._plan(half, other) for other in self._case.dtypes))

@@ -141,9 +141,9 @@ class Worker:
         #: How the current process was started, unless it is unfit for another case.
         self._started: Start | None = None
 
-    def prepare(self, native: bool = False) -> None:
-        """Have a sound process, with oneDNN off or on: MXNet reads that switch only once. Raises WorkerLost."""
-        start = Start(native)
+    def prepare(self, start: Start | None = None) -> None:
+        """Have a sound process that was started so. MXNet reads its oneDNN switch only once. Raises WorkerLost."""
+        start = start or Start()
         if self._program and self._program.has_a_live_worker and self._started == start:
             return
         if self._program and self._program.has_ended:

@@ -8,7 +8,7 @@ from typing import Any
 from largetensor.archive.run_folder import RunFolder
 from largetensor.model.errors import BadParameters
 from largetensor.model.parameters import IDENTITY, Parameters
-from largetensor.model.results import Result
+from largetensor.model.results import MODEL_FAMILY, Result
 from largetensor.model.runs import Results
 from largetensor.model.sizes import GIB
 
@@ -21,11 +21,21 @@ def inherited(folder: RunFolder, stored: Results) -> dict[str, Any]:
 
 def local(parameters: Parameters) -> dict[str, Any]:
     """The parameters that are paths, in a form that holds from any working folder."""
-    known = parameters.known_failures
-    return {"known_failures": known and str(Path(known).expanduser().resolve())}
+    known, checks = parameters.known_failures, parameters.checks
+    return {
+        "known_failures": known and str(Path(known).expanduser().resolve()),
+        "checks": [str(Path(name).expanduser().resolve()) for name in checks],
+    }
+
+
+def with_its_files(parameters: Parameters, folder: RunFolder) -> Parameters:
+    kept = {key: value for key, value in (folder.local() or {}).items() if not getattr(parameters, key, True)}
+    return parameters.model_copy(update=kept)
 
 
 def check_resumable(stored: Results, parameters: Parameters) -> None:
+    if MODEL_FAMILY in (stored.run.parameters.get("only") or []) and stored.run.model:
+        raise BadParameters(f"{stored.run.id} checked a model: give --model again")
     for key in IDENTITY:
         was, now = stored.run.parameters.get(key), getattr(parameters, key)
         if was != now:

@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
+from largetensor.cases.inline import AnyCase
 from largetensor.cases.records import Case
 from largetensor.control.jobs import Effort
 from largetensor.model.attempts import Checked
@@ -13,6 +15,7 @@ from largetensor.model.evidence import Evidence
 
 #: Cases are put in order this many at a time, as the two paths need different processes.
 _BATCH = 200
+Some = TypeVar("Some", bound=AnyCase)
 
 
 @dataclass(frozen=True)
@@ -51,9 +54,9 @@ class Stage:
     effort: Effort
 
 
-def in_sharing_order(cases: Iterable[Case]) -> list[Case]:
+def in_sharing_order(cases: Iterable[Some]) -> list[Some]:
     """Cases that can share a worker and its warm memory go together."""
-    return sorted(cases, key=lambda case: (case.native, case.direction == "backward"))
+    return sorted(cases, key=lambda case: (bool(case.scripts), case.native, case.direction == "backward"))
 
 
 def breadth_first(cases: Iterable[Case]) -> list[Case]:

@@ -20,17 +20,18 @@ from largetensor.control import census, machine, resuming, schedule
 from largetensor.control.executors import Executor
 from largetensor.control.jobs import Effort, Job
 from largetensor.control.local import Local
+from largetensor.control.planning import CONTROL_SECONDS
 from largetensor.control.process import Worker, WorkerLost
 from largetensor.control.schedule import Stage, Standing
 from largetensor.model import reasons
 from largetensor.model.attempts import Kind
 from largetensor.model.errors import BadParameters
-from largetensor.model.parameters import Parameters
+from largetensor.model.parameters import Parameters, shown_path
 from largetensor.model.reasons import Obstacle, Reason
-from largetensor.model.results import Fingerprint, Result
+from largetensor.model.results import MODEL_FAMILY, OWN_FAMILY, Fingerprint, Result
 from largetensor.model.runs import Results
 from largetensor.model.sizes import GIB, LIMITS
-from largetensor.worker.requests import Build
+from largetensor.worker.requests import Build, Has, Start
 
 #: Below this size an ordinary check is as quick as slices.
 _WORTH_SLICING = 2**28
@@ -39,13 +40,18 @@ _SHARE = 1 / 40
 
 
 class Sitting:
-    def __init__(self, parameters: Parameters, selected: Sequence[AnyCase]) -> None:
-        self.plan = {case.id: case for case in selected}
+    def __init__(self, parameters: Parameters, has_the_notebooks_checks: bool = False) -> None:
         self.deadline = time.time() + (parameters.time_limit or math.inf)
         resumed = Archive(parameters.folder).find(parameters.resume) if parameters.resume else None
-        if resumed and not parameters.known_failures:
-            parameters = parameters.model_copy(update=resumed.local())
+        parameters = resuming.with_its_files(parameters, resumed) if resumed else parameters
         self.parameters, self.known = parameters, KnownFailures.of(parameters)
+        #: Those that ship, and those from files of checks.
+        self.cases = selection.available(parameters.checks)
+        self.plan = {
+            case.id: case
+            for case in selection.select(parameters.only, self.cases)
+            if has_the_notebooks_checks or case.is_complete
+        }
         self.archive = Archive(resumed.path.parent if resumed else parameters.folder)
         self._shipped = Fingerprints()
         self.worker = Worker(machine.budget(parameters.memory))
@@ -83,7 +89,7 @@ class Sitting:
         return Cluster(self.parameters.scheduler, self._build, self.parameters.memory)
 
     def _open_ledger(self, folder: RunFolder) -> Ledger:
-        stored, current = folder.read(), selection.everything()
+        stored, current = folder.read(), self.cases
         resuming.check_resumable(stored, self.parameters)
         if any(case.has_verdict for case in stored.cases) and self._build.description != stored.run.mxnet:
             raise BadParameters(
@@ -95,6 +101,8 @@ class Sitting:
             library=self._build.fingerprint,
             switches=self._build.switches,
             machine=machine.describe() | {"budget_gib": round(self._budget / GIB, 1)},
+            files=self.parameters.files(),
+            code=stored.run.code | {shown_path(s.path): s.text for case in current.values() for s in case.scripts},
             finished=None,
             halted=self.halted,
         )
@@ -103,7 +111,8 @@ class Sitting:
         cases = []
         for case in stored.cases:
             # A case that has left the catalogue keeps the result that it has, and is not waited for if it has none.
-            if case.id not in current and case.pending:
+            # One that has left the user's files goes.
+            if case.id not in current and (case.pending or (case.family == OWN_FAMILY and self.parameters.checks)):
                 continue
             if case.fingerprint and self._is_outdated(case.fingerprint, current.get(case.id)):
                 case = case.but(attempts=[], obstacle=reasons.OUTDATED, seconds=0, fingerprint=None, date=None)
@@ -116,25 +125,24 @@ class Sitting:
 
     def _is_outdated(self, stored: Fingerprint, case: AnyCase | None) -> bool:
         """A check in the notebook may have been edited before it ran. That is seen when its cell runs."""
-        return stored.library != self._build.fingerprint or (
-            isinstance(case, Case) and stored != self.fingerprint(case)
-        )
+        is_edited = case is not None and case.is_complete and stored != self.fingerprint(case)
+        return is_edited or stored.library != self._build.fingerprint
 
     def fingerprint(self, case: AnyCase) -> Fingerprint:
-        is_shipped = selection.everything().get(case.id) is case
+        is_shipped = self.cases.get(case.id) is case
         return Fingerprint(
             library=self._build.fingerprint, check=(self._shipped if is_shipped else Fingerprints()).of(case)
         )
 
     def _is_of_this_check(self, result: Result, case: AnyCase) -> bool:
         """A result without a fingerprint is taken to be one of the case that ships under its id."""
-        shipped = selection.everything().get(case.id)
+        shipped = self.cases.get(case.id)
         return (result.fingerprint or (shipped and self.fingerprint(shipped))) == self.fingerprint(case)
 
     def is_settled(self, case: AnyCase) -> bool:
         """Whether this run has all that it can get of the case as it is now."""
         result = self.ledger.results.get(case.id)
-        if not result or (selection.everything().get(case.id) is not case and not self._is_of_this_check(result, case)):
+        if not result or (self.cases.get(case.id) is not case and not self._is_of_this_check(result, case)):
             return False
         return case.id in self._done or resuming.is_settled(result, self._budget, self.parameters.slices == "only")
 
@@ -171,7 +179,7 @@ class Sitting:
         patience = max(60, given.time_limit * _SHARE) if given.time_limit and not was_too_slow else math.inf
         return Job(
             case,
-            given.scale,
+            case.scale or given.scale,
             given.seed,
             dense=given.inputs == "dense",
             timeout=given.timeout,
@@ -184,7 +192,7 @@ class Sitting:
         )
 
     def _note(self, result: Result) -> None:
-        if result.attempts:
+        if result.attempts and result.family != MODEL_FAMILY:
             header = self.ledger.header
             self._map.note(result.id, result.as_evidence(self.ledger.folder.path.name, header.started), header)
 
@@ -203,14 +211,8 @@ class Sitting:
         self, cases: Sequence[AnyCase], effort: Effort = Effort.THOROUGH, reserve: float = 0
     ) -> Generator[Result, None, None]:
         """Run and record the cases, stopping `reserve` seconds before the time limit."""
-        changed = [
-            c.id
-            for c in cases
-            if c.id in self.ledger.results
-            and c is not self.plan.get(c.id)
-            and not self._is_of_this_check(self.ledger.results[c.id], c)
-        ]
-        if changed:
+        recorded = (case for case in cases if case.id in self.ledger.results and case is not self.plan.get(case.id))
+        if changed := [case.id for case in recorded if not self._is_of_this_check(self.ledger.results[case.id], case)]:
             self.ledger.forget(changed)
         # From here on the run waits for them, so that an interrupt cannot leave it green.
         self.ledger.note(planned=list(dict.fromkeys([*self.ledger.header.planned, *(case.id for case in cases)])))
@@ -221,6 +223,11 @@ class Sitting:
             return
         with closing(self._executor.run(jobs)) as arriving:
             yield from (self._record(result, effort) for result in arriving)
+
+    def has(self, case: AnyCase) -> bool:
+        """Whether the build, with the user's libraries loaded, has its operator."""
+        self.worker.prepare(Start.of(case))
+        return self.worker.ask(Has(case.op), CONTROL_SECONDS * self.worker.slowness)
 
     def take_census(self) -> None:
         """It takes some seconds, so a run of a few families goes without."""

@@ -1,20 +1,31 @@
-"""What the map knows of operators, in a line for each. Nothing is run."""
+"""What the map and the known-failure file say of each case. Nothing is run."""
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from largetensor.archive.folders import Archive
 from largetensor.archive.known import KnownFailure, KnownFailures
 from largetensor.archive.map import Map, Sheet
 from largetensor.cases.fingerprints import Fingerprints
-from largetensor.catalog import selection
+from largetensor.cases.inline import AnyCase
+from largetensor.cases.records import Case
+from largetensor.control.jobs import extent
 from largetensor.model import shipped_files
-from largetensor.model.evidence import Evidence, Grade, Listing
+from largetensor.model.evidence import Evidence, Listing
 from largetensor.model.parameters import Parameters
-from largetensor.model.runs import sizes_of
-from largetensor.model.sizes import near_power
+from largetensor.model.results import MODEL_FAMILY, Result
+from largetensor.model.runs import Results, sizes_of
+from largetensor.model.scale import CONTROL, Scale
+from largetensor.model.trust import CaseTrust, Fault
+from largetensor.oracle.samples import PerSample
+
+REFERENCE = "the reference run"
+
+
+def reference() -> Map:
+    return Map.model_validate_json(shipped_files.REFERENCE_MAP.read_bytes())
 
 
 def _newest_sheet(drawn: Map, sizes: str | None) -> Sheet | None:
@@ -23,36 +34,73 @@ def _newest_sheet(drawn: Map, sizes: str | None) -> Sheet | None:
     return max(sheets, key=lambda sheet: (sheet.size, max(each.date for each in sheet.cases.values())), default=None)
 
 
-def _grade(evidence: Evidence | None, entries: Sequence[KnownFailure]) -> Grade:
-    if evidence and evidence.listing is Listing.FIXED:
-        return evidence.grade
-    return Grade.BROKEN if entries else evidence.grade if evidence else Grade.UNKNOWN
-
-
-def _line(op: str, cases: dict[str, tuple[Grade, Evidence | None]]) -> str:
-    counts = Counter(grade for grade, _ in cases.values())
-    worst = next(grade for grade in (Grade.BROKEN, Grade.SPOT, Grade.FULL, Grade.UNKNOWN) if counts[grade])
-    parts = [", ".join(f"{counts[grade]} {grade}" for grade in Grade if counts[grade])]
-    if dates := [evidence.date for _, evidence in cases.values() if evidence and evidence.has_verdict]:
-        parts.append(f"as of {max(dates):%Y-%m-%d}")
-    if broken := [case_id for case_id, (grade, _) in cases.items() if grade is Grade.BROKEN]:
-        parts.append(f"see {broken[0]}")
-    return f"{op:<44} {worst:<16} {'; '.join(parts)}"
-
-
-def lines(patterns: Sequence[str], parameters: Parameters, size_given: bool) -> list[str]:
-    selected, known = selection.select(patterns), KnownFailures.of(parameters)
-    sizes = sizes_of(parameters.stored())
+def sheet_for(parameters: Parameters, size_given: bool) -> tuple[Sheet | None, str]:
+    """The archive's, or with no archive the shipped one, and which it is."""
     drawn, source = Archive(parameters.folder).survey()[0], str(parameters.folder)
     if not drawn.sheets:
-        drawn, source = Map.model_validate_json(shipped_files.REFERENCE_MAP.read_bytes()), "the reference run"
-    if not (sheet := _newest_sheet(drawn, sizes) or (None if size_given else _newest_sheet(drawn, None))):
-        return [f"There is no evidence at {near_power(parameters.size)} elements in {source}."]
-    fingerprints, operators = Fingerprints(), defaultdict[str, dict](dict)
-    for case in selected:
+        drawn, source = reference(), REFERENCE
+    sheet = _newest_sheet(drawn, sizes_of(parameters.stored()))
+    return sheet or (None if size_given else _newest_sheet(drawn, None)), source
+
+
+def _fault(evidence: Evidence | None, entries: Sequence[KnownFailure], known: KnownFailures) -> Fault | None:
+    """`entries` are those that speak of this case on this build at this size."""
+    if evidence and evidence.has_failed:
+        assert evidence.kind
+        entries = [entry for entry in entries if evidence.kind in entry.kinds and evidence.listing is Listing.KNOWN]
+        kind, text, sizes = evidence.kind, evidence.text, [0 if evidence.at_any_size else evidence.elements]
+    elif entries and not (evidence and evidence.listing is Listing.FIXED):
+        kind, text, sizes = entries[0].kinds[0], "", []
+    else:
+        return None
+    size = min(sizes + [0 if isinstance(entry.from_size, str) else entry.from_size for entry in entries])
+    cause = next((known.causes[entry.cause] for entry in entries if entry.cause in known.causes), None)
+    return Fault(kind, size if size > 2 * CONTROL else None, text, **cause.model_dump() if cause else {})
+
+
+def _trust_in(case: AnyCase, evidence: Evidence | None, sheet: Sheet, known: KnownFailures) -> CaseTrust:
+    has_verdict, listed = evidence and evidence.has_verdict, known.by_case.get(case.id, [])
+    size = max(extent(case, Scale.of(sheet.size)), evidence.elements if evidence else 0) if listed else 0
+    entries = [
+        entry
+        for entry in listed
+        if entry.is_for(sheet.version) and entry.reaches(size)
+        if not has_verdict or (evidence and evidence.has_failed) or entry.dtype == case.dtypes[0]
+    ]
+    has_its_layout = isinstance(case, Case) and not isinstance(case.record.reference, PerSample)
+    layout = case.layout if has_its_layout else None
+    return CaseTrust(case.id, case.op, case.family, case.direction, layout, evidence, _fault(evidence, entries, known))
+
+
+def of_sheet(cases: Iterable[AnyCase], sheet: Sheet, known: KnownFailures) -> list[CaseTrust]:
+    fingerprints = Fingerprints()
+
+    def evidence_for(case: AnyCase) -> Evidence | None:
         evidence = sheet.cases.get(case.id)
-        evidence = evidence if evidence and evidence.check == fingerprints.of(case) else None
-        entries = [e for e in known.by_case.get(case.id, []) if e.is_for(sheet.version) and e.reaches(sheet.size)]
-        operators[case.op][case.id] = _grade(evidence, entries), evidence
-    heading = f"MXNet {sheet.version} at {near_power(sheet.size)} elements, from {source}:"
-    return [heading, *(_line(op, operators[op]) for op in sorted(operators, key=str.lower))]
+        return evidence if evidence and evidence.check == fingerprints.of(case) else None
+
+    return [_trust_in(case, evidence_for(case), sheet, known) for case in cases]
+
+
+def _with_its_precedent(trust: CaseTrust, result: Result) -> CaseTrust:
+    if not (trust.fault and result.precedent):
+        return trust
+    return replace(trust, fault=replace(trust.fault, source=result.precedent.source, why=result.precedent.why))
+
+
+def of_run(cases: dict[str, AnyCase], results: Results, drawn: Map, known: KnownFailures) -> list[CaseTrust]:
+    """Of the run's build at the run's size: every case, with the run's own evidence or an earlier night's."""
+    sheet, tonight = drawn.sheet(results.run), results.evidence()
+    recorded = {result.id: result for result in results.cases if result.family != MODEL_FAMILY}
+    found = {each.id: each for each in of_sheet((cases[i] for i in cases.keys() - recorded.keys()), sheet, known)}
+    for case_id, result in recorded.items():
+        own, best = tonight[case_id], sheet.cases.get(case_id)
+        is_better = best and best.check == own.check and best.has_verdict and not result.failure
+        evidence = best if is_better else own
+        if case := cases.get(case_id):
+            trust = _trust_in(case, evidence, sheet, known)
+        else:  # declared in the notebook, or gone from the catalogue
+            fault = _fault(evidence, known.entries(case_id, results.run) if result.listing else [], known)
+            trust = CaseTrust(case_id, result.op, result.family, result.direction, None, evidence, fault)
+        found[case_id] = _with_its_precedent(trust, result)
+    return [found[case_id] for case_id in {**cases, **recorded}]

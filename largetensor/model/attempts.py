@@ -108,6 +108,8 @@ class Attempt(Stored):
     share: float | None = None
     failure: Failure | None = None
     call: str | None = None
+    #: The end of what an inline check has printed.
+    printed: str | None = None
     op_seconds: float = 0.0
     #: The seconds that the whole call is expected to take, where it did not run whole.
     estimate: float | None = None

@@ -14,6 +14,10 @@ Model = TypeVar("Model", bound=BaseModel)
 class BadParameters(ValueError):
     """Something that the user gave cannot be used. The message says what, in one line."""
 
+    def _render_traceback_(self) -> list[str]:
+        """What IPython shows in place of a traceback through our insides."""
+        return [f"{type(self).__name__}: {self}"]
+
 
 def suggestion(word: str, choices: Iterable[str]) -> str:
     nearest = difflib.get_close_matches(word, list(choices), n=1, cutoff=0.5)

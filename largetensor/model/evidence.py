@@ -40,6 +40,8 @@ class Evidence(Stored):
     elements: int
     checked: Checked | None = None
     kind: Kind | None = None
+    #: Its small control failed.
+    at_any_size: bool = False
     #: The failure's message, or why nothing ran.
     text: str = ""
     obstacle: Obstacle | None = None

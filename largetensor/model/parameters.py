@@ -53,7 +53,12 @@ def _usable_name(name: str) -> str:
     return name
 
 
-Name = Annotated[str, AfterValidator(_usable_name)]
+def shown_path(name: str) -> str:
+    path = Path(name).expanduser().resolve()
+    return str(path.relative_to(Path.cwd())) if path.is_relative_to(Path.cwd()) else path.name
+
+
+Name = Annotated[str, BeforeValidator(lambda v: str(v) if isinstance(v, Path) else v), AfterValidator(_usable_name)]
 Count = Annotated[int, BeforeValidator(parse_count)]
 Number = BeforeValidator(_not_a_flag)
 Seconds = Annotated[float, Number, BeforeValidator(_clock), Field(gt=0, allow_inf_nan=False)]
@@ -76,6 +81,7 @@ class Parameters(BaseModel):
     out: Name = "reports"
     keep: Annotated[int, Number, Field(ge=1)] | None = None
     known_failures: Name | None = None
+    checks: Annotated[list[Name], BeforeValidator(lambda v: list(v) if isinstance(v, list | tuple) else [v])] = []
     scheduler: Name | None = None
     #: The folder in `out` of a run to go on with.
     resume: str | None = None
@@ -104,4 +110,9 @@ class Parameters(BaseModel):
 
     def stored(self) -> dict[str, Any]:
         """What results.json keeps: no path or address, as reports are passed around."""
-        return self.model_dump(exclude={"out", "known_failures", "scheduler", "resume"})
+        return self.model_dump(exclude={"out", "known_failures", "checks", "scheduler", "resume"})
+
+    def files(self) -> dict[str, list[str]]:
+        """For a command that runs a case again. A file outside the working folder goes by its name alone."""
+        given = {"known_failures": filter(None, [self.known_failures]), "checks": self.checks}
+        return {key: names for key, paths in given.items() if (names := [shown_path(path) for path in paths])}

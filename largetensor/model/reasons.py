@@ -11,6 +11,8 @@ class Obstacle(Word):
     TIME = "time"
     UNSUPPORTED = "unsupported"
     LACKING = "lacking"
+    #: A model's layer disagrees with its reference at a small size too.
+    NO_REFERENCE = "no_reference"
     #: Nothing could run, as with a build that lacks 64-bit sizes.
     HALTED = "halted"
     WORKERS_LOST = "workers_lost"
@@ -34,7 +36,7 @@ class Reason(Stored):
     @property
     def will_pass(self) -> bool:
         """Whether another sitting on the same machine may get further."""
-        return self.kind is not Obstacle.MEMORY and not self.kind.is_refusal
+        return self.kind not in (Obstacle.MEMORY, Obstacle.NO_REFERENCE) and not self.kind.is_refusal
 
 
 NO_TIME = Reason(kind=Obstacle.TIME, text="no time left in the time limit")
@@ -53,6 +55,7 @@ def of_ending(ending: Ending, said: str) -> Reason | None:
     kinds = {
         Ending.UNSUPPORTED: (Obstacle.UNSUPPORTED, "not supported"),
         Ending.LACKING: (Obstacle.LACKING, "not in this build"),
+        Ending.INCONCLUSIVE: (Obstacle.NO_REFERENCE, "it does not match its reference at a small size either"),
         Ending.OUT_OF_DISK: (Obstacle.DISK, "too little disk"),
     }
     if ending not in kinds:

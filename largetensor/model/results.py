@@ -16,6 +16,8 @@ from largetensor.model.sizes import LIMITS
 
 #: The `reference` of a case whose expected values are the library's own for a short batch.
 MXNET_SMALL = "MXNet at small size"
+#: The families of a user's own checks, and of the layers of a user's model.
+OWN_FAMILY, MODEL_FAMILY = "own", "model"
 #: What results.json shows of the attempt that decides a case, and of the case as a whole.
 _OF_THE_EVIDENCE = ("dtype", "elements", "extent", "reduced", "checked", "share", "call", "op_seconds", "peak_gib")
 _OF_ITS_MEMORY = ("output_gib", "logical_gib", "idle_gib", "trace")
@@ -44,6 +46,14 @@ class Fingerprint(Stored):
     check: str
 
 
+class Precedent(Stored):
+    """An entry of the shipped known-failure file that would cover a failure, were it for this build."""
+
+    mxnet: str
+    source: str | None = None
+    why: str | None = None
+
+
 class Result(Stored):
     id: str
     op: str
@@ -55,6 +65,7 @@ class Result(Stored):
     #: Why no attempt gave a verdict.
     obstacle: Reason | None = None
     listing: Listing | None = None
+    precedent: Precedent | None = None
     #: Where the expected values come from.
     reference: str | None = None
     seconds: float = 0.0
@@ -237,6 +248,7 @@ class Result(Stored):
             elements=seen.elements,
             checked=seen.checked,
             kind=failure.kind if failure else None,
+            at_any_size=self.control == "fail",
             text=(failure.message if failure else self.reason or "")[:160],
             obstacle=self.obstacle.kind if self.obstacle else None,
             peak_gib=seen.peak_gib,

@@ -11,10 +11,12 @@ from pydantic import AwareDatetime, field_validator
 
 from largetensor.model.attempts import Stored
 from largetensor.model.evidence import Evidence, Grade
+from largetensor.model.networks import Network, Safety
 from largetensor.model.results import Result
 from largetensor.model.sizes import LIMITS
 
 FORMAT = 1
+_NAMED = 3
 
 
 def sizes_of(parameters: Mapping[str, Any]) -> str:
@@ -49,6 +51,11 @@ class Header(Stored):
     halted: str | None = None
     #: Empty unless the run has every family in it.
     census: list[Registered] = []
+    #: The names of the known-failure file and the files of checks, if the run was given any.
+    files: dict[str, list[str]] = {}
+    #: The code of the user's own checks, by file or by case.
+    code: dict[str, str] = {}
+    model: Network | None = None
 
     @field_validator("parameters")
     @classmethod
@@ -70,7 +77,11 @@ class Header(Stored):
         return str(self.mxnet.get("version", "unknown"))
 
 
-@dataclass(frozen=True)
+def _some(case_ids: tuple[str, ...]) -> str:
+    return ", ".join(case_ids[:_NAMED]) + (f" and {len(case_ids) - _NAMED:,} more" if case_ids[_NAMED:] else "")
+
+
+@dataclass(frozen=True, repr=False)
 class Verdict:
     """True when green, so that `assert verdict, verdict` reads and fails well."""
 
@@ -111,15 +122,15 @@ class Verdict:
         new, fixed = len(self.new_failures), len(self.fixed)
         reasons = [
             self.halted,
-            new and f"{new} new failure{'s' * (new > 1)}",
-            fixed and f"{fixed} known failure{'s now pass' if fixed > 1 else ' now passes'}",
+            new and f"{new:,} new failure{'s' * (new > 1)}: {_some(self.new_failures)}",
+            fixed and f"{fixed:,} known failure{'s now pass' if fixed > 1 else ' now passes'}: {_some(self.fixed)}",
         ]
         return "; ".join(reason for reason in reasons if reason)
 
     def __bool__(self) -> bool:
         return self.exit_code == 0
 
-    def __str__(self) -> str:
+    def __repr__(self) -> str:
         return f"{self.word}{f' ({self.why})' if self.why else ''}: {self.counts}"
 
 
@@ -139,6 +150,11 @@ class Results(Stored):
         halted = self.run.halted
         if not halted and (missing or not self.run.finished):
             halted = f"the run was cut short, with {len(missing):,} of its cases to go"
-        if not halted and not any(case.has_verdict for case in self.cases):
+        if not halted and self.run.model:
+            by_id = {case.id: case for case in self.cases}
+            unknown = [layer for layer in self.run.model.layers if layer.safety(by_id) is Safety.UNKNOWN]
+            if unknown and not any(case.is_new_failure for case in self.cases):
+                halted = f"{len(unknown)} of the model's layers could not be checked"
+        elif not halted and not any(case.has_verdict for case in self.cases):
             halted = "no case ran"
         return Verdict.of(self.cases, halted, len(missing))

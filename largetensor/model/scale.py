@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 from largetensor.model.sizes import DEFAULT_SIZE, LIMITS, round_up
@@ -20,7 +20,7 @@ class Scale:
     size: int
     large_x: int
     small_y: int
-    #: Asks for a short period at any size, so that a script can spell the values out.
+    #: Asks for a short period at any size, for a script that spells the values out, or for large samples.
     least_period: int | None = None
 
     @classmethod
@@ -32,7 +32,7 @@ class Scale:
         return cls(size, large_x or round_up(-(-size * _DEFAULT_TALL // (DEFAULT_SIZE * small_y)), 4), small_y)
 
     def resized(self, size: int) -> Scale:
-        return Scale.of(size, small_y=min(self.small_y, math.isqrt(size)))
+        return replace(Scale.of(size, small_y=min(self.small_y, math.isqrt(size))), least_period=self.least_period)
 
     @property
     def limits(self) -> tuple[int, int]:

@@ -58,6 +58,12 @@ def near_power(number: int) -> str:
     return f"2^{power} {'+' if number >= 2**power else '-'} {abs(number - 2**power):,}"
 
 
+def as_typed(number: int) -> str:
+    """`2**32+65536`, which `parse_count` reads back."""
+    power = number.bit_length() - 1
+    return f"2**{power}+{number - 2**power}" if power >= 30 and 0 < number - 2**power <= 2**20 else str(number)
+
+
 def limit_passed(elements: int) -> str:
     return "2^32" if elements > LIMITS[1] else "2^31" if elements > LIMITS[0] else ""
 

@@ -37,6 +37,10 @@ class Declarations:
     def __init__(self) -> None:
         self._origins: dict[str, _Origin] = {}
 
+    @property
+    def cases(self) -> dict[str, AnyCase]:
+        return {case_id: origin.case for case_id, origin in self._origins.items()}
+
     def add(self, cases: list[AnyCase]) -> list[str]:
         """Gives the ids of the cases whose place these take."""
         shell = get_ipython()
@@ -48,7 +52,8 @@ class Declarations:
                 return old.cell == cell and old.execution != execution
             return any(_is_correction(case, old.case) for case in cases)
 
-        replaced = [case_id for case_id, old in self._origins.items() if is_replaced(old)]
+        again = {case.id for case in cases}  # their fingerprints tell whether they have changed
+        replaced = [case_id for case_id, old in self._origins.items() if is_replaced(old) and case_id not in again]
         for case_id in replaced:
             del self._origins[case_id]
         self._origins |= {case.id: _Origin(case, cell, execution) for case in cases}

@@ -18,7 +18,10 @@ from largetensor.model.peek import Peek
 from largetensor.model.scale import TINY
 from largetensor.model.sizes import GIB, near_power, parse_count
 from largetensor.oracle.expectations import Expectation
+from largetensor.oracle.scan import POISON
 from largetensor.worker.requests import Inspect
+
+_ALWAYS_FITS = 2**25
 
 
 class Expected:
@@ -57,12 +60,13 @@ class Debugged:
         return self.expectations[0]
 
     def __repr__(self) -> str:
-        return f"{self.call}\n{self.failure.message if self.failure else 'Every element is right.'}"
+        passed = "Every element is right." if self.outputs else "Its asserts hold."
+        return f"{self.call}\n{self.failure.message if self.failure else passed}"
 
 
 def resized(job: Job, size: int | str | None) -> Job:
-    if not isinstance(job.case, Case):
-        raise BadParameters(f"{job.case.id} is an inline check: call its function with a size, in its own cell")
+    if not job.case.is_complete:
+        raise BadParameters(f"{job.case.id} is an inline check: run its cell first")
     return replace(
         job,
         deadline=math.inf,
@@ -76,7 +80,10 @@ def _plan(job: Job, worker: Worker, windows: bool = True, exact: bool = False) -
     asked = job.asked(worker.budget)
     planner = Planner(job, worker, [])
     small, control = planner.control(asked.dtype)
-    if not control.passed:
+    if not control.passed:  # so nothing is known of the memory that it needs
+        if job.scale.size <= _ALWAYS_FITS:
+            return Plan(asked, 0, 0, 0, reduced=False)
+        print(f"It fails at {small.scale.size:,} elements already, so it runs at that size, not at {job.scale.size:,}.")
         return Plan(small, 0, 0, 0, reduced=True)
     for plan in planner.plans():
         as_asked = plan.setup.scale == job.scale and not plan.reduced
@@ -87,15 +94,19 @@ def _plan(job: Job, worker: Worker, windows: bool = True, exact: bool = False) -
 
 def debug(job: Job, worker: Worker) -> Debugged:
     from largetensor.worker import mxnet_adapter  # only this call loads MXNet into the notebook's process
+    from largetensor.worker.asserting import call_inline
+    from largetensor.worker.guard import Guard
     from largetensor.worker.trial import Trial
 
-    assert isinstance(job.case, Case)
     if job.case.native and not mxnet_adapter.is_native():
         raise BadParameters(f"{job.case.id} needs oneDNN off: start Jupyter with MXNET_ONEDNN_ENABLED=0")
     if mxnet_adapter.is_native() and not job.case.native:
         raise BadParameters(f"{job.case.id} needs oneDNN on: start Jupyter without MXNET_ONEDNN_ENABLED=0")
     setup = _plan(job, worker, windows=False).setup
     worker.stop()
+    if not isinstance(job.case, Case):  # a failed assert is raised, for `%debug` to look into
+        call_inline(job.case, setup, Guard(setup.budget, POISON))
+        return Debugged(job.case.claim, {}, [], [], None)
     trial = Trial(job.case, setup)
     problem = trial.problem
     try:
@@ -107,7 +118,6 @@ def debug(job: Job, worker: Worker) -> Debugged:
 
 
 def inspect(job: Job, worker: Worker, exact: bool = False) -> Peek:
-    assert isinstance(job.case, Case)
     plan = _plan(job, worker, exact=exact)
     try:
         return run_plan(job, plan, worker, Inspect(job.case, plan.setup))
@@ -124,10 +134,11 @@ def bisect(job: Job, worker: Worker) -> int | None:
         return failure is not None
 
     low, high = TINY, job.scale.size
+    if fails(low):
+        print("It fails at any size.")
+        return low
     if not fails(high):
         return None
-    if fails(low):
-        return low
     while high - low > max(256, low >> 10):
         # Faults begin at powers of two, so look on both sides of the highest one that is left.
         power = 1 << (high - 1).bit_length() - 1
@@ -135,4 +146,5 @@ def bisect(job: Job, worker: Worker) -> int | None:
         if not (middle := next((size for size in guesses if low < size < high), 0)):
             break
         low, high = (low, middle) if fails(middle) else (middle, high)
+    print(f"The smallest size that fails is {near_power(high)}.")
     return high

@@ -24,12 +24,14 @@ from traitlets.config import Config
 from largetensor.archive.folders import Archive
 from largetensor.archive.known import KnownFailures
 from largetensor.archive.run_folder import RunFolder, writing_to
+from largetensor.cases.inline import AnyCase
 from largetensor.catalog import selection
 from largetensor.model import shipped_files
 from largetensor.model.errors import BadParameters
 from largetensor.model.parameters import Parameters
 from largetensor.model.text import one_line
-from largetensor.report import publishing, wording
+from largetensor.notebook import sharing
+from largetensor.report import essay, wording
 
 _BUSY_HOST_SECONDS = 600
 
@@ -85,12 +87,11 @@ def _execute(parameters: Parameters, folder: RunFolder) -> NotebookNode | None:
 
 def _broken_cell(notebook: NotebookNode | None) -> NotebookNode | None:
     """The first error that is not a section's closing assert."""
-    cells = [cell for cell in (notebook.cells if notebook else []) if "verdict" not in cell.metadata.get("tags", [])]
-    return next((out for cell in cells for out in cell.get("outputs", []) if out.output_type == "error"), None)
+    return next((error for cell in (notebook.cells if notebook else []) for error in essay.errors_of(cell)), None)
 
 
-def run(parameters: Parameters, resumed: RunFolder | None) -> int:
-    known, planned = KnownFailures.of(parameters), [case.id for case in selection.select(parameters.only)]
+def run(parameters: Parameters, cases: dict[str, AnyCase], resumed: RunFolder | None) -> int:
+    known, planned = KnownFailures.of(parameters), [case.id for case in selection.select(parameters.only, cases)]
     archive = Archive(resumed.path.parent if resumed else parameters.folder)
     folder = resumed or archive.create(parameters.stored(), planned)
     # A signal ends the notebook. After that it is ignored, as the report takes only seconds more.
@@ -105,11 +106,12 @@ def run(parameters: Parameters, resumed: RunFolder | None) -> int:
             results = results.but(
                 run=results.run.but(halted=one_line(f"a cell failed with {error.ename}: {error.evalue}"))
             )
-        publishing.publish(folder, results, notebook, known)
-        publishing.update_index(archive, folder, parameters.keep)
+        sharing.share(folder, results, cases, known, notebook, parameters.keep)
     if results.run.is_small:
         print(wording.SMALL_RUN)
     if not results.run.finished and results.cases:
         print("The finished cases are kept. Go on with --resume.")
+    if hint := wording.advice(results):
+        print(hint)
     print(f"{results.verdict}\nReport: {folder.path / 'report.html'}")
     return results.verdict.exit_code

@@ -10,6 +10,8 @@ from largetensor.model.sizes import LIMITS
 from largetensor.report import wording
 
 _EVERY_SECONDS = 30
+#: Among so few cases, a known failure is told of too.
+_FEW = 100
 
 
 class Progress:
@@ -36,8 +38,9 @@ class Progress:
     def add(self, result: Result) -> None:
         self._done += 1
         seen = result.evidence
-        is_long = seen.elements > LIMITS[0] and seen.checked is not Checked.SLICES and not result.pending
-        if result.is_new_failure or result.fixed or is_long:
+        is_large = seen.elements > LIMITS[0] and seen.checked is not Checked.SLICES
+        is_told = is_large and (result.has_verdict or not (result.pending or result.is_refused))
+        if result.is_new_failure or result.fixed or is_told or (result.failure and self._total <= _FEW):
             print(wording.progress_line(result), flush=True)
         if time.monotonic() - self._said > _EVERY_SECONDS:
             self._count()

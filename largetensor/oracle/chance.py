@@ -143,7 +143,7 @@ class Dropped(Expectation):
 
     def __init__(self, kept: Folded, rate: float, forward: np.ndarray | None = None) -> None:
         self.kept, self.rate, self.forward, self.shape = kept, rate, forward, kept.shape
-        self.period = kept.folds[-1].count if kept.ndim == 1 else max(fold.count for fold in kept.folds)
+        self.period = max(fold.count for fold in kept.folds)
 
     def after(self, forward: list[np.ndarray]) -> Expectation:
         return Dropped(self.kept, self.rate, forward[0].reshape(-1))

@@ -20,6 +20,8 @@ _ORDER = (NEWLY_FAILING, UNLISTED, STILL_FAILING, FIXED, STALE, LISTED, DROPPED,
 class Change:
     case_id: str
     detail: str
+    #: The run that gave the earlier evidence.
+    baseline: str | None
 
 
 def _of_a_failure(had: Evidence | None, has: Evidence) -> tuple[str, str] | None:
@@ -62,7 +64,7 @@ def _grouped(pairs: Iterable[tuple[str, Evidence | None, Evidence | None]]) -> d
     found: dict[str, list[Change]] = {heading: [] for heading in _ORDER}
     for case_id, old, new in pairs:
         for heading, detail in _differences(old, new):
-            found[heading].append(Change(case_id, detail))
+            found[heading].append(Change(case_id, detail, old.run if old else None))
     return {heading: changes for heading, changes in found.items() if changes}
 
 

@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 from largetensor.model.results import Result, Status
 from largetensor.model.runs import Results
 from largetensor.model.sizes import near_power
-from largetensor.report import changes, wording
+from largetensor.report import changes, layers, wording
 
 _LISTED = 10
 _NOT_XML = re.compile("[^\t\n\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
@@ -76,6 +76,10 @@ def summary(results: Results) -> str:
     lines += ["", f"{build} at {near_power(run.parameters['size'])} elements, seed {run.parameters['seed']}."]
     lines += ["", f"No verdict: {code_span(verdict.halted)}"] if verdict.halted else []
     lines += ["", f"**{wording.SMALL_RUN}**"] if run.is_small else []
+    lines += ["", code_span(hint)] if (hint := wording.advice(results).replace("`", "")) else []
+    if run.model:
+        lines += ["", code_span(layers.heading(run.model))]
+        lines += _listing("Layers", [(row.layer.name, f"{row.safety}: {row.reason}") for row in layers.rows(results)])
     new = [(case.id, case.failure.message) for case in results.cases if case.failure and not case.known]
     lines += _listing("New failures", new)
     lines += _listing("Known failures that now pass", [(case_id, "remove its entry") for case_id in verdict.fixed])

@@ -4,26 +4,32 @@ from __future__ import annotations
 
 import os
 import sys
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from nbformat import NotebookNode
 
 from largetensor.archive.folders import Archive
-from largetensor.archive.known import KnownFailures
+from largetensor.archive.map import Map
 from largetensor.archive.run_folder import RunFolder, write_whole
 from largetensor.model.runs import Results
+from largetensor.model.trust import CaseTrust
 from largetensor.report import exports, pages
 
 _INDEX_NAMES = ("index.html", "largetensor-index.html")
 
 
-def publish(folder: RunFolder, results: Results, notebook: NotebookNode | None, known: KnownFailures) -> None:
-    folder.write(results)
+def publish(folder: RunFolder, results: Results, cases: Sequence[CaseTrust], executed: NotebookNode | None) -> None:
+    archive = folder.path.parent
+    baselines = {case.before.run for case in results.cases if case.before}
+    links = pages.Links(index_path(archive).name, frozenset(_with_reports(archive, baselines)))
     write_whole(folder.path / "junit.xml", exports.junit(results))
     write_whole(folder.path / "summary.md", exports.summary(results))
-    write_whole(
-        folder.path / "report.html", pages.report(results, notebook, known, index_path(folder.path.parent).name)
-    )
+    write_whole(folder.path / "report.html", pages.report(results, cases, executed, links))
+
+
+def _with_reports(archive: Path, runs: Iterable[str]) -> set[str]:
+    return {name for name in runs if (archive / name / "report.html").exists()}
 
 
 def index_path(archive: Path) -> Path:
@@ -35,12 +41,8 @@ def index_path(archive: Path) -> Path:
     return usual if is_ours else other
 
 
-def update_index(archive: Archive, folder: RunFolder, keep: int | None) -> None:
-    if keep:
-        archive.prune(keep, folder)
-    drawn, damaged = archive.survey()
+def update_index(archive: Archive, folder: RunFolder, drawn: Map, damaged: Sequence[str]) -> None:
     for problem in damaged:
         print(f"Passed over {problem}", file=sys.stderr)
     archive.point_latest_at(folder, drawn)
-    reported = {name for name in drawn.runs if (archive.path / name / "report.html").exists()}
-    write_whole(index_path(archive.path), pages.index(drawn, reported, damaged))
+    write_whole(index_path(archive.path), pages.index(drawn, _with_reports(archive.path, drawn.runs), damaged))

@@ -3,55 +3,41 @@
 from __future__ import annotations
 
 import shlex
-from dataclasses import dataclass
+from collections import Counter
 
 from largetensor.model.attempts import Checked, Kind
-from largetensor.model.evidence import Grade
+from largetensor.model.evidence import Grade, Listing
 from largetensor.model.parameters import Parameters
-from largetensor.model.results import MXNET_SMALL, Result, Status
-from largetensor.model.runs import Header
+from largetensor.model.results import MODEL_FAMILY, MXNET_SMALL, OWN_FAMILY, Result
+from largetensor.model.runs import Header, Results
 from largetensor.model.sizes import LIMITS, near_power
 
 SMALL_RUN = "This run is small. It tests the checks themselves, and verifies nothing about large tensors."
 
 
-@dataclass(frozen=True)
-class Mark:
-    """A status as a sign and in words, so that it never rests on colour."""
-
-    style: str
-    sign: str
-    label: str
-
-
-PASS = Mark("pass", "✓", "passed, every element checked")
-STATISTICAL = Mark("pass", "≈", "passed, every element checked statistically")
-PARTIAL = Mark("part", "◐", "passed, but checked in part, smaller, or in another dtype")
-NEW = Mark("new", "✗", "new failure")
-KNOWN = Mark("known", "!", "known failure")
-FIXED = Mark("fixed", "↑", "known failure that now passes")
-TOO_LARGE = Mark("none", "∅", "not run: needs more memory")
-PENDING = Mark("none", "·", "not run yet")
-MARKS = (PASS, STATISTICAL, PARTIAL, NEW, KNOWN, FIXED, TOO_LARGE, PENDING)
+#: A grade as a style and a sign, so that it never rests on colour.
+STYLES = {Grade.FULL: "full", Grade.SPOT: "spot", Grade.BROKEN: "broken", Grade.UNKNOWN: "unknown"}
+SIGNS = {Grade.FULL: "✓", Grade.SPOT: "◐", Grade.BROKEN: "✗", Grade.UNKNOWN: "?"}
+MEANINGS = {
+    Grade.FULL: "every element is right",
+    Grade.SPOT: "right as far as it was looked at",
+    Grade.BROKEN: "it fails, or is listed as failing",
+    Grade.UNKNOWN: "no evidence",
+}
 
 
-def mark(case: Result) -> Mark:
-    if case.status is Status.NOT_RUN:
-        return PENDING if case.pending else TOO_LARGE
-    if case.status is Status.FAIL:
-        return KNOWN if case.known else NEW
-    if case.fixed:
-        return FIXED
-    if case.grade is not Grade.FULL:
-        return PARTIAL
-    return STATISTICAL if case.evidence.checked is Checked.STATISTICAL else PASS
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def status(case: Result) -> str:
-    if case.status is Status.PASS and not case.fixed:
-        reduced = "passed, reduced for lack of time" if case.hurried else "passed, reduced to fit"
-        return reduced if case.evidence.reduced else "passed"
-    return "not run" if case.status is Status.NOT_RUN else mark(case).label
+    if case.failure:
+        return "known failure" if case.known else "new failure"
+    if case.fixed:
+        return "known failure that now passes"
+    if case.listing is Listing.UNTESTED:
+        return "listed as broken"
+    return str(case.grade) if case.has_verdict else "not run"
 
 
 def elements(count: int) -> str:
@@ -61,12 +47,47 @@ def elements(count: int) -> str:
     return f"{count / 1e9:.2f} billion"
 
 
+_HOW = {
+    Checked.COMPLETE: "every element",
+    Checked.STATISTICAL: "every draw",
+    Checked.WINDOWS: "parts of the output",
+    Checked.SLICES: "slices",
+    Checked.ASSERTS: "its asserts",
+}
+
+
+def looked_at(checked: Checked | None, count: int, dtype: str) -> str:
+    return f"{_HOW[checked]}, at {elements(count)} in {dtype}" if checked else ""
+
+
 def checked(case: Result) -> str:
-    against = f", against {MXNET_SMALL}" if case.reference == MXNET_SMALL else ""
-    if (seen := case.evidence).checked in (Checked.WINDOWS, Checked.SLICES):
-        return (f"{seen.checked}, {100 * seen.share:.2g}%" if seen.share else f"{seen.checked}") + against
-    words = {Checked.COMPLETE: "every element", Checked.STATISTICAL: "statistically", Checked.ASSERTS: "by asserts"}
-    return words[case.evidence.checked] + against if case.evidence.checked else ""
+    seen = case.evidence
+    words = [
+        looked_at(seen.checked, seen.elements, seen.dtype),
+        f"{100 * seen.share:.2g}% of the output" if seen.share and seen.share < 1 else "",
+        f"reduced for lack of {'time' if case.hurried else 'memory'}" if seen.reduced else "",
+        f"against {MXNET_SMALL}" if case.reference == MXNET_SMALL and case.has_verdict else "",
+    ]
+    return "; ".join(filter(None, words))
+
+
+def precedent(case: Result) -> str:
+    if not (earlier := case.precedent):
+        return ""
+    return f"It also fails in {earlier.mxnet}" + (f": {earlier.why} ({earlier.source})" if earlier.why else ".")
+
+
+def advice(results: Results) -> str:
+    """For a build whose failures the shipped list has under another version."""
+    versions = Counter(case.precedent.mxnet for case in results.cases if case.precedent)
+    if not versions:
+        return ""
+    ((version, count),) = versions.most_common(1)
+    file = shlex.quote(results.run.files.get("known_failures", ["known_failures.yaml"])[0])
+    return (
+        f"{counted(count, 'new failure')} also fail{'s' * (count == 1)} in {version}. To take this run's failures "
+        f"as the baseline: `largetensor-report --accept --known-failures {file}`, and give later runs that file too."
+    )
 
 
 def duration(seconds: float) -> str:
@@ -101,6 +122,7 @@ def explanation(case: Result) -> list[str]:
     sentences = [
         _extent(case),
         failure.cause,
+        precedent(case),
         None
         if failure.ours
         else "The same call passes at small size."
@@ -118,16 +140,34 @@ def explanation(case: Result) -> list[str]:
     return [sentence for sentence in sentences if sentence]
 
 
+def _size_and_files(case: Result, run: Header) -> list[str]:
+    seen, given = case.evidence, run.parameters
+    size = (seen.extent or seen.elements) if seen.reduced else given["size"]
+    words = ["--size", str(min(size, given["size"])), "--seed", str(given["seed"])]
+    for key in ("large_x", "small_y"):
+        if given.get(key, usual := Parameters.model_fields[key].default) != usual:
+            words += [f"--{key.replace('_', '-')}", str(given[key])]
+    files = {key: names for key, names in run.files.items() if key != "checks" or case.family == OWN_FAMILY}
+    return words + [
+        word for key, names in files.items() for name in names for word in (f"--{key.replace('_', '-')}", name)
+    ]
+
+
 def rerun_command(case: Result, run: Header) -> str:
-    words = ["largetensor-report", "--only", case.id, "--seed", str(run.parameters["seed"])]
-    for key in ("size", "large_x", "small_y"):
-        if run.parameters.get(key) != Parameters.model_fields[key].default:
-            words += [f"--{key.replace('_', '-')}", str(run.parameters[key])]
-    return shlex.join(words)
+    if case.family == MODEL_FAMILY and run.model:
+        shapes = [word for shape in run.model.shapes for word in ("--shape", shape)]
+        return shlex.join(["largetensor-report", "--model", run.model.name, *shapes])
+    return shlex.join(["largetensor-report", "--only", case.id, *_size_and_files(case, run)])
+
+
+def repro_command(case: Result, run: Header) -> str:
+    return shlex.join(["largetensor-report", "--repro", case.id, *_size_and_files(case, run)])
+
+
+def detail(case: Result) -> str:
+    return case.failure.message if case.failure else case.reason or checked(case)
 
 
 def progress_line(case: Result) -> str:
-    detail = (
-        case.failure.message if case.failure else case.reason or f"{checked(case)}, {case.evidence.peak_gib:.1f} GiB"
-    )
-    return f"{mark(case).sign} {case.id}: {status(case)} ({duration(case.seconds)}): {detail[:200]}"
+    line = f"{SIGNS[case.grade]} {case.id}: {status(case)} ({duration(case.seconds)}): {detail(case)[:200]}"
+    return f"{line}\n    {precedent(case)}" if case.precedent else line

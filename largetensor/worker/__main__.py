@@ -1,4 +1,4 @@
-"""The worker program. It loads MXNet once, which takes seconds, and then forks a fresh worker whenever one is wanted."""
+"""The worker program. It loads MXNet once, which takes seconds, and forks a fresh worker whenever one is wanted."""
 
 from __future__ import annotations
 

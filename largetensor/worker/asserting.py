@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import io
 import traceback
+from contextlib import redirect_stdout
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -13,13 +15,15 @@ from largetensor.cases.layouts import Setting
 from largetensor.cases.tensors import Between, OneOf
 from largetensor.model.attempts import Checked, Failure, Kind
 from largetensor.model.scale import TINY, Scale
-from largetensor.model.text import one_line
+from largetensor.model.text import one_line, printable
 from largetensor.oracle.scan import POISON
 from largetensor.worker import diagnosis, inputs, pool
 from largetensor.worker import mxnet_adapter as mxnet
 from largetensor.worker.guard import Guard
 from largetensor.worker.launch import tidy
 from largetensor.worker.requests import Outcome, Setup
+
+_MOST_PRINTED = 2000
 
 
 @dataclass
@@ -95,7 +99,7 @@ def _failed_assert(check: InlineCheck, error: AssertionError) -> Failure | None:
     return Failure(kind=kind, message=f"failed: {one_line(line)}" + (f" ({detail})" if detail else ""))
 
 
-def _call(check: InlineCheck, setup: Setup, guard: Guard) -> None:
+def call_inline(check: InlineCheck, setup: Setup, guard: Guard) -> None:
     global _current
     _current = _Current(setup)
     assert check.function
@@ -110,8 +114,10 @@ def run_inline(check: InlineCheck, setup: Setup) -> Outcome:
     outcome.provided = setup.scale.size * sum(setup.itemsizes)
     nbytes = outcome.provided or 1
     planted = list(pool.plant([(nbytes, [(0, nbytes)])], setup.scale.period, POISON))
+    printed = io.StringIO()
     try:
-        _call(check, setup, guard)
+        with redirect_stdout(printed):
+            call_inline(check, setup, guard)
     except Exception as error:
         assert check.function
         diagnosis.note_error(outcome, error, guard, check.function.__code__.co_filename)
@@ -120,6 +126,7 @@ def run_inline(check: InlineCheck, setup: Setup) -> Outcome:
     else:
         if not all(made.is_intact() for made in _current.made):
             outcome.failure = diagnosis.WROTE_TO_INPUT
+    outcome.printed = printable(printed.getvalue()[-_MOST_PRINTED:])
     _current.made.clear()
     pool.reclaim(planted)
     mxnet.empty_pool()

@@ -42,6 +42,7 @@ _NEEDED = {
     "MXNET_USE_OPERATOR_TUNING": "0",
     "MXNET_STORAGE_FALLBACK_LOG_VERBOSE": "0",
     "MXNET_ONEDNN_ENABLED": "1",  # a worker for the native cases turns it off again
+    "MXNET_MKLDNN_ENABLED": "1",
 }
 _FOR_SPEED = {
     "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import copy
 import ctypes
 import hashlib
 import json
 import os
 import re
 import warnings
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from contextlib import AbstractContextManager, suppress
+from contextlib import AbstractContextManager, redirect_stdout, suppress
 from functools import reduce
 from pathlib import Path
 from typing import Any
@@ -17,6 +19,7 @@ from typing import Any
 import numpy as np
 from packaging.version import Version
 
+from largetensor.cases.nodes import Given, Spec
 from largetensor.cases.problem import Gradient
 from largetensor.oracle.dtypes import BFLOAT16
 from largetensor.worker import launch, memory, shim
@@ -58,7 +61,8 @@ _MODULES = {
 
 def start(native: bool) -> None:
     if native:
-        os.environ["MXNET_ONEDNN_ENABLED"] = "0"  # read at the first operator, not at import
+        # Read at the first operator, not at import. The second is the name in MXNet 1.x.
+        os.environ.update(MXNET_ONEDNN_ENABLED="0", MXNET_MKLDNN_ENABLED="0")
 
 
 def is_native() -> bool:
@@ -67,7 +71,7 @@ def is_native() -> bool:
 
 def takes_np(op: str) -> bool:
     """Whether the operator takes `mx.np` arrays rather than `mx.nd` ones."""
-    return op.startswith(("np.", "npx.", "npi.", "gluon."))
+    return op.startswith(("np.", "npx.", "npi.", "gluon.", "mxnet.nd.numpy"))
 
 
 def _fingerprint() -> str:
@@ -99,17 +103,63 @@ def has(op: str) -> bool:
         return False
 
 
-def registered() -> list[str]:
-    """The build's forward operators, each under its own name and not its aliases."""
-    library, names = mx.base._LIB, set()
+def registered() -> dict[str, list[str]]:
+    """The build's forward operators, each under its own name, with its aliases."""
+    library, aliases = mx.base._LIB, defaultdict(list)
     count, listed = ctypes.c_uint(), ctypes.POINTER(ctypes.c_char_p)()
     mx.base.check_call(library.MXListAllOpNames(ctypes.byref(count), ctypes.byref(listed)))
     for alias in listed[: count.value]:
         handle, name, unused = ctypes.c_void_p(), ctypes.c_char_p(), ctypes.byref(ctypes.c_void_p())
         mx.base.check_call(library.NNGetOpHandle(alias, ctypes.byref(handle)))
         mx.base.check_call(library.MXSymbolGetAtomicSymbolInfo(handle, ctypes.byref(name), *[unused] * 7))
-        names.add((name.value or b"").decode())
-    return sorted(name for name in names if "backward" not in name.lower())
+        aliases[(name.value or b"").decode()].append(alias.decode())
+    return {name: aliases[name] for name in sorted(aliases) if "backward" not in name.lower()}
+
+
+def _symbol(nodes: list[dict[str, Any]]) -> Any:
+    """Of all the outputs that the last node shows. A graph's file does not say how many there are."""
+    version = {"mxnet_version": ["int", 20000], "is_np_shape": ["int", 1]}
+    graph = {"nodes": nodes, "arg_nodes": [], "heads": [[len(nodes) - 1, 0, 0]], "attrs": version}
+    first = getattr(mx.sym, "fromjson", None) or mx.sym.load_json
+    internals = first(json.dumps(graph)).get_internals()
+    return mx.sym.Group([internals[at] for at in range(len(nodes) - 1, len(internals))])
+
+
+def inferred(nodes: list[dict[str, Any]], given: dict[str, Spec]) -> tuple[dict[str, Given], list[Given]]:
+    """The shapes and dtypes of one node's inputs, which come before it, and of its outputs. Nothing is allocated."""
+    mx.npx.set_np()
+    symbol = _symbol(nodes)
+    with warnings.catch_warnings(), redirect_stdout(None):  # on an error, MXNet prints its arguments
+        warnings.simplefilter("ignore")
+        shapes = symbol.infer_shape(**{name: spec.shape for name, spec in given.items() if spec.shape is not None})
+        dtypes = symbol.infer_type(**{name: spec.dtype for name, spec in given.items() if spec.dtype})
+    if shapes[0] is None or dtypes[0] is None:
+        raise ValueError("the shapes and dtypes that are known do not settle the others")
+    arguments, outputs, states = (
+        [Given(tuple(shape), np.dtype(dtype).name) for shape, dtype in zip(*pair, strict=True)]
+        for pair in zip(shapes, dtypes, strict=True)
+    )
+    names = [*symbol.list_arguments(), *symbol.list_auxiliary_states()]
+    return dict(zip(names, [*arguments, *states], strict=True)), outputs
+
+
+def exported(block: Any, inputs: dict[str, Given]) -> str:
+    """A HybridBlock's graph. Its forward pass is only traced, on arrays that have a shape and no memory."""
+    deferred, parameters = mx._deferred_compute, block.collect_params()
+    if any(each._data is None and not each._deferred_init for each in parameters.values()):
+        block = copy.deepcopy(block)  # the user's own block stays as it is
+        block.initialize()
+    handles = (mx.nd.ndarray._new_alloc_handle(each.shape, mx.cpu(), True, each.dtype) for each in inputs.values())
+    arrays = [mx.np.ndarray(handle) for handle in handles]
+    deferred.set_variable(arrays, [mx.sym.var(name).as_np_ndarray() for name in inputs])
+    with mx.autograd.pause(), deferred.context():
+        outputs = parts(block(*arrays))
+    graph = json.loads(deferred.get_symbol(outputs, sym_cls=mx.sym.np._Symbol).tojson())
+    deferred.clear(outputs)
+    names = {each.var().name: name for name, each in block.collect_params().items()}
+    for node in graph["nodes"]:
+        node["name"] = names.get(node["name"], node["name"])
+    return json.dumps(graph)
 
 
 def kernels_reached(code: str, variables: dict[str, Any]) -> list[str]:
@@ -159,7 +209,7 @@ def view(array: Array) -> np.ndarray:
 
 
 def restore_order(arrays: Iterable[Array]) -> None:
-    """oneDNN may leave a gradient, or a weight, in an order of its own. MXNet undoes that when it is asked for the data."""
+    """oneDNN may leave a gradient or a weight in an order of its own, which MXNet undoes when asked for the data."""
     for array in arrays:
         view(array)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import textwrap
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -11,11 +12,13 @@ import numpy as np
 
 from largetensor.cases.inline import AnyCase, InlineCheck
 from largetensor.cases.problem import Problem
+from largetensor.cases.records import Case
 from largetensor.cases.tensors import Tensor
 from largetensor.model.sizes import GIB, near_power
 from largetensor.oracle.chance import Drawn, DrawnInTurn
-from largetensor.oracle.dtypes import is_float, tolerance_in
+from largetensor.oracle.dtypes import BFLOAT16, is_float, tolerance_in
 from largetensor.oracle.expectations import Equals, Expectation
+from largetensor.oracle.samples import Fading
 from largetensor.worker.mxnet_adapter import takes_np
 from largetensor.worker.requests import Setup
 from largetensor.worker.trial import problem_of
@@ -42,7 +45,8 @@ def view(array):
     memory.owner = array
     return numpy.frombuffer(memory, array.dtype).reshape(array.shape)
 
-
+'''
+_ORDINARY = '''
 def tensor(shape, dtype, values, needles={}):
     """`values` over and over, but for the `needles` at their flat positions."""
     array = nd.empty(shape, dtype=dtype)
@@ -53,6 +57,31 @@ def tensor(shape, dtype, values, needles={}):
     return array
 
 '''
+_MAPPED = '''
+import math
+import mmap
+import tempfile
+
+mxnet.dlpack.DLDataType.TYPE_MAP.update({"int8": (0, 8, 1), "[('bfloat16', '<u2')]": (4, 16, 1)})
+
+
+def tensor(shape, dtype, values, needles={}):
+    """`values` over and over, from one file that is mapped again and again. A page is copied when it is written to."""
+    values, size = numpy.array(values, dtype), math.prod(shape)
+    block = numpy.tile(values, 4096 * math.ceil(size / 2**24 / len(values)))
+    private = mmap.MAP_PRIVATE | 0x4000  # MAP_NORESERVE
+    flat = numpy.frombuffer(mmap.mmap(-1, math.ceil(size / block.size) * block.nbytes, private), dtype)
+    with tempfile.TemporaryFile() as file:
+        block.tofile(file)
+        for address in range(flat.ctypes.data, flat.ctypes.data + flat.nbytes, block.nbytes):
+            place = ctypes.c_void_p(address), ctypes.c_size_t(block.nbytes)
+            ctypes.CDLL(None).mmap(*place, 3, private | 0x10, file.fileno(), ctypes.c_long(0))  # MAP_FIXED
+    flat[list(needles)] = list(needles.values())
+    return nd.from_numpy(flat[:size].reshape(shape))
+
+'''
+#: NumPy lacks this dtype. A value is given by its bits.
+_BFLOAT16 = 'numpy.dtype([("bfloat16", "uint16")])'
 #: Only a script whose result is sparse needs this.
 _SPARSE_PARTS = """\
 if getattr(out, "stype", "default") != "default":
@@ -80,9 +109,19 @@ def _wrapped(line: str) -> str:
     return textwrap.fill(line, 120, subsequent_indent="    ", break_long_words=False, break_on_hyphens=False)
 
 
+def _spelt(dtype: np.dtype) -> str:
+    return _BFLOAT16 if dtype == BFLOAT16 else repr(str(dtype))
+
+
+def _values(values: Any, dtype: np.dtype) -> list:
+    array = np.array(values, dtype)
+    return [(bits,) for bits in array.view(np.uint16).tolist()] if dtype == BFLOAT16 else array.tolist()
+
+
 def _made(tensor: Tensor, problem: Problem) -> str:
-    needles = f", {tensor.needles}" if tensor.needles else ""
-    made = f"tensor({tensor.shape}, {str(tensor.dtype)!r}, {tensor.pattern.tolist()}{needles})"
+    heights = _values(list(tensor.needles.values()), tensor.dtype)
+    needles = f", {dict(zip(tensor.needles, heights, strict=True))}" if tensor.needles else ""
+    made = f"tensor({tensor.shape}, {_spelt(tensor.dtype)}, {_values(tensor.pattern, tensor.dtype)}{needles})"
     return f"view({made})" if tensor.host else f"{made}.as_np_ndarray()" if takes_np(problem.case.op) else made
 
 
@@ -92,12 +131,15 @@ def _looks_drawn(law: Any) -> str:
     )
 
 
-def _asserts(name: str, expected: Expectation, dtype: np.dtype, problem: Problem) -> list[str]:
+def _asserts(name: str, expected: Expectation, dtype: np.dtype, problem: Problem, suspects: Sequence[int]) -> list[str]:
     size, limits = math.prod(expected.shape), problem.scale.limits
     lines = [f"got = view({name})", f"assert (got.shape or (1,)) == {expected.shape or (1,)}, got.shape"]
-    lines += [f"assert got.dtype == {str(dtype)!r}, got.dtype"]
+    lines += [f"assert got.dtype == {_spelt(dtype)}, got.dtype"]
+    # A bfloat16 is the upper half of a float32.
+    as_numbers = '({}.view("uint16").astype("uint32") << 16).view("float32")' if dtype == BFLOAT16 else "{}"
     edges = (2, limits[0] // 4, limits[0] // 2, *limits, size // 2, size - 2)
     at = {position for edge in edges for position in range(edge - 1, edge + 2)} | {0}
+    at |= {position for suspect in suspects for position in range(suspect - 8, suspect + 9)}
     if isinstance(expected, Equals):
         # Where the answer is largest and smallest: most often that is where the needles went.
         values = expected.values
@@ -107,15 +149,19 @@ def _asserts(name: str, expected: Expectation, dtype: np.dtype, problem: Problem
     positions = np.array(sorted(position for position in at if 0 <= position < size))
     if (right := expected.at(positions)) is not None:
         tolerance = tolerance_in(dtype, problem.case.record.tolerance) if is_float(dtype) else 0
-        typical = float(np.median(np.abs(np.nan_to_num(right, neginf=0, posinf=0))))
+        ordinary = expected.values.core if isinstance(expected, Equals) else right
+        typical = float(np.median(np.abs(np.nan_to_num(ordinary, neginf=0, posinf=0))))
         slack = f"rtol={tolerance:g}, atol={tolerance * typical:.2g}"
         values_text = ", ".join(f"{value:.9g}" if tolerance else repr(value) for value in right.tolist())
         return [
             *lines,
             _wrapped(f"at = {positions.tolist()}"),
-            _wrapped(f"expected = numpy.array([{values_text}]).astype(got.dtype)"),
-            f"numpy.testing.assert_allclose(got.reshape(-1)[at], expected, {slack})",
+            f"found = {as_numbers.format('got.reshape(-1)[at]')}",
+            _wrapped(f"expected = numpy.array([{values_text}]).astype(found.dtype)"),
+            f"numpy.testing.assert_allclose(found, expected, {slack})",
         ]
+    if dtype == BFLOAT16:
+        lines.append(f"got = {as_numbers.format('got')}")
     if isinstance(expected, Drawn):
         return [*lines, _FINITE, "tail = got.reshape(-1)[-2048:]", _looks_drawn(expected.distribution)]
     if isinstance(expected, DrawnInTurn):
@@ -127,15 +173,18 @@ def _asserts(name: str, expected: Expectation, dtype: np.dtype, problem: Problem
     return [*lines, "# More than one answer is right, so only the shape is checked here."]
 
 
-def _body(problem: Problem) -> list[str]:
+def _body(problem: Problem, suspects: Sequence[int], mapped: bool) -> list[str]:
     lines = [_wrapped(f"{name} = {_made(tensor, problem)}") for name, tensor in problem.inputs.items()]
     several, wrt = len(problem.forward) > 1, problem.case.wrt
     if wrt:
         heads = [_wrapped(f"heads.append({_made(head, problem)})") for head in problem.heads]
         recorded = ["with autograd.record():", textwrap.indent(problem.code, "    ")]
         backward = f"autograd.backward({'list(out)' if several else '[out]'}, heads)"
-        gradient = _asserts(f"{wrt}.grad", problem.expected[0], problem.inputs[wrt].dtype, problem)
+        gradient = _asserts(f"{wrt}.grad", problem.expected[0], problem.inputs[wrt].dtype, problem, suspects)
         attached = [f"{wrt}.attach_grad()", f"view({wrt}.grad).fill(99)  # as an earlier pass may have left it"]
+        if mapped:
+            stale = replace(problem.inputs[wrt], pattern=np.array([99], problem.inputs[wrt].dtype), needles={})
+            attached = [f"autograd.mark_variables([{wrt}], [{_made(stale, problem)}])"]
         kept = [
             "first = view(heads[0]).flat[0]",
             backward,
@@ -148,7 +197,13 @@ def _body(problem: Problem) -> list[str]:
     names = ["out"] if returned == 1 else [f"out[{number}]" for number in range(returned)]
     unpacked = [_SPARSE_PARTS] if returned > 1 and "stype" in problem.code else []
     pairs = zip([*names, *written], problem.expected, problem.dtypes, strict=False)
-    return [*lines, problem.code, *unpacked, "", *(line for pair in pairs for line in _asserts(*pair, problem))]
+    return [
+        *lines,
+        problem.code,
+        *unpacked,
+        "",
+        *(line for pair in pairs for line in _asserts(*pair, problem, suspects)),
+    ]
 
 
 def memory_needed(problem: Problem) -> int:
@@ -161,22 +216,36 @@ def memory_needed(problem: Problem) -> int:
     return sum(tensor.nbytes for tensor in given) + sum(outputs) + gradient
 
 
-def script(case: AnyCase, setup: Setup) -> str:
+def _problem(case: Case, setup: Setup) -> Problem:
+    """With a short period, so that the values can be spelt out. A state that fades needs the long one."""
+    is_fading = isinstance(case.record.reference, Fading)
+    return problem_of(case, setup if is_fading else replace(setup, scale=replace(setup.scale, least_period=11)))
+
+
+def _call_alone(case: Case, setup: Setup) -> list[str]:
+    """For a call that MXNet fails at any size, so that it cannot be asked what to expect."""
+    problem = Problem(case, replace(setup.scale, least_period=11), setup.dtype, setup.seed)
+    made = [_wrapped(f"{name} = {_made(tensor, problem)}") for name, tensor in problem.inputs.items()]
+    if not case.wrt:
+        return [*made, problem.code, "nd.waitall()"]
+    recorded = [f"{case.wrt}.attach_grad()", "with autograd.record():", textwrap.indent(problem.code, "    ")]
+    return [*made, *recorded, "autograd.backward(out)", "nd.waitall()"]
+
+
+def script(case: AnyCase, setup: Setup, suspects: Sequence[int] = (), mapped: bool = False, asks: bool = True) -> str:
+    """Without `asks`, the script makes the call and checks nothing."""
     scale, seed = setup.scale, setup.seed
     opening = [f"# {case.id} at {near_power(scale.size)} elements. It ends quietly if MXNet is right."]
     if isinstance(case, InlineCheck):
-        body = [
-            _INLINE_HELPERS.format(seed=seed, limits=scale.limits),
-            case.source,
-            "",
-            "",
-            f"{case.name}({scale.size})",
-        ]
+        helpers = _INLINE_HELPERS.format(seed=seed, limits=scale.limits)
+        body = [helpers, case.source, "", "", f"{case.name}({scale.size})"]
+    elif asks:
+        problem = _problem(case, setup)
+        opening.append(f"# Its tensors take {memory_needed(problem) / GIB:.1f} GiB.")
+        loading = [each.text for each in case.scripts]
+        body = ["", *loading, f"mxnet.random.seed({seed})", *_body(problem, suspects, mapped)]
     else:
-        problem = problem_of(case, replace(setup, scale=replace(scale, least_period=11)))
-        needed = memory_needed(problem) / GIB
-        opening.append(f"# Its tensors take {needed:.1f} GiB.")
-        body = ["", f"mxnet.random.seed({seed})", *_body(problem)]
+        body = ["", f"mxnet.random.seed({seed})", *_call_alone(case, setup)]
     if case.native:
         opening += ["import os", "", 'os.environ["MXNET_ONEDNN_ENABLED"] = "0"']
-    return "\n".join([*opening, _PRELUDE.removesuffix("\n"), *body])
+    return "\n".join([*opening, _PRELUDE + (_MAPPED if mapped else _ORDINARY).removesuffix("\n"), *body])

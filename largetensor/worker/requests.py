@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
 from largetensor.cases.inline import AnyCase
+from largetensor.cases.nodes import Given, Node
 from largetensor.cases.records import Case
+from largetensor.cases.scripts import Script
 from largetensor.model.attempts import Checked, Ending, Failure
 from largetensor.model.peek import Peek
 from largetensor.model.scale import Scale
@@ -43,6 +46,8 @@ class Outcome:
     checked: Checked = Checked.COMPLETE
     share: float = 1.0
     call: str = ""
+    #: The end of what an inline check has printed.
+    printed: str = ""
     dtype: str = ""
     elements: int = 0
     rank: int | None = None
@@ -84,9 +89,14 @@ class Request(Generic[Answer]):
 
 @dataclass(frozen=True)
 class Start(Request[None]):
-    """A process's first request, which sets its path for life."""
+    """A process's first request, which sets its path and loads the user's code for life."""
 
-    native: bool
+    native: bool = False
+    scripts: tuple[Script, ...] = ()
+
+    @classmethod
+    def of(cls, case: AnyCase) -> Start:
+        return cls(case.native, case.scripts)
 
 
 class Describe(Request[Build]):
@@ -119,7 +129,7 @@ class Slice(Request[Outcome]):
 
 @dataclass(frozen=True)
 class Inspect(Request[Peek]):
-    case: Case
+    case: AnyCase
     setup: Setup
 
 
@@ -129,6 +139,19 @@ class WriteScript(Request[str]):
 
     case: AnyCase
     setup: Setup
+    #: Flat positions to look at, beside the ends and the limits.
+    suspects: tuple[int, ...] = ()
+    #: Its large inputs are copy-on-write mappings of one tile, so that it fits where they would not.
+    mapped: bool = False
+    #: Without this it only makes the call, as working out what to expect may crash the worker.
+    asks: bool = True
+
+
+@dataclass(frozen=True)
+class Call(Request[Any]):
+    """What a function gives, or the text of its error."""
+
+    function: Callable[[], Any]
 
 
 @dataclass(frozen=True)
@@ -145,8 +168,16 @@ class Has(Request[bool]):
     op: str
 
 
-class ListRegistry(Request[list[str]]):
-    """The build's forward operators."""
+class ListRegistry(Request[dict[str, list[str]]]):
+    """The build's forward operators, each with the names by which users can call it."""
+
+
+@dataclass(frozen=True)
+class InferNodes(Request[list[Node] | str]):
+    """The nodes of a model's graph at these inputs, or why they cannot be worked out."""
+
+    graph: str
+    inputs: dict[str, Given]
 
 
 @dataclass(frozen=True)

@@ -11,10 +11,12 @@ from typing import Any
 from largetensor.cases.inline import AnyCase, InlineCheck
 from largetensor.cases.problem import Problem
 from largetensor.cases.records import Case
+from largetensor.cases.scripts import Script
+from largetensor.catalog import registry
 from largetensor.model.attempts import Ending, Kind
 from largetensor.model.peek import Peek
 from largetensor.model.scale import CONTROL, TINY, Scale
-from largetensor.worker import diagnosis, memory, requests, slices
+from largetensor.worker import diagnosis, graphs, memory, requests, slices
 from largetensor.worker import mxnet_adapter as mxnet
 from largetensor.worker.asserting import run_inline
 from largetensor.worker.guard import Guard
@@ -81,13 +83,37 @@ def control(case: AnyCase, setup: Setup) -> tuple[Setup, Outcome]:
     if setup.scale.size < _WORTH_MEASURING:
         return controls()
     small, outcome = _control_thread().submit(controls).result()
+    if case.scale and outcome.failure:  # a layer's reference is a guess until its control has passed
+        outcome.excuse = Ending.INCONCLUSIVE
     if not outcome.passed or outcome.workspace > CONTROL // 8:
         _control_thread().shutdown()
         _control_thread.cache_clear()
     return small, outcome
 
 
-def peek(case: Case, setup: Setup) -> Peek:
+def start(native: bool, scripts: tuple[Script, ...]) -> None:
+    mxnet.start(native)
+    for each in scripts:
+        each.execute()
+
+
+def call(function: Callable[[], Any]) -> Any:
+    try:
+        return function()
+    except Exception as error:
+        return diagnosis.from_error(error).message
+
+
+def registered() -> dict[str, list[str]]:
+    return {
+        kernel: sorted({name for alias in aliases for name in registry.spellings(alias) if mxnet.has(name)})
+        for kernel, aliases in mxnet.registered().items()
+    }
+
+
+def peek(case: AnyCase, setup: Setup) -> Peek:
+    if isinstance(case, InlineCheck):
+        return Peek(case.claim, run_inline(case, setup).failure)
     with Trial(case, setup) as trial:
         return peek_into(trial, trial.run())
 
@@ -110,8 +136,8 @@ def keep_stock(nbytes: int) -> int:
 
 def answer(request: Request) -> Any:
     match request:
-        case requests.Start(native):
-            return mxnet.start(native)
+        case requests.Start(native, scripts):
+            return start(native, scripts)
         case requests.Describe():
             return mxnet.build()
         case requests.Control(case, setup):
@@ -122,14 +148,18 @@ def answer(request: Request) -> Any:
             return _unless_our_own_code_fails(lambda: slices.check(sliced, setup, op_seconds))
         case requests.Inspect(case, setup):
             return peek(case, setup)
-        case requests.WriteScript(case, setup):
-            return script(case, setup)
+        case requests.WriteScript(case, setup, suspects, mapped, asks):
+            return script(case, setup, suspects, mapped, asks)
         case requests.ListKernels(case):
             return kernels(case)
         case requests.Has(op):
             return mxnet.has(op)
         case requests.ListRegistry():
-            return mxnet.registered()
+            return registered()
+        case requests.InferNodes(graph, inputs):
+            return graphs.nodes_or_why_not(graph, inputs)
+        case requests.Call(function):
+            return call(function)
         case requests.KeepStock(nbytes):
             return keep_stock(nbytes)
     raise TypeError(f"a worker has no answer to {request}")

@@ -1,0 +1,180 @@
+"""Confirms a run's new failures in plain MXNet, and lists those that it has confirmed.
+
+python -m largetensor.control.confirming RUN [PATTERN ...]
+"""
+
+from __future__ import annotations
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import closing
+from multiprocessing.connection import wait
+from pathlib import Path
+
+import psutil
+
+from largetensor.archive import accepting
+from largetensor.archive.known import ANY_SIZE, KnownFailures
+from largetensor.archive.run_folder import RunFolder
+from largetensor.cases.inline import AnyCase
+from largetensor.catalog import selection
+from largetensor.control import machine, scripts
+from largetensor.control.jobs import extent
+from largetensor.control.process import Worker, WorkerLost
+from largetensor.model import shipped_files
+from largetensor.model.attempts import Kind
+from largetensor.model.parameters import IDENTITY, Parameters
+from largetensor.model.results import Result
+from largetensor.model.scale import CONTROL, TINY, Scale
+from largetensor.model.sizes import GIB, LIMITS, as_typed, near_power, parse_bytes
+from largetensor.worker import launch
+from largetensor.worker.requests import Setup, WriteScript
+
+_SECONDS = 600
+#: How a script can end.
+QUIET, WRONG, ERROR, CRASH, NO_ROOM, LATE = "quietly", "a wrong answer", "an error", "a crash", "no room", "no end"
+#: It runs each script that it is sent, and says on a pipe how that ended.
+_RUNNER = """
+import json, os, sys
+answers = open(int(sys.argv[1]), "w", buffering=1)
+for line in sys.stdin:
+    try:
+        exec(json.loads(line), {})
+        print(json.dumps(["quietly", ""]), file=answers)
+    except Exception as error:
+        is_wrong = isinstance(error, AssertionError)
+        print(json.dumps(["a wrong answer" if is_wrong else "an error", str(error)]), file=answers)
+os._exit(0)
+"""
+
+
+class Plain:
+    """Python with MXNet and nothing of ours in it. It is replaced after any script that may have harmed it."""
+
+    def __init__(self, budget: int) -> None:
+        self._budget, self._native = budget, False
+        self._process: psutil.Popen | None = None
+
+    def _start(self, native: bool) -> psutil.Popen:
+        ours, theirs = os.pipe()
+        self._answers, self._native = open(ours), native  # noqa: SIM115
+        # With the threaded engine, an error in one script could surface in the next.
+        speed = {"OMP_NUM_THREADS": str(machine.cores()), "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"}
+        process = psutil.Popen(
+            [sys.executable, "-c", _RUNNER, str(theirs)],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            env=os.environ | speed | {"MXNET_ENGINE_TYPE": "NaiveEngine", "MXNET_USE_OPERATOR_TUNING": "0"},
+            pass_fds=[theirs],
+        )
+        os.close(theirs)
+        return process
+
+    def _ending(self, process: psutil.Popen) -> tuple[str, str]:
+        deadline = time.monotonic() + _SECONDS
+        while not wait([self._answers.fileno()], 0.02):
+            if launch.real_memory(process) > self._budget:
+                return NO_ROOM, ""
+            if time.monotonic() > deadline:
+                return LATE, ""
+        ending, said = json.loads(self._answers.readline() or json.dumps([CRASH, ""]))
+        return NO_ROOM if "Failed to allocate" in said or "llocation failed" in said else ending, said
+
+    def run(self, script: str, native: bool) -> tuple[str, str]:
+        """How it ended, and what the error said."""
+        if native != self._native:
+            self.close()
+        self._process = process = self._process or self._start(native)
+        process.stdin.write(json.dumps(script).encode() + b"\n")
+        process.stdin.flush()
+        ending, said = self._ending(process)
+        if ending not in (QUIET, ERROR) or launch.real_memory(process) > GIB:
+            self.close()
+        return ending, said
+
+    def close(self) -> None:
+        if self._process:
+            self._process.kill()
+            self._process.wait()
+            self._answers.close()
+            self._process = None
+
+
+def _scales(case: AnyCase, result: Result, asked: Scale) -> Iterator[Scale]:
+    """The size at which it failed. Before that, for a wrong value that may show there too, one that fits more often."""
+    seen, failure = result.evidence, result.failure
+    assert failure
+    half = asked.resized(LIMITS[0] + 2**16)
+    candidates = [asked, asked.resized(TINY), asked.resized(CONTROL), half, asked.resized(2 * asked.size)]
+    own = min(candidates, key=lambda scale: abs(extent(case, scale) - (seen.extent or seen.elements)))
+    if failure.kind is Kind.WRONG_VALUE and own.size > half.size and (failure.index or 0) < 3 * 2**30:
+        yield asked if own.size > asked.size else half
+    yield own
+
+
+def confirm(result: Result, asked: Parameters, worker: Worker, plain: Plain) -> tuple[str, int | None]:
+    """How plain MXNet ended, and if that confirms the failure, at what size."""
+    case, failure = selection.find(result.id), result.failure
+    assert failure
+
+    def run(scale: Scale) -> tuple[str, str]:
+        suspects = (failure.index or 0, failure.last or 0)
+        setup = Setup(scale, result.evidence.dtype, asked.seed, worker.budget)
+        script = scripts.written(WriteScript(case, setup, suspects, mapped=scale.size > 2 * CONTROL), worker)
+        return plain.run(script, case.native)
+
+    if result.control == "pass" and (small := run(asked.scale.resized(CONTROL)))[0] != QUIET:
+        return f"its script fails at a small size too: {launch.tidy(small[1])}", None
+    for scale in _scales(case, result, asked.scale):
+        ending, said = run(scale)
+        # An index that strays may crash one process, and only misread in another.
+        is_same = ending in (WRONG, CRASH) if failure.kind is not Kind.ERROR else ending in (ERROR, WRONG, CRASH)
+        if is_same:
+            inputs = ", on mapped inputs" if scale.size > 2 * CONTROL and case.layout else ""
+            return f"{ending} at {near_power(scale.size)} elements{inputs}", scale.size
+    return f"its script ends: {ending} {launch.tidy(said)}", None
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("run", type=Path, help="a run's folder")
+    parser.add_argument("patterns", nargs="*", help="families, operators or case ids (default: every new failure)")
+    parser.add_argument("--known-failures", type=Path, default=shipped_files.KNOWN_FAILURES)
+    parser.add_argument("--memory", type=parse_bytes)
+    arguments = parser.parse_args()
+    results, known = RunFolder(arguments.run).read(), KnownFailures.read(arguments.known_failures)
+    asked = Parameters(**{key: results.run.parameters[key] for key in IDENTITY})
+    wanted = {case.id: case for case in selection.select(arguments.patterns)}
+    new = [
+        result
+        for result in results.cases
+        if result.id in wanted and result.failure and not (result.failure.ours or known.covering(result, results.run))
+    ]
+    worker, entries = Worker(2 * GIB), []
+    try:
+        with closing(Plain(machine.budget(arguments.memory))) as plain:
+            for result in sorted(new, key=lambda result: wanted[result.id].native):
+                try:
+                    how, size = confirm(result, asked, worker, plain)
+                except WorkerLost as lost:
+                    how, size = f"no script could be written: {lost}", None
+                print(f"{'confirmed' if size else 'NOT CONFIRMED'} {result.id}: {how[:200]}", flush=True)
+                if size:
+                    entry = accepting.entry_for(result, results.run.version) | {"reproduced": how}
+                    seen = result.evidence.extent or result.evidence.elements
+                    is_sized = entry["from_size"] != ANY_SIZE
+                    entries.append(entry | {"from_size": as_typed(min(size, seen))} if is_sized else entry)
+    finally:  # an interrupt keeps what has been confirmed
+        worker.stop()
+        accepting.rewrite(arguments.known_failures, entries)
+    return 0 if len(entries) == len(new) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

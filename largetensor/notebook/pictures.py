@@ -1,0 +1,57 @@
+"""The pictures with which the notebook explains itself: arrays at toy size, as strips of cells."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from largetensor.notebook.showing import show
+from largetensor.report import fragments
+
+#: In a toy array, what stands for the poison, and for an element that nothing looks at.
+POISON, UNSEEN = -1, -2
+
+
+def _cell(value: int, right: int | None, is_marked: bool) -> tuple[str, str]:
+    if value == UNSEEN:
+        return "", "unknown"
+    text = "☠" if value == POISON else str(value)
+    if right is not None:
+        return text, "full" if value == right else "broken"
+    return text, "spot" if is_marked else ""
+
+
+def strips(
+    rows: Mapping[str, ArrayLike],
+    caption: str,
+    limit: int | None = None,
+    right: ArrayLike | None = None,
+    marked: ArrayLike = (),
+) -> None:
+    """The last row is judged against `right`, if that is given. In the others, the positions `marked` stand out."""
+    *_, last = rows
+    cells = {
+        label: [
+            _cell(
+                value, np.asarray(right)[at] if label == last and right is not None else None, at in np.asarray(marked)
+            )
+            for at, value in enumerate(np.asarray(values).tolist())
+        ]
+        for label, values in rows.items()
+    }
+    show(fragments.part("strips", cells, limit, caption))
+
+
+def provenance(got: Any, near: ArrayLike, far: ArrayLike) -> None:
+    """Which of two stretches of a tensor an answer came from. Text in place of the answer says why there is none."""
+    if isinstance(got, str):
+        return show(fragments.warning(f"This build does not get that far: {got}"))
+    if np.array_equal(got, near):
+        caption = "They come from the start of the tensor: the position lost all but its lowest 32 bits."
+    else:
+        caption = "This build gets it right." if np.array_equal(got, far) else "They come from somewhere else."
+    rows = {"What lies at 65,527": near, "What lies at 2^32 + 65,527, and was asked for": far, "What MXNet gave": got}
+    strips(rows, caption, right=far)
