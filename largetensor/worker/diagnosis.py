@@ -28,8 +28,8 @@ def from_error(error: BaseException, ours: bool = False) -> Failure:
 
 
 def note_error(outcome: Outcome, error: BaseException, guard: Guard, own_file: str) -> None:
-    """An error that speaks of memory is a lack of memory only if the system has refused some."""
-    if guard.was_refused and mxnet.claims_lack_of_memory(error):
+    """It is a lack of memory if malloc has refused some, whatever the error says, and never by its words alone."""
+    if guard.refused or (guard.was_refused and mxnet.claims_lack_of_memory(error)):
         outcome.out_of_memory, outcome.refused = True, guard.refused
     last_frame = list(traceback.walk_tb(error.__traceback__))[-1][0]
     is_ours = last_frame.f_code.co_filename == own_file or last_frame.f_globals.get("__name__", "").startswith(

@@ -198,6 +198,8 @@ class Trial:
             outcome.out_of_memory |= not self._guard.seconds and mxnet.claims_lack_of_memory(error)
         else:
             outcome.failure = self.judge()
+            if outcome.failure and self._guard.refused:  # a library that is refused memory may go on without it
+                outcome.out_of_memory, outcome.refused = True, self._guard.refused
             checked = sum(stop - start for output in self.outputs for start, stop in self.scope(output).spans)
             outcome.share = checked / max(1, sum(output.size for output in self.outputs))
         if self.setup.windows and not (outcome.passed and outcome.share == 1):
