@@ -191,8 +191,9 @@ class Problem:
         if record.is_retyped and self.case.asks_mxnet:
             return [answer.dtype for answer in self._asked_forward[1]]
         data = [self.inputs[name].dtype for name in self._variables]
-        usual = (self._arguments.keywords | record.options).get("dtype") or (data[0] if data else self.dtype)
+        own = data[0] if data else self.dtype
+        usual = (self._arguments.keywords | record.options).get("dtype") or own
         written = [tensor.dtype for name, tensor in self.inputs.items() if tensor.written and name != "out"]
-        stated = [usual if dtype is None else dtype for dtype in record.returns]
+        stated = [own if dtype is None else dtype for dtype in record.returns]
         returned = [*stated, *[usual] * len(self._answers)][: len(self._answers) - len(written)]
         return [np.dtype(dtype) for dtype in (*returned, *written)]

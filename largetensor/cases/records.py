@@ -72,7 +72,7 @@ class Record:
     tolerance: float = EXACT
     #: The dtype to try first, and the smaller one to fall back to.
     dtypes: tuple[str, ...] = ("float32",)
-    #: The dtypes of the first outputs, where they are not the usual one. None stands for that.
+    #: The dtypes of the first outputs, where they are not the usual one. None stands for the data's.
     returns: tuple[str | None, ...] = ()
     mode: str = ""
     differentiable: bool = True
@@ -88,6 +88,8 @@ class Record:
     has_any_rank: bool = False
     #: The other dtypes in which its arguments and its reference make sense, if not in all.
     other_dtypes: tuple[str, ...] | None = None
+    #: Its formula takes the difference of close terms, so in a narrow float only MXNet can say how that rounds.
+    cancels: bool = False
     #: The call writes its inputs to a file.
     uses_disk: bool = False
     #: The record from which it was generated, if it was, and whether it differs from that in its dtype.

@@ -57,7 +57,7 @@ def _as_a_batch(record: Record) -> str | None:
 def _narrowed(record: Record, dtype: np.dtype) -> Iterator[Record]:
     """How an operator rounds, promotes and overflows there is MXNet's choice, so where it can be, it is asked."""
     plain, layout = _with_values(record, lambda values: _held_by(dtype, values)), _as_a_batch(record)
-    if layout and not (record.nature is Nature.ELEMENTWISE and is_float(dtype)):
+    if layout and not (record.nature is Nature.ELEMENTWISE and is_float(dtype) and not record.cancels):
         kind = type(record.reference) if isinstance(record.reference, PerSample) else PerSample
         yield replace(plain, reference=kind(None)).on(layout)
     else:

@@ -31,6 +31,7 @@ from largetensor.cases.tensors import (
     LOUD,
     SIGNED,
     TOWERING,
+    ZEROS,
     Between,
     OneOf,
     Tensor,
@@ -74,6 +75,11 @@ def multiplied_evenly(op: str) -> Record:
     return evenly(computes(op, np.prod, lambda s: args(s.tensor(Between(1, 1 + 2 / s.length)), axis=s.axis)))
 
 
+def on_the_diagonal(s: Setting) -> Arguments:
+    spots = [anchor // s.length * (s.length + 1) for anchor in s.anchors(s.length**2)]
+    return args(replace(s.tensor(ZEROS, (s.length, s.length)), needles={at: 2**rank for rank, at in enumerate(spots)}))
+
+
 def counted(s: Setting) -> Tensor:
     """Digits, and the only 0, 8 and 9 past the limits."""
     return replace(s.tensor(DIGITS), needles=dict(zip(s.anchors(s.size)[::-1], (0, 8, 9), strict=False)))
@@ -95,7 +101,10 @@ OPERATORS = [
     decided_last("np.any", np.max, 0),
     decided_last("np.all", np.min, 1),
     computes("np.trace", lambda x: np.sum(np.diagonal(x)), lambda s: args(s.tensor(shape=(s.length, s.length))))
-        .on("square").forward_only(),
+        .on("square").forward_only().otherwise_in("float64", "int64", "int32", "int8", "uint8", "bool"),
+    # A narrow float cannot add up 2^16 fractions, so there the diagonal has a needle past each limit.
+    *(computes("np.trace", lambda x: np.sum(np.diagonal(x)), on_the_diagonal).on("square").forward_only()
+      .named(dtype).typed(dtype) for dtype in ("float16", "bfloat16")),
     reduces("np.cumsum", np.cumsum, SIGNED),
     reduces("np.diff", np.diff, SIGNED),
     computes("np.ediff1d", lambda x: np.diff(x), whole).on(*VECTOR),

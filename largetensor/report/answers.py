@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -39,11 +40,15 @@ def _when(case: CaseTrust) -> str:
     return f"{past} elements {shape or _SHAPES.get(layout, '')}".strip()
 
 
+def _dtype_of(case: CaseTrust) -> str:
+    """If it is not the operator's usual one."""
+    ending = case.id.rpartition("/")[2]
+    return ending if re.fullmatch(r"(b?float|u?int)\d+|bool", ending) else ""
+
+
 def fault_in_words(case: CaseTrust) -> str:
     assert case.fault
-    dtype = case.id.rpartition("/")[2]
-    in_dtype = f", in {dtype}" if dtype.startswith(("float", "bfloat", "int", "uint", "bool")) else ""
-    return f"{_SYMPTOMS[case.fault.kind]} {_when(case)}{in_dtype}"
+    return f"{_SYMPTOMS[case.fault.kind]} {_when(case)}" + (f", in {_dtype_of(case)}" if _dtype_of(case) else "")
 
 
 def gravest_first(cases: Sequence[CaseTrust]) -> list[CaseTrust]:
@@ -56,13 +61,15 @@ def gravest_first(cases: Sequence[CaseTrust]) -> list[CaseTrust]:
 def in_words(cases: Sequence[CaseTrust]) -> str:
     counts, broken = trust.grades(cases), gravest_first(cases)
     right, refused = counts[Grade.FULL] + counts[Grade.SPOT], sum(case.is_refused for case in cases)
-    how = [f"{counts[grade]:,} {grade}" for grade in (Grade.FULL, Grade.SPOT) if counts[grade]]
+    is_mixed = counts[Grade.FULL] and counts[Grade.SPOT]
+    how = [f"{counts[grade]:,} {grade}" if is_mixed else grade for grade in (Grade.FULL, Grade.SPOT) if counts[grade]]
+    lacking = ", ".join(dict.fromkeys(_dtype_of(case) or "some calls" for case in cases if case.is_refused))
     unknown = counts[Grade.UNKNOWN] - refused
     rest = [
         f"right in {wording.counted(right, 'other case' if broken else 'case')} ({', '.join(how)})" if right else "",
         f"{unknown:,} unknown" if unknown and (right or broken) else "",
         f"unknown: no evidence in {wording.counted(unknown, 'case')}" if unknown and not (right or broken) else "",
-        f"{refused:,} not supported at any size" if refused else "",
+        f"not supported: {lacking}" if refused else "",
     ]
     words = "; ".join(filter(None, rest))
     sentence = f"{words[:1].upper()}{words[1:]}." if words else ""

@@ -84,3 +84,7 @@ def choices(problem: Problem) -> Iterator[Shares]:
     # Backwards; once for each half of the output; or once for two outputs.
     elsewhere = [places, 1 - places, 2 * places % 1, places / 2, (1 + places) / 2]
     yield _covering(team, reach, places, np.concatenate(elsewhere))
+    # The same within each of two rows; or once for each of three channels.
+    row, column = np.divmod(2 * places, 1)
+    in_rows = [(row + each) / 2 for each in (1 - column, 2 * column % 1, column / 2, (1 + column) / 2)]
+    yield _covering(team, reach, places, np.concatenate([places, *in_rows, 3 * places % 1]))
