@@ -1,13 +1,20 @@
 import json
+import lzma
 import os
+import shutil
 import subprocess
 import sys
+import tempfile
 import textwrap
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from playwright.sync_api import sync_playwright
 
+from largetensor.archive.folders import Archive
+from largetensor.archive.run_folder import DamagedRun
 from largetensor.catalog import cases_of, selection
 from largetensor.control.jobs import Job
 from largetensor.control.process import Worker
@@ -18,6 +25,11 @@ from largetensor.model.sizes import GIB
 ROOT = Path(__file__).parent.parent
 #: Large enough for both controls and for windows. Its limits are 2^23 and 2^24.
 MEDIUM = 2**24 + 2**16
+WRAPPING_DEGREES = """
+import planted
+real = mxnet.nd.degrees
+mxnet.nd.degrees = lambda x: planted.wrap(real(x), 2**24)
+"""
 
 # Two tests run at once, and OpenMP threads that spin while they wait would starve the other one.
 os.environ.setdefault("OMP_WAIT_POLICY", "passive")
@@ -34,13 +46,46 @@ def worker():
     shared.stop()
 
 
+@pytest.fixture
+def here(tmp_path, monkeypatch):
+    """An empty working folder."""
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+@pytest.fixture
+def build(tmp_path, monkeypatch):
+    """Call it with code, and workers that start from then on have that fault."""
+
+    def plant(code):
+        folder = Path(tempfile.mkdtemp(dir=tmp_path))
+        monkeypatch.setenv("PYTHONPATH", faulty_build(folder, code)["PYTHONPATH"])
+
+    return plant
+
+
+@pytest.fixture(scope="session")
+def browser():
+    path = shutil.which("chromium") or shutil.which("chromium-browser")
+    assert path, "these tests need Chromium on PATH"
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path)
+
+
+def first_reference(folder):
+    """The reference run as the first release stored it."""
+    folder.mkdir(parents=True)
+    (folder / "results.json").write_bytes(lzma.decompress((ROOT / "tests/first_reference.json.xz").read_bytes()))
+    return folder
+
+
 def run_case(worker, case, size=MEDIUM, **options):
     case = selection.find(case) if isinstance(case, str) else case
     return verify(Job(case, Scale.of(size), **{"seed": 0} | options), worker)
 
 
-def planted_case(code, case_id="nd.degrees/vector"):
-    record = selection.find(case_id).record.written_as(f"import planted\nout = {code}")
+def planted_case(code, case_id="nd.degrees/vector", before=""):
+    record = selection.find(case_id).record.written_as(f"import planted\n{before}\nout = {code}")
     return next(case for case in cases_of([record], "own") if case.id == case_id)
 
 
@@ -75,6 +120,13 @@ def run_report(*arguments, **options):
 
 def cases_in(folder):
     return {case["id"]: case for case in json.loads((folder / "results.json").read_text())["cases"]}
+
+
+def recorded(archive):
+    """The results so far of runs that may still be going."""
+    with suppress(DamagedRun, FileNotFoundError):
+        return [case for folder in Archive(archive).folders() for case in folder.read().cases]
+    return []
 
 
 def is_kept(stored, read):

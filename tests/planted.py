@@ -85,3 +85,30 @@ def spoil(out):
     for part in out if isinstance(out, list) else [out]:
         _flat(part)[:] = np.roll(_flat(part), 1) + 1
     return out
+
+
+def retype(out, limit, dtype):
+    return out.astype(dtype) if out.size > limit else out
+
+
+def allocate(out, limit, nbytes):
+    """Asks malloc itself, as a kernel does."""
+    libc = ctypes.CDLL(None)
+    libc.malloc.restype = ctypes.c_void_p
+    if out.size > limit and not libc.malloc(ctypes.c_size_t(nbytes)):
+        raise RuntimeError("could not execute a primitive")
+    return out
+
+
+def without_a_thousandth(x, limit):
+    """The input as a reduction would see it that skips a block far from any limit."""
+    if x.size > limit:
+        x = x.copy()
+        _flat(x)[x.size // 5 :][: x.size // 1000] = 0
+    return x
+
+
+def killed(out, limit):
+    if out.size > limit:
+        os.kill(os.getpid(), 9)
+    return out

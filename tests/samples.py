@@ -1,7 +1,8 @@
 """Made-up results, for testing how results are shown."""
 
-from datetime import datetime, timezone
+from datetime import datetime, timedelta, timezone
 
+from largetensor.archive.run_folder import RunFolder
 from largetensor.model.attempts import Attempt, Failure
 from largetensor.model.parameters import Parameters
 from largetensor.model.results import Result
@@ -35,7 +36,20 @@ def unrun(case_id):
     return result(case_id, obstacle={"kind": "memory", "text": "no room"})
 
 
-def results_of(cases, **parameters):
-    now, given = datetime.now(timezone.utc), Parameters(**parameters).stored()
-    header = Header(id="sample", started=now, finished=now, parameters=given, planned=[case.id for case in cases])
-    return Results(run=header, cases=cases)
+def header(version="2.0.0b1", day=0, parameters=None, **fields):
+    started, given = datetime(2020, 1, 1, tzinfo=timezone.utc) + timedelta(day), Parameters(**parameters or {}).stored()
+    usual = {"id": f"{started:%Y%m%d-%H%M%S}", "started": started, "finished": started, "mxnet": {"version": version}}
+    return Header(**usual | fields, parameters=given)
+
+
+def results_of(cases, day=0, version="2.0.0b1", library="", **parameters):
+    return Results(
+        run=header(version, day, parameters, planned=[case.id for case in cases], library=library), cases=cases
+    )
+
+
+def stored(archive, results):
+    """As a run in the archive's folder."""
+    (folder := RunFolder(archive / results.run.id)).path.mkdir(parents=True)
+    folder.write(results)
+    return folder

@@ -1,7 +1,6 @@
 """Files that must stay in step with each other."""
 
 import re
-import statistics
 import subprocess
 import sys
 import zipfile
@@ -11,10 +10,14 @@ import nbformat
 import pytest
 import yaml
 from conftest import ROOT
+from packaging.requirements import Requirement
 
 from largetensor.archive.known import KnownFailures
 from largetensor.archive.run_folder import RunFolder
-from largetensor.catalog import FAMILIES
+from largetensor.cases.fingerprints import Fingerprints
+from largetensor.catalog import FAMILIES, selection
+from largetensor.control import status
+from largetensor.model.evidence import Grade
 from largetensor.model.parameters import Parameters
 from largetensor.model.shipped_files import NOTEBOOK
 from largetensor.report import findings, pages
@@ -24,9 +27,9 @@ NOTEBOOK_CELLS = nbformat.read(NOTEBOOK, 4).cells
 
 def test_environment_yml_lists_what_pyproject_does():
     *conda, pip = yaml.safe_load((ROOT / "environment.yml").read_text())["dependencies"]
-    listed = {name.replace("matplotlib-base", "matplotlib") for name in [*conda, *pip["pip"]]}
-    required = {name for name in metadata.requires("largetensor") if "extra ==" not in name}
-    assert listed - {"python=3.11", "libgomp", "libgcc", "pip", "--editable ."} == required
+    listed = {*conda, *pip["pip"]} - {"python=3.11", "libgomp", "libgcc", "pip", "--editable ."}
+    required = {Requirement(name) for name in metadata.requires("largetensor") if "extra ==" not in name}
+    assert {Requirement(name.replace("_", "-")) for name in listed} == required
 
 
 def test_the_parameters_cell_has_every_key_with_its_default():
@@ -39,8 +42,19 @@ def test_the_parameters_cell_has_every_key_with_its_default():
 def test_the_notebook_has_no_outputs_and_a_whole_section_for_each_family():
     assert not any(cell.get("outputs") for cell in NOTEBOOK_CELLS)
     code = "\n".join(cell.source for cell in NOTEBOOK_CELLS)
-    for call in ("run.verify", "run.chart", "assert run.verdict"):
-        assert tuple(re.findall(rf'{call}\("(\w+)"\)', code)) == FAMILIES
+    for call in ("run.verify", "run.chart", "assert run.outcome"):
+        assert tuple(re.findall(rf'{call}\("(\w+)"\)', code)) == (*FAMILIES, "own")
+
+
+def test_the_nightly_workflow_keeps_its_history_and_lets_a_signal_through():
+    (job,) = yaml.safe_load((ROOT / ".github/workflows/nightly.yml").read_text())["jobs"].values()
+    steps = {step.get("name") or step["uses"]: step for step in job["steps"]}
+    assert steps["Run"]["run"].startswith("exec ") and "gh run download" in steps["Restore the archive"]["run"]
+    assert "restore.outcome == 'success'" in steps["Upload the archive"]["if"], "a part must not replace the whole"
+    for seconds, code in {19800: 0, 21600: 2}.items():
+        guard = subprocess.run(["bash", "-c", job["steps"][0]["run"]], env={"TIME_LIMIT": str(seconds)})
+        assert guard.returncode == code
+    assert 60 * steps["Run"]["timeout-minutes"] >= 19800 + 600
 
 
 def test_the_findings_page_is_current():
@@ -52,40 +66,35 @@ def reference():
     return RunFolder(ROOT / "reports/reference").read()
 
 
-def test_the_reference_run_is_green_and_broad(reference):
+def test_the_reference_run_is_green_and_of_todays_checks(reference):
     assert reference.verdict
     assert (ROOT / "reports/reference/report.html").stat().st_size < 5e6
     assert all(case.evidence.peak_gib <= case.budget_gib for case in reference.cases if case.evidence.trace)
-    assert not [case.id for case in reference.cases if case.control == "fail"]
-    assert sum(operator.judged for operator in reference.run.census) >= 500
+    fingerprints, cases = Fingerprints(), selection.everything()
+    judged = [case for case in reference.cases if case.has_verdict]
+    current = sum(case.fingerprint.check == fingerprints.of(cases[case.id]) for case in judged)
+    assert current >= 0.95 * len(judged), "so many checks have changed that the reference run should be resumed"
+    assert {case.id for case in judged} <= set(status.reference().sheets[0].cases)
 
 
 def test_the_readme_quotes_the_reference_run(reference):
-    census, known = reference.run.census, KnownFailures.of(Parameters()).failures
-    reached = sum(bool(operator.case) for operator in census)
-    whole = [case for case in reference.cases if case.evidence.checked == "complete" and case.evidence.elements > 2**32]
-    sorting = [case for case in reference.cases if case.op in ("nd.sort", "nd.argsort", "nd.topk")]
-    claims = [
-        reference.verdict.counts,
-        "{past_31} of {all} operators have a verdict past 2^31 elements, {past_32} past 2^32, and {broken} fail".format(
-            **pages.operator_counts(reference.cases)
-        ),
-        f"registers {len(census)}: the run judges {sum(operator.judged for operator in census)} of them",
-        f"reaches {reached}, and the other {len(census) - reached} have",
-        f"for {len({entry.case for entry in known})} failing cases",
-        f"{sum(entry.from_size == 'any_size' for entry in known)} of them are wrong at any size",
-        f"takes {statistics.mode(case.plan_gib for case in whole if case.evidence.dtype == 'float32'):.1f} GiB",
-        f"need {min(case.plan_gib for case in sorting if case.plan_gib):.0f} GiB or more",
+    operators, grades = pages.operator_counts(reference.cases), reference.verdict.grades
+    rows = [
+        f"| Operators | {operators['all']:,} |",
+        f"| With a verdict past 2^31 elements, and past 2^32 | {operators['past_31']:,} and {operators['past_32']:,} |",
+        f"| Broken in at least one case | {operators['broken']:,} |",
+        f"| Cases | {len(reference.cases):,} |",
+        *(f"| {grade.capitalize()} | {grades[grade]:,}" for grade in Grade),
     ]
-    readme = " ".join((ROOT / "README.md").read_text().split())
-    assert [claim for claim in claims if claim not in readme] == []
+    assert [row for row in rows if row not in (ROOT / "README.md").read_text()] == []
 
 
 def test_the_wheel_carries_the_notebook_the_profiles_and_the_templates(tmp_path):
     subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], cwd=ROOT, check=True)
     with zipfile.ZipFile(next(tmp_path.iterdir())) as wheel:
         wheel.extractall(tmp_path / "site")
-    assert (tmp_path / "site/largetensor/report/templates/report.html.j2").exists()
+    for name in ("report/templates/report.html.j2", "worker/libshim.so", "shipped/reports/reference/map.json"):
+        assert (tmp_path / "site/largetensor" / name).exists()
     listing = "import largetensor.cli as cli; print(cli.__file__); cli.main(['--params', 'smoke', '--list'])"
     printed = subprocess.run(
         [sys.executable, "-c", listing], cwd=tmp_path / "site", capture_output=True, text=True

@@ -17,37 +17,48 @@ on:
         description: Families, operators or case ids, with commas between them
         default: "*"
       memory:
-        description: The worker's budget
+        description: The workers' budget
         default: 4GiB
       time_limit:
-        description: Seconds for the run, spent breadth first
+        description: Seconds for the run, at most 19800
         default: "19800"
 
 permissions:
   contents: read
+  actions: read
 
-# Two runs at once would each save an archive that lacks the other.
+# Two runs at once would each upload an archive that lacks the other.
 concurrency: nightly-archive
 
 jobs:
   report:
     runs-on: ubuntu-24.04
-    timeout-minutes: 355
+    timeout-minutes: 358
+    env:
+      TIME_LIMIT: ${{ inputs.time_limit || '19800' }}
     steps:
-      - uses: actions/checkout@v4
-      - uses: astral-sh/setup-uv@v6
+      - name: Refuse a time limit that the job would not live to see
+        run: '[ "$TIME_LIMIT" -le 19800 ] || { echo "::error::time_limit must be a number of seconds up to 19800"; exit 2; }'
+      - uses: actions/checkout@v5
+      - uses: astral-sh/setup-uv@v7
       - name: Install
         run: |
           sudo apt-get update -qq
           sudo apt-get install -y -qq libgomp1 libquadmath0
           uv sync --locked --no-dev
 
+      # Each night's artifact holds the whole archive, and lasts 90 days. If it cannot be had, the job stops here.
       - name: Restore the archive
-        uses: actions/cache/restore@v4
-        with:
-          path: archive
-          key: archive-${{ github.run_id }}-${{ github.run_attempt }}
-          restore-keys: archive-
+        id: restore
+        env:
+          GH_TOKEN: ${{ github.token }}
+        run: |
+          last=$(gh api "repos/$GITHUB_REPOSITORY/actions/artifacts?name=large-tensor-reports&per_page=100" --jq '
+            [.artifacts[] | select((.expired | not) and .workflow_run.head_branch == env.GITHUB_REF_NAME
+              and .workflow_run.head_repository_id == .workflow_run.repository_id)]
+            | max_by(.created_at) | .workflow_run.id // empty')
+          if [ -n "$last" ]; then gh run download "$last" --name large-tensor-reports --dir archive; fi
+          touch restored
 
       - name: Run
         timeout-minutes: 345
@@ -57,28 +68,22 @@ jobs:
           SMALL_Y: ${{ inputs.small_y || '50' }}
           ONLY: ${{ inputs.only || '*' }}
           MEMORY: ${{ inputs.memory || '4GiB' }}
-          TIME_LIMIT: ${{ inputs.time_limit || '19800' }}
+        # With exec, a cancelled step's signal reaches the program, which then writes its report.
         run: |
-          rm -rf archive/latest  # so that a run which cannot start does not publish last night's summary
-          uv run --no-dev run_report.py --params nightly --out archive --keep 30 \
+          exec .venv/bin/python run_report.py --params nightly --out archive --keep 30 \
             --size "$SIZE" --small-y "$SMALL_Y" ${LARGE_X:+--large-x "$LARGE_X"} \
             --only "$ONLY" --memory "$MEMORY" --time-limit "$TIME_LIMIT"
 
-      - name: Publish the summary
-        if: always()
+      - name: Publish the summary, if it is tonight's
+        if: always() && steps.restore.outcome == 'success'
         run: |
-          if [ -f archive/latest/summary.md ]; then cat archive/latest/summary.md >> "$GITHUB_STEP_SUMMARY"; fi
-
-      - name: Save the archive
-        if: always()
-        uses: actions/cache/save@v4
-        with:
-          path: archive
-          key: archive-${{ github.run_id }}-${{ github.run_attempt }}
+          if [ archive/latest/summary.md -nt restored ]; then cat archive/latest/summary.md >> "$GITHUB_STEP_SUMMARY"; fi
 
       - name: Upload the archive
-        if: always()
-        uses: actions/upload-artifact@v4
+        if: always() && steps.restore.outcome == 'success'
+        uses: actions/upload-artifact@v6
         with:
           name: large-tensor-reports
           path: archive
+          retention-days: 90
+          overwrite: true

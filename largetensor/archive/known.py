@@ -34,6 +34,12 @@ def _version(text: str) -> str:
         raise ValueError(f'{text!r} is neither a version nor "{ANY_VERSION}"') from None
 
 
+@cache
+def _release(version: str) -> Version | None:
+    """2.0 is 2.0.0. A build that could not start has no version."""
+    return None if version == "unknown" else Version(version)
+
+
 def _position(value: Any) -> int:
     return 0 if str(value) == "0" else parse_count(value)
 
@@ -55,7 +61,7 @@ class _Entry(BaseModel):
     reproduced: str = ""
 
     def is_for(self, version: str) -> bool:
-        return self.mxnet in (ANY_VERSION, version)
+        return self.mxnet == ANY_VERSION or _release(self.mxnet) == _release(version)
 
 
 class KnownFailure(_Entry):

@@ -49,7 +49,7 @@ def _with_low_needles(dtype: np.dtype, is_a_sum: bool, values: Values) -> Values
 
 def _as_a_batch(record: Record) -> str | None:
     """A layout in which the operator treats each row, or each element, by itself."""
-    if record.nature is Nature.ELEMENTWISE or isinstance(record.reference, PerSample):
+    if record.nature is Nature.ELEMENTWISE or record.cancels or isinstance(record.reference, PerSample):
         return record.layouts[0]
     return _SHORT_ROWS if _SHORT_ROWS in record.layouts else None
 

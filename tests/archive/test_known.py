@@ -1,7 +1,7 @@
 """The known-failure file."""
 
 import pytest
-from samples import failed, passed, unrun
+from samples import SIZE, attempt, failed, header, passed, result, unrun
 
 from largetensor.archive.known import KnownFailures
 from largetensor.catalog import selection
@@ -11,19 +11,15 @@ from largetensor.model.parameters import Parameters
 ENTRY = {"case": "nd.sin/vector", "dtype": "float32", "mxnet": "2.0.0b1", "kinds": ["crash"], "from_size": "2^31+65536"}
 
 
-def marked(version="2.0.0b1", kind="crash", entry=ENTRY, count=None, **changes):
-    result = (
-        failed(ENTRY["case"], kind=kind, failure={"count": count}, **changes)
-        if kind
-        else passed(ENTRY["case"], **changes)
-    )
-    return KnownFailures(failures=[entry]).marked(result, version)
+def marked(version="2.0.0b1", kind="crash", entry=ENTRY, message="wrong", failure=None, **changes):
+    case = failed(ENTRY["case"], message, None, kind, failure, **changes) if kind else passed(ENTRY["case"], **changes)
+    return KnownFailures(failures=[entry]).marked(case, header(version))
 
 
 def test_a_listed_case_is_broken_until_a_run_shows_otherwise():
     known = KnownFailures(failures=[ENTRY])
-    assert known.marked(unrun(ENTRY["case"]), "2.0.0b1").grade == "broken"
-    assert known.marked(unrun(ENTRY["case"]), "2.0.1").grade == "unknown"
+    assert known.marked(unrun(ENTRY["case"]), header()).grade == "broken"
+    assert known.marked(unrun(ENTRY["case"]), header("2.0.1")).grade == "unknown"
     assert marked(kind=None, checked="windows").grade == "broken"
     assert marked(kind=None, dtype="int8", reduced=True).grade == "broken"
     assert marked(kind=None).grade == "checked in full"
@@ -43,8 +39,8 @@ def test_a_pass_is_a_fix_unless_it_is_small_or_on_windows():
 
 def test_a_fault_by_chance_is_not_fixed_by_a_pass_and_does_not_cover_a_wrong_tail():
     rare = ENTRY | {"kinds": ["wrong_value"], "by_chance": True}
-    assert marked(kind="wrong_value", entry=rare, count=3).known
-    assert marked(kind="wrong_value", entry=rare, count=2**16).is_new_failure
+    assert marked(kind="wrong_value", entry=rare, failure={"count": 3}).known
+    assert marked(kind="wrong_value", entry=rare, failure={"count": 2**16}).is_new_failure
     assert not marked(kind=None, entry=rare).fixed
 
 
@@ -60,3 +56,55 @@ def test_every_shipped_known_failure_names_a_case_and_a_cause_and_says_how_it_wa
         assert entry.case in selection.everything()
         assert entry.cause is None or entry.cause in known.causes
         assert entry.happens and entry.reproduced
+
+
+def test_a_mistake_of_ours_is_never_known():
+    assert marked(kind="error", entry=ENTRY | {"kinds": ["error"]}, failure={"ours": True}).is_new_failure
+
+
+def test_another_error_in_a_listed_case_is_new():
+    entry = ENTRY | {"kinds": ["error"], "says": "dim size must be >= -1, while received -2147418112"}
+    assert marked(kind="error", entry=entry, message="line 9: dim size must be >= -1, while received -5").known
+    assert marked(kind="error", entry=entry, message="could not create a primitive").is_new_failure
+
+
+def test_wrong_elements_that_start_elsewhere_are_new():
+    entry = ENTRY | {"kinds": ["wrong_value"], "wrong_from": {SIZE: "2^32"}}
+    for index, is_known in {2**32 + 3: True, 0: False, 2**31: False}.items():
+        assert marked(kind="wrong_value", entry=entry, failure={"index": index, "elements": SIZE}).known == is_known
+
+
+@pytest.mark.parametrize(("written", "build"), [("*", "2.0.0"), ("2.0.0beta1", "2.0.0b1"), (2.0, "2.0.0")])
+def test_a_version_matches_however_it_is_spelt(written, build):
+    assert marked(build, entry=ENTRY | {"mxnet": written}).known
+
+
+def test_what_is_no_version_is_refused():
+    with pytest.raises(BadParameters, match="neither a version"):
+        validated(KnownFailures, {"failures": [ENTRY | {"mxnet": "2.*"}]})
+
+
+def test_an_entry_can_name_several_cases():
+    shared = {key: value for key, value in ENTRY.items() if key != "case"}
+    known = KnownFailures(failures=[shared | {"cases": {"a": None, "b": {"dtype": "int8"}}}, shared | {"cases": ["c"]}])
+    assert [(entry.case, entry.dtype) for entry in known.failures] == [
+        ("a", "float32"),
+        ("b", "int8"),
+        ("c", "float32"),
+    ]
+
+
+def test_a_failure_that_is_listed_for_another_version_says_so_with_its_cause():
+    entry = KnownFailures.shipped().by_case["nd.repeat/count/vector"][0]
+    case = failed(entry.case, entry.happens)
+    seen = KnownFailures.shipped().marked(case, header("2.0.0"))
+    assert seen.is_new_failure
+    assert (seen.precedent.mxnet, seen.precedent.why) == ("2.0.0b1", "The parameter `repeats` is an `int`.")
+
+
+def test_a_fitful_crash_of_a_product_is_known_on_zen_4_alone():
+    crash = attempt("failed", "control", failure={"kind": "crash", "message": "SIGSEGV"}, elements=8320)
+    zen4 = {"machine": {"processor": "AuthenticAMD family 25 with AVX-512"}}
+    runs = [header(**zen4), header(), header(**zen4, switches={"OPENBLAS_CORETYPE": "Haswell"})]
+    assert [KnownFailures.shipped().marked(result("np.dot/square", crash), run).known for run in runs] == [1, 0, 0]
+    assert not KnownFailures.shipped().marked(result("nd.sin/vector", crash), runs[0]).known

@@ -1,13 +1,14 @@
 """A real Dask scheduler and workers on loopback."""
 
 import json
+import os
 import subprocess
 import sys
 import time
 
 import psutil
 import pytest
-from conftest import MEDIUM, cases_in, command, faulty_build, run_case, run_report
+from conftest import MEDIUM, cases_in, command, faulty_build, recorded, run_case, run_report
 
 from largetensor.archive.folders import Archive
 from largetensor.catalog import selection
@@ -16,7 +17,13 @@ from largetensor.control.jobs import Job
 from largetensor.model.errors import BadParameters
 from largetensor.model.scale import Scale
 
-PATTERNS = ["rounding", "nd.arc*", "nd.LeakyReLU/selu/vector/backward"]
+PATTERNS = [
+    "nd.floor/inline-*",
+    "nd.*int/vector",
+    "nd.arc*/vector",
+    "nd.arc*/backward",
+    "nd.LeakyReLU/selu/vector/backward",
+]
 
 
 class Loopback:
@@ -64,7 +71,7 @@ def test_losing_a_worker_in_mid_run_gives_the_verdicts_of_a_local_run(loopback, 
     selected = [word for pattern in PATTERNS for word in ("--only", pattern)]
     out = tmp_path / "runs"
     run = subprocess.Popen(command(*selected, "--size", MEDIUM, "--scheduler", loopback.address, "--out", out))
-    while not (seen := [c for _, results in Archive(out).runs()[0] for c in results.cases if c.host == "doomed"]):
+    while not (seen := [c for c in recorded(out) if c.host == "doomed"]):
         assert run.poll() is None
         time.sleep(0.02)
     doomed.kill()
@@ -81,7 +88,7 @@ def test_losing_a_worker_in_mid_run_gives_the_verdicts_of_a_local_run(loopback, 
 def test_cases_are_placed_by_memory_and_one_that_fits_nowhere_does_not_wait(loopback, worker):
     loopback.worker("small", "700MiB"), loopback.worker("large", "2GiB")
     loopback.await_workers(2)
-    cluster = Cluster(loopback.address, worker.build().description, None)
+    cluster = Cluster(loopback.address, worker.build(), None)
     ids = ["nd.degrees/vector", "nd.radians/vector", "nd.square/vector", "nd.sort/square"]
     results = {r.id: r for r in cluster.run([Job(selection.find(i), Scale.of(2**28), 0) for i in ids])}
     cluster.close()
@@ -92,7 +99,7 @@ def test_cases_are_placed_by_memory_and_one_that_fits_nowhere_does_not_wait(loop
 def test_a_worker_with_another_build_is_refused_by_name(loopback, worker, tmp_path):
     loopback.worker("stranger", env=faulty_build(tmp_path / "build", "mxnet.__version__ = '2.1.0'"))
     with pytest.raises(BadParameters, match=r"stranger is refused: it has MXNet 2\.1\.0"):
-        Cluster(loopback.address, worker.build().description, None)
+        Cluster(loopback.address, worker.build(), None)
 
 
 def test_an_unreachable_scheduler_is_a_clear_error(loopback, tmp_path):
@@ -100,3 +107,15 @@ def test_an_unreachable_scheduler_is_a_clear_error(loopback, tmp_path):
     done = run_report("--scheduler", loopback.address, "--out", tmp_path / "runs")
     assert (done.returncode, done.stderr) == (2, f"error: cannot reach a Dask scheduler at {loopback.address}\n")
     assert not Archive(tmp_path / "runs").folders()
+
+
+def test_a_worker_with_another_python_is_refused_by_name(loopback, worker, tmp_path):
+    (tmp_path / "other").mkdir()
+    (tmp_path / "other/sitecustomize.py").write_text(
+        "import distributed.versions as v\n"
+        "real = v.get_system_info\n"
+        "v.get_system_info = lambda: real() | {'python': '3.9.0.final.0'}\n"
+    )
+    loopback.worker("elder", env=os.environ | {"PYTHONPATH": str(tmp_path / "other")})
+    with pytest.raises(BadParameters, match=r"elder is refused: it has Python 3\.9"):
+        Cluster(loopback.address, worker.build(), None)

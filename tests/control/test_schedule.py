@@ -1,10 +1,47 @@
-"""The order in which cases run."""
+"""The order in which cases run, and the workers among which they are shared."""
 
-from largetensor.catalog import catalogue
+from hypothesis import given
+from hypothesis import strategies as st
+from samples import failed, header, passed
+
+from largetensor.catalog import catalogue, selection
 from largetensor.control import schedule
+from largetensor.control.local import shares_of
+from largetensor.control.schedule import Standing
+from largetensor.model.sizes import DEFAULT_SIZE, GIB
 
 
-def test_the_first_round_has_every_operator_once_and_no_case_is_lost():
-    rounds = schedule.rounds(catalogue())
-    assert sorted(case.op for case in rounds[0]) == sorted({case.op for case in catalogue()})
-    assert sorted(case.id for cases in rounds for case in cases) == sorted(case.id for case in catalogue())
+def test_every_operator_gets_a_case_before_any_gets_a_second():
+    order, operators = schedule.breadth_first(catalogue()), {case.op for case in catalogue()}
+    assert {case.op for case in order[: len(operators)]} == operators
+    assert sorted(case.id for case in order) == sorted(case.id for case in catalogue())
+
+
+def test_failures_come_first_then_what_has_no_evidence_then_the_weakest_and_oldest():
+    def seen(result, day):
+        evidence = result.as_evidence("night", header(day=day).started)
+        return Standing(evidence, evidence, is_past_slices=True)
+
+    standings = {
+        "nd.sin/vector": seen(passed("a"), 2),
+        "nd.cos/vector": seen(passed("a"), 1),
+        "nd.tan/vector": seen(passed("a", checked="slices"), 3),
+        "nd.exp/vector": Standing(),
+        "nd.log/vector": seen(failed("a"), 3),
+    }
+    left, order = [*map(selection.find, standings)], []
+    for stage in schedule.stages(lambda: left, lambda case: standings[case.id], may_slice=True):
+        order += [case.id for case in stage.cases]
+        left = [case for case in left if case not in stage.cases]
+    assert order == list(standings)[::-1]
+
+
+@given(st.integers(GIB, 512 * GIB), st.integers(1, 128))
+def test_the_workers_together_stay_within_the_cores_and_the_budget(budget, cores):
+    shares = shares_of(budget, cores, DEFAULT_SIZE)
+    assert 1 <= len(shares) <= cores and sum(shares) <= budget
+
+
+def test_a_large_host_uses_every_core_and_a_sweep_uses_two():
+    assert len(shares_of(64 * GIB, 16, DEFAULT_SIZE)) >= 12
+    assert len(shares_of(4 * GIB, 2, DEFAULT_SIZE)) == 2

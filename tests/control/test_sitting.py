@@ -1,22 +1,79 @@
 """A sitting of a run, and what the next one takes over."""
 
+from contextlib import closing
+from dataclasses import replace
+
+import pytest
+from conftest import MEDIUM, WRAPPING_DEGREES
+
+from largetensor import Run, cli
+from largetensor.archive.folders import Archive
 from largetensor.catalog import selection
+from largetensor.control.jobs import Job
 from largetensor.control.sitting import Sitting
+from largetensor.control.verifying import verify
 from largetensor.model.parameters import Parameters
+from largetensor.model.scale import Scale
+from largetensor.model.sizes import DEFAULT_SIZE
 
 
-def test_a_call_too_slow_for_its_share_of_the_time_runs_smaller_and_is_taken_up_again(tmp_path):
-    case = selection.find("nd.size_array/square")
-    first = Sitting(Parameters(only=[case.id], out=str(tmp_path)))
-    (hurried,) = first.run([case], patience=0)
-    first.finish()
-    assert (hurried.status, hurried.evidence.reduced, hurried.hurried) == ("pass", True, True)
-    assert 2**31 < hurried.evidence.elements < 2**32
+def test_a_call_too_slow_for_its_share_of_the_night_is_put_off_with_its_estimate(worker):
+    job = Job(selection.find("nd.exp/vector"), Scale.of(DEFAULT_SIZE), 0, patience=0.01)
+    result = verify(job, worker)
+    assert result.pending and result.estimate > 0.01 and "it needs" in result.reason
 
-    later = Sitting(Parameters(only=[case.id], out=str(tmp_path), resume=first.ledger.folder.path.name, time_limit=600))
-    assert case.id not in later.settled
-    list(later.run([case], reserve=600))
-    assert later.ledger.results[case.id] == hurried, "running out of time must not cost the verdict"
-    (whole,) = later.run([case], patience=0)
-    later.finish()
-    assert whole.evidence.elements > 2**32 and not whole.hurried
+
+def test_a_call_too_slow_at_full_size_runs_at_2_to_the_31_and_is_taken_up_again(worker, monkeypatch):
+    from largetensor.control.planning import Planner
+
+    real = Planner._plan
+
+    def slow_at_full_size(planner, scale, *others, **named):
+        plan = real(planner, scale, *others, **named)
+        return plan and replace(plan, op_seconds=100 if scale.size > 2**32 else 1)
+
+    monkeypatch.setattr(Planner, "_plan", slow_at_full_size)
+    result = verify(Job(selection.find("nd.size_array/square"), Scale.of(DEFAULT_SIZE), 0, patience=60), worker)
+    assert (result.status, result.hurried, result.is_exhausted) == ("pass", True, False)
+    assert 2**31 < result.evidence.elements < 2**32
+
+
+def night(count):
+    """Under a time limit that ends after so many cases."""
+    sitting, ran = Sitting(Parameters(only=["nd.arc*/vector", "nd.arc*/backward"], size=20000, time_limit=600)), []
+    for stage in sitting.stages():
+        ran += [result.id for result in sitting.run(stage.cases[: count - len(ran)], stage.effort)]
+    sitting.finish()
+    return ran
+
+
+def test_three_short_nights_run_different_cases_and_the_coverage_grows(here):
+    assert len({case_id for _ in range(3) for case_id in night(3)}) == 9
+    runs = Archive(here / "reports").survey()[0].in_order()
+    assert [sum(run.coverage.values()) for _, run in runs] == [3, 6, 9]
+
+
+def test_a_resumed_run_tries_again_what_another_library_has_passed(here, build):
+    with closing(Run(only="nd.degrees/vector", size=MEDIUM)) as first:
+        first.verify("trigonometry")
+        assert first.finish()
+    build(WRAPPING_DEGREES + "\nimport os\nos.environ['MXNET_REBUILT'] = '1'")
+    with closing(Run(only="nd.degrees/vector", size=MEDIUM, resume="latest")) as second:
+        assert not second.verdict("trigonometry")
+        second.verify("trigonometry")
+        assert second.verdict("trigonometry").new_failures == ("nd.degrees/vector",)
+
+
+@pytest.mark.parametrize("flag", ["--resume", "--failed"])
+def test_a_run_is_taken_up_with_its_own_known_failures(here, build, flag):
+    (here / "mine.yaml").write_text(
+        "failures: [{case: nd.degrees/vector, dtype: float32, mxnet: '*', kinds: [wrong_value], from_size: 2**24}]"
+    )
+    build(WRAPPING_DEGREES)
+    with closing(Run(only="nd.degrees/vector,nd.sin/vector", size=MEDIUM, known_failures="mine.yaml")) as run:
+        run.verify("trigonometry")
+        assert run.finish()
+    assert cli.main([flag]) == 0
+    folders = Archive(here / "reports").folders()
+    expected = {"--resume": (1, ["nd.sin/vector", "nd.degrees/vector"]), "--failed": (2, ["nd.degrees/vector"])}[flag]
+    assert (len(folders), [case.id for case in folders[-1].read().cases]) == expected

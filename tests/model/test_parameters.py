@@ -10,6 +10,7 @@ from largetensor.model.scale import Scale
 from largetensor.model.sizes import MAX_SIZE, parse_bytes, parse_count
 
 CLEAN = "size: 100000000\nlarge_x: 4294967296\nsmall_y: 2\nonly:\n  - rounding\n  - nd.sin\nmemory: 4GiB\n"
+ALIAS_BOMB = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in range(12))
 
 
 def parameters_from(*arguments):
@@ -64,6 +65,23 @@ def test_a_file_as_people_save_it_gives_the_same_plan(tmp_path, saved):
     assert parameters_from("--params", tmp_path / "saved.yaml") == parameters_from("--params", tmp_path / "clean.yaml")
 
 
+@pytest.mark.parametrize(
+    ("line", "value"),
+    [
+        ("keep: 010", 10),
+        ("seed: 010", 10),
+        ("time_limit: 0600", 600),
+        ("time_limit: 6:00:00", 21600),
+        ("out: 1.10", "1.10"),
+        ("out: 2026-13-45", "2026-13-45"),
+        ("checks: mine.py", ["mine.py"]),
+    ],
+)
+def test_a_value_is_read_as_it_was_typed(tmp_path, line, value):
+    (tmp_path / "given.yaml").write_text(line)
+    assert getattr(parameters_from("--params", tmp_path / "given.yaml"), line.partition(":")[0]) == value
+
+
 def test_flags_override_the_file():
     parameters = parameters_from("--params", "smoke", "--size", "2^32", "--only", "nd.sin", "--only", "nd.cos")
     assert (parameters.size, parameters.only) == (2**32, ["nd.sin", "nd.cos"])
@@ -80,10 +98,21 @@ def test_flags_override_the_file():
         (["--timeout", "soon"], "", "timeout"),
         (["--only", "nd.degres"], "", "did you mean nd.degrees?"),
         (["--params", "missing.yaml"], "", "cannot read missing.yaml"),
-        (["--resume"], "", "no run to resume"),
+        (["--resume"], "", "there is no run in"),
         (["--compare", "a", "b"], "", "there is no run 'a'"),
         (["--repro", "nd.sin"], "", "nd.sin/vector"),
         (["--sise", "5"], "", "--sise"),
+        (["--only", ""], "", "a pattern is empty"),
+        (["--accept"], "", "--accept needs --known-failures"),
+        (["--shape", "data=1"], "", "--shape needs --model"),
+        (["--model", "net.json", "--shape", "data"], "", "should read NAME=D1,D2"),
+        (["--model", "net.json", "--shape", "data=2**30,2**30"], "", "past the limit"),
+        (["--model", "net.json", "--shape", "data=4:float7"], "", "the dtype of data is 'float7'"),
+        (["--model", "net.json", "--shape", "data=4"], "", "cannot read net.json"),
+        (["--checks", "missing.py"], "", "cannot read missing.py"),
+        ([], "time_limit: 6:00", "could be hours or minutes"),
+        pytest.param([], "only: " + "[" * 500 + "]" * 500, "nested 16 deep", id="nested"),
+        pytest.param([], ALIAS_BOMB, "past the limit of 1,000,000 values", id="aliases"),
         ([], "sise: 5", "unknown key 'sise'; did you mean size?"),
         ([], "size: yes", "not a positive whole number"),
         ([], "size: 5\nsize: 6", "line 2: 'size' is given twice"),

@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from conftest import ROOT, is_kept
+from conftest import first_reference, is_kept
 from samples import attempt, failed, passed, result, results_of, unrun
 
 from largetensor.archive.run_folder import RunFolder
@@ -18,6 +18,7 @@ FAILURE = {"kind": "crash", "message": "it crashed"}
         ([attempt()], "pass", "checked in full"),
         ([attempt(checked="statistical")], "pass", "checked in full"),
         ([attempt(checked="windows")], "pass", "spot-checked"),
+        ([attempt(checked="slices")], "pass", "spot-checked"),
         ([attempt(checked="asserts")], "pass", "spot-checked"),
         ([attempt(elements=8, extent=2**33)], "pass", "spot-checked"),
         ([attempt("out_of_memory"), attempt(reduced=True)], "pass", "spot-checked"),
@@ -34,8 +35,8 @@ def test_status_and_grade_follow_from_the_attempts_and_survive_storing(attempts,
     assert Result.model_validate(stored) == case
 
 
-def test_every_field_that_the_first_release_stored_follows_from_the_attempts_that_it_is_given():
-    folder = ROOT / "reports/reference"
+def test_every_field_that_the_first_release_stored_follows_from_the_attempts_that_it_is_given(tmp_path):
+    folder = first_reference(tmp_path / "reference")
     read = RunFolder(folder).read().model_dump(mode="json")
     stored = json.loads((folder / "results.json").read_text())
     assert [old["id"] for old, new in zip(stored["cases"], read["cases"], strict=True) if not is_kept(old, new)] == []

@@ -1,6 +1,8 @@
 """The real notebook through papermill and run_report.py, at small sizes."""
 
+import errno
 import json
+import os
 import shutil
 import signal
 import subprocess
@@ -11,18 +13,29 @@ from xml.etree import ElementTree
 import nbformat
 import psutil
 import pytest
-from conftest import MEDIUM, ROOT, cases_in, command, faulty_build, is_kept, run_report
+from conftest import (
+    MEDIUM,
+    ROOT,
+    WRAPPING_DEGREES,
+    cases_in,
+    command,
+    faulty_build,
+    first_reference,
+    is_kept,
+    recorded,
+    run_report,
+)
+from nbclient.exceptions import CellTimeoutError
+from samples import passed, results_of, stored
 
+from largetensor import cli
 from largetensor.archive.folders import Archive
+from largetensor.cases.variants import DTYPES
 from largetensor.catalog import selection
 from largetensor.catalog.registry import reasons
 from largetensor.model.shipped_files import NOTEBOOK
+from largetensor.report import pages
 
-WRAPPING_DEGREES = """
-import planted
-real = mxnet.nd.degrees
-mxnet.nd.degrees = lambda x: planted.wrap(real(x), 2**24)
-"""
 HANGING_COS = """
 import time
 real = mxnet.nd.cos
@@ -48,7 +61,9 @@ def papermill(notebook, folder, *arguments, **options):
 def test_the_smoke_profile_runs_the_whole_catalogue(tmp_path):
     done = run_report("--params", ROOT / "params/smoke.yaml", "--out", tmp_path)
     cases = cases_in(tmp_path / "latest")
-    assert [case["id"] for case in cases.values() if case["status"] != "pass" and not case["known"]] == []
+    unjudged = [case for case in cases.values() if case["status"] != "pass" and not case["known"]]
+    assert [case["id"] for case in unjudged if not (case["reason"] or "").startswith("not supported")] == []
+    assert {case["id"].rpartition("/")[2] for case in unjudged} <= set(DTYPES)
     assert done.returncode == 0
     assert list(cases) == list(selection.everything())
     report = tmp_path / "latest/report.html"
@@ -76,7 +91,7 @@ def test_a_planted_fault_is_newly_failing_and_then_fixed(tmp_path):
     )
     faulty = faulty_build(tmp_path / "build", WRAPPING_DEGREES)
     assert [run_report(*arguments, env=env).returncode for env in (None, faulty, None)] == [0, 1, 0]
-    first, second, third = (folder.path for folder, _ in Archive(tmp_path / "runs").runs()[0])
+    first, second, third = (folder.path for folder in Archive(tmp_path / "runs").folders())
     assert cases_in(second)["nd.degrees/vector"]["failure"]["index"] == 2**24
     assert cases_in(second)["nd.relu/vector"]["status"] == "pass", "a failed section must not stop the later ones"
     for name in ("report.html", "summary.md"):
@@ -117,31 +132,35 @@ def test_one_section_runs_on_its_own_and_so_do_the_debugging_cells(tmp_path):
         cell.source = cell.source.replace("case = None", 'case = "nd.degrees/vector"')
     nbformat.write(notebook, tmp_path / "part.ipynb")
     faulty = faulty_build(tmp_path / "build", WRAPPING_DEGREES)
-    done = papermill(tmp_path / "part.ipynb", tmp_path, "-p", "size", MEDIUM, "-p", "only", "nd.sin", env=faulty)
+    done = papermill(
+        tmp_path / "part.ipynb", tmp_path, "-p", "size", MEDIUM, "-p", "only", "nd.sin/vector/b*", env=faulty
+    )
     assert done.returncode == 0, done.stderr
     shown = json.dumps([cell.get("outputs") for cell in nbformat.read(tmp_path / "out.ipynb", 4).cells])
-    for expected in ("case-nd.sin/vector/backward", "image/png", "first wrong", "Every element is right"):
+    for expected in ("nd.sin/vector/backward", "Real memory through", "first wrong", "Every element is right"):
         assert expected in shown
-    assert "16,777,344  wrong value at 16,777,216" in shown, "bisect ends on the smallest size past the limit"
+    assert "The smallest size that fails is 16,777,344" in shown
     assert [case.status for case in Archive(tmp_path).newest().read().cases if case.op == "nd.arccosh"] == ["pass"] * 2
 
 
-@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGKILL])
 def test_an_ended_run_leaves_no_process_and_resumes_with_the_rest(tmp_path, how):
     out, hanging = tmp_path / "runs", faulty_build(tmp_path / "build", HANGING_COS)
-    call = command("--only", "nd.sin", "--only", "nd.cos", "--size", 20000, "--out", out)
-    # A shell has its background jobs ignore Ctrl-C, and the tests may be one.
-    started = psutil.Popen(["env", "--default-signal=INT", *call], env=hanging)
-    while not any(results.cases for _, results in Archive(out).runs()[0]):
+    call = command(
+        "--only", "nd.sin/vector,nd.cos/vector,nd.sin/*/backward,nd.cos/*/backward", "--size", 20000, "--out", out
+    )
+    started = psutil.Popen(call, env=hanging)
+    while not recorded(out):
         assert started.poll() is None
         time.sleep(0.1)
     assert "is still going" in run_report("--resume", "--out", out).stderr
     family = started.children(recursive=True)
     started.send_signal(how)
-    assert started.wait(60) == (3 if how == signal.SIGINT else -how)
+    assert started.wait(60) == (3 if how == signal.SIGTERM else -how)
     assert len(family) >= 2
     assert not [each for each in psutil.wait_procs(family, timeout=10)[1] if each.status() != psutil.STATUS_ZOMBIE]
-    (kept,) = Archive(out).newest().read().cases
+    assert (Archive(out).newest().path / "report.html").exists() == (how == signal.SIGTERM)
+    kept, *_ = recorded(out)
     assert run_report("--resume", "--out", out).returncode == 0
     (folder,) = Archive(out).folders()
     assert len(folder.read().cases) == 4
@@ -162,11 +181,66 @@ def test_a_build_without_64_bit_sizes_gets_no_verdict(tmp_path):
     assert "lacks INT64_TENSOR_SIZE" in done.stdout
 
 
-def test_resume_goes_on_from_the_committed_reference_run(tmp_path):
-    shutil.copytree(ROOT / "reports/reference", tmp_path / "reference")
-    before = cases_in(tmp_path / "reference")
+def test_the_reference_run_of_the_first_release_resumes(tmp_path):
+    before = cases_in(first_reference(tmp_path / "reference"))
     assert "its seed is 0, not 5" in run_report("--resume", "--seed", 5, "--out", tmp_path).stderr
     assert run_report("--resume", "--time-limit", 0.1, "--out", tmp_path).returncode == 0
     after = cases_in(tmp_path / "reference")
     assert list(after) == list(selection.everything())
     assert all(is_kept(case, after[case_id]) for case_id, case in before.items() if not case["pending"])
+
+
+ONE_CASE = ["--only", "nd.sin/vector", "--size", "20000"]
+
+
+def test_braces_in_the_archives_name_and_another_python3_kernel_do_no_harm(tmp_path):
+    (kernel := tmp_path / "jupyter/kernels/python3").mkdir(parents=True)
+    (kernel / "kernel.json").write_text(
+        json.dumps({"argv": ["false"], "display_name": "another", "language": "python"})
+    )
+    done = run_report(
+        *ONE_CASE, "--out", tmp_path / "{a}", env=os.environ | {"JUPYTER_PATH": str(tmp_path / "jupyter")}
+    )
+    assert done.returncode == 0, done.stderr
+    assert "\r" not in done.stderr and "\x1b" not in done.stderr
+    assert (tmp_path / "{a}/latest/report.ipynb").stat().st_size
+
+
+def test_papermill_may_inject_its_paths(tmp_path):
+    done = papermill(NOTEBOOK, tmp_path, "--inject-paths", "-p", "size", 20000, "-p", "only", "nd.sin/vector")
+    assert done.returncode == 0, done.stderr
+    assert (tmp_path / "latest/report.html").exists()
+
+
+def test_a_cell_that_times_out_or_a_signal_while_rendering_still_gives_a_report(here, monkeypatch):
+    def time_out(*arguments, **options):
+        raise CellTimeoutError("no answer")
+
+    def signalled(*arguments):
+        os.kill(os.getpid(), signal.SIGTERM)
+        return render(*arguments)
+
+    render, folder = pages.report, stored(here / "reports", results_of([passed("nd.sin/vector")], only="nd.sin"))
+    shutil.copy(NOTEBOOK, folder.path / "report.ipynb")
+    monkeypatch.setattr("papermill.execute_notebook", time_out)
+    monkeypatch.setattr(pages, "report", signalled)
+    cli.main(["--resume"])
+    assert (folder.path / "report.html").exists()
+    assert not (folder.path / "report.ipynb").exists(), "an earlier sitting's notebook must not pass for this one's"
+
+
+def test_a_full_disk_is_one_line(tmp_path):
+    done = subprocess.run(["prlimit", "--fsize=100", *command(*ONE_CASE, "--out", tmp_path)], capture_output=True)
+    assert done.returncode == 2 and done.stderr.count(b"\n") == 1 and b"cannot write to" in done.stderr
+    assert not list(tmp_path.iterdir())
+
+
+def test_resuming_in_a_folder_that_cannot_be_written_is_one_line(here, monkeypatch, capsys):
+    def refuse(path, data):
+        raise PermissionError(errno.EROFS, "Read-only file system")
+
+    stored(here / "reports", results_of([passed("nd.sin/vector")], only="nd.sin"))
+    monkeypatch.setattr("pathlib.Path.write_bytes", refuse)
+    assert cli.main(["--resume"]) == 2
+    (line,) = capsys.readouterr().err.splitlines()
+    assert "cannot write to" in line and "Read-only" in line

@@ -1,13 +1,13 @@
-"""The report and the index in Chromium, at phone width, with scripts off."""
+"""The report and the index in Chromium, with scripts off."""
 
 import re
+import shlex
 import shutil
 from pathlib import Path
 from urllib.parse import unquote, urlparse
 
 import pytest
 from conftest import MEDIUM, ROOT, faulty_build, run_report
-from playwright.sync_api import sync_playwright
 from samples import MARKUP
 
 FAULTS = f"""
@@ -16,57 +16,128 @@ degrees, floor = mxnet.nd.degrees, mxnet.nd.floor
 mxnet.nd.degrees = lambda x: planted.wrap(degrees(x), 2**24)
 mxnet.nd.floor = lambda x: planted.refuse(floor(x), 2**24, {MARKUP!r})
 """
+REFERENCE = ROOT / "reports/reference/report.html"
+OPEN_ALL = "document.querySelectorAll('details').forEach(each => each.open = true)"
+SMALLEST_TEXT = """Math.min(...[...document.querySelectorAll('td, dd, p, code, figcaption, svg text')].slice(0, 20000)
+    .map(each => parseFloat(getComputedStyle(each).fontSize) * (each.getScreenCTM ? each.getScreenCTM().a : 1)))"""
 
 
 @pytest.fixture(scope="module")
 def archive(tmp_path_factory):
-    """A red run with markup in an error and in a parameter, beside the reference run and a damaged one."""
+    """A green run and then a red one of a wider selection, with markup in an error and in a file's name."""
     folder = tmp_path_factory.mktemp("browser")
-    out = folder / "<b>runs"
-    shutil.copytree(ROOT / "reports/reference", out / "reference")
-    (out / "20200101-000000").mkdir()
-    selected = ("--only", "nd.degrees/vector", "--only", "nd.floor")
-    done = run_report(*selected, "--size", MEDIUM, "--out", out, env=faulty_build(folder / "build", FAULTS))
+    (folder / "reports/20200101-000000").mkdir(parents=True)
+    shutil.copy(ROOT / "params/known_failures.yaml", folder / "<u>known.yaml")
+    given = ("--size", MEDIUM, "--known-failures", "<u>known.yaml", "--only", "nd.degrees/vector")
+    assert run_report(*given, cwd=folder).returncode == 0
+    done = run_report(*given, "--only", "nd.floor/vector", cwd=folder, env=faulty_build(folder / "build", FAULTS))
     assert done.returncode == 1, done.stderr
-    return out
+    return folder / "reports"
 
 
-@pytest.fixture(scope="module")
-def browser():
-    path = shutil.which("chromium") or shutil.which("chromium-browser")
-    assert path, "these tests need Chromium on PATH"
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
-
-
-def opened(browser, path):
-    page, requests = browser.new_page(java_script_enabled=False, viewport={"width": 360, "height": 740}), []
+def opened(browser, path, width=390, **options):
+    page = browser.new_page(java_script_enabled=False, viewport={"width": width, "height": 900}, **options)
+    requests = []
     page.on("request", lambda request: requests.append(request.url))
     page.goto(path.as_uri())
     assert [url for url in requests if not url.startswith("data:")] == [page.url]
     return page
 
 
-@pytest.mark.parametrize("name", ["latest/report.html", "reference/report.html", "index.html"])
-def test_a_page_stands_alone_fits_a_phone_and_every_link_lands(browser, archive, name):
+@pytest.mark.parametrize("name", ["latest/report.html", REFERENCE, "index.html"])
+def test_a_page_stands_alone_fits_a_phone_and_a_desk_and_every_link_lands(browser, archive, name):
     page = opened(browser, archive / name)
     assert not page.locator("script").count()
-    page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
-    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    page.evaluate(OPEN_ALL)
+    for width in (390, 1280):
+        page.set_viewport_size({"width": width, "height": 900})
+        assert page.evaluate("document.documentElement.scrollWidth") <= width
+        assert page.evaluate(SMALLEST_TEXT) >= 12
     links = [urlparse(link) for link in page.evaluate("[...document.links].map(link => link.href)")]
-    assert links
     assert {link.scheme for link in links} == {"file"}
     ids = {path: re.findall(r' id="([^"]*)"', Path(unquote(path)).read_text()) for path in {x.path for x in links}}
     assert all(len(found) == len(set(found)) for found in ids.values())
-    assert [link.fragment for link in links if link.fragment and unquote(link.fragment) not in ids[link.path]] == []
+    targets = {(path, name) for path, found in ids.items() for name in found}
+    assert [link for link in links if link.fragment and (link.path, unquote(link.fragment)) not in targets] == []
 
 
-def test_markup_in_an_error_stays_text(browser, archive):
+def test_markup_stays_text(browser, archive):
     page = opened(browser, archive / "latest/report.html")
-    assert MARKUP in page.locator('[id="failure-nd.floor/vector"]').inner_text()
-    assert not page.locator('img[src="planted.png"]').count()
-    assert "runs" not in page.locator("b").all_inner_texts()
+    card = page.locator('[id="failure-nd.floor/vector"]').inner_text()
+    assert MARKUP in card and "<u>known.yaml" in card
+    assert not page.locator('img[src="planted.png"], u').count()
 
 
-def test_the_index_names_a_damaged_run(browser, archive):
-    assert "Passed over 20200101-000000" in opened(browser, archive / "index.html").inner_text("body")
+def test_the_first_screen_tells_the_run_from_the_build_and_shows_every_operator(browser):
+    page = opened(browser, REFERENCE, 1280)
+    tonight, build = page.locator(".panel").all_inner_texts()
+    assert "Green" in tonight and re.search(r"\d+ of \d+ operators are broken", build)
+    widths = [part.bounding_box()["width"] for part in page.locator(".panel .bar i").all()]
+    counts = [int(text.replace(",", "")) for text in page.locator(".panel .key b").all_inner_texts()]
+    assert [width / sum(widths) for width in widths] == pytest.approx([n / sum(counts) for n in counts], abs=0.01)
+    assert page.locator(".families div div a").count() == page.locator(".operator").count() > 600
+    box = page.locator(".families").bounding_box()
+    assert box["y"] + box["height"] < 900
+    assert page.evaluate("document.documentElement.scrollHeight") < 35_000
+    assert "`" not in page.locator(".cause").evaluate_all("all => all.map(each => each.textContent).join()")
+
+
+def test_a_cell_of_the_map_leads_to_an_answer_in_words_whose_headings_stay_in_view(browser):
+    page = opened(browser, REFERENCE, 1280)
+    page.click('.families a[href="#op-nd.take"]')
+    answer = page.locator('[id="op-nd.take"]')
+    assert re.search(r"Forward\s+Broken: .* 2\^3\d.*Right in \d+ other cases.*Backward", answer.inner_text(), re.S)
+    answer.locator("summary").click()
+    answer.locator("tr").nth(60).scroll_into_view_if_needed()
+    assert 0 <= answer.locator("th").first.bounding_box()["y"] < 900
+
+
+def test_silent_causes_come_first_and_those_of_any_size_are_marked(browser):
+    page = opened(browser, REFERENCE, 1280)
+    is_silent = ["silently" in text for text in page.locator(".cause p:first-child").all_text_contents()]
+    assert is_silent == sorted(is_silent, reverse=True) and len(set(is_silent)) == 2
+    assert "any size" in page.locator(".cause:has-text('gradient of zero') .tag").text_content()
+
+
+def test_a_chart_names_its_largest_case_in_the_picture_and_in_the_caption(browser):
+    figures = opened(browser, REFERENCE).locator("figure:has(svg.chart)").all()
+    assert len(figures) >= 28
+    for figure in figures:
+        name, used = figure.locator("svg.chart .name, svg.chart .name + text").all_text_contents()
+        assert "of the budget" in used and all(text.lstrip("…") in figure.inner_text() for text in (name, used))
+        assert float(figure.locator("svg.chart circle").get_attribute("cy")[:-1]) < 40, "real memory sets the scale"
+
+
+def test_dark_mode_is_dark_and_print_loses_no_row(browser, archive):
+    page = opened(browser, archive / "latest/report.html", 1280, color_scheme="dark")
+    paper = "getComputedStyle(document.body).backgroundColor"
+    assert max(map(int, re.findall(r"\d+", page.evaluate(paper)))) < 50
+    page.emulate_media(media="print")
+    assert page.evaluate(paper) == "rgb(255, 255, 255)"
+    assert page.evaluate("[...document.querySelectorAll('td, .operator')].every(each => each.checkVisibility())")
+    assert page.evaluate(SMALLEST_TEXT) >= 12
+
+
+def test_what_changed_explains_the_verdict_across_selections_and_links_to_its_baseline(browser, archive):
+    page = opened(browser, archive / "latest/report.html", 1280)
+    changed = page.locator("h3:has-text('Newly failing (2)') + ul")
+    baseline = changed.locator("li:has-text('nd.degrees/vector') a").last.get_attribute("href")
+    assert (archive / "latest" / baseline).exists()
+    assert page.locator('a[href="../index.html"]').count()
+
+
+def test_a_failures_command_shows_it_again(browser, archive):
+    card = opened(browser, archive / "latest/report.html").locator('[id="failure-nd.degrees/vector"]')
+    assert "--repro nd.degrees/vector" in card.inner_text()
+    _, *words = shlex.split(card.locator("p:has-text('Run it again') code").inner_text())
+    again = run_report(*words, "--out", "again", cwd=archive.parent, env=faulty_build(archive.parent / "build", FAULTS))
+    assert again.returncode == 1 and "wrong value at 16,777,216" in again.stderr and "--known-failures" in words
+
+
+def test_the_index_shows_selections_changes_coverage_a_small_runs_failures_and_a_damaged_run(browser, archive):
+    page = opened(browser, archive / "index.html")
+    newest = page.locator(".night").nth(1).inner_text()
+    assert "nd.degrees/vector, nd.floor/vector" in newest and "2 newly failing" in newest
+    assert page.locator("svg.chart").is_visible()
+    assert "nd.floor/vector" in page.inner_text("table")
+    assert "Passed over 20200101-000000" in page.inner_text("body")

@@ -1,8 +1,6 @@
 """What changed between runs."""
 
-from datetime import datetime, timedelta, timezone
-
-from samples import failed, passed, results_of, unrun
+from samples import failed, header, passed, results_of, unrun
 
 from largetensor.report import changes
 
@@ -21,18 +19,18 @@ def test_what_changed():
     }
 
 
-def nights(*runs):
-    first = datetime(2030, 1, 1, tzinfo=timezone.utc)
-    return [run.but(run=run.run.but(started=first + timedelta(days))) for days, run in enumerate(runs)]
+def tonight(before, now):
+    evidence = before.as_evidence("last night", header().started)
+    return list(changes.tonight(results_of([now.but(before=evidence)])))
 
 
-def test_a_smoke_run_or_a_run_of_one_operator_is_no_baseline_for_a_nightly():
-    whole = results_of([passed("a"), passed("b")])
-    runs = nights(whole, results_of([passed("a")], only=["a"]), results_of(whole.cases, size=8320), whole)
-    assert changes.baseline(runs[-1], runs) is runs[0]
+def test_a_change_of_the_known_failure_file_explains_a_red_run():
+    assert tonight(failed("a", listing="known"), failed("a")) == [changes.UNLISTED]
+    assert tonight(failed("a"), failed("a")) == [changes.STILL_FAILING]
+    assert tonight(passed("a"), passed("a", listing="fixed")) == [changes.STALE]
+    assert tonight(failed("a", listing="known"), failed("a", listing="known")) == []
 
 
-def test_a_streak_of_failures_survives_a_night_without_the_case_but_not_a_pass():
-    runs = nights(*(results_of([state("a")]) for state in (failed, passed, failed, unrun, failed)))
-    ((_, first, last),) = changes.failing_since(runs)
-    assert (first, last) == (runs[2], runs[4])
+def test_compare_names_failures_that_are_no_longer_listed():
+    said = changes.as_text(results_of([failed("nd.a", listing="known")]), results_of([failed("nd.a")]))
+    assert f"{changes.UNLISTED} (1)\n  nd.a" in said

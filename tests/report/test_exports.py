@@ -3,7 +3,7 @@
 from xml.etree import ElementTree
 
 import mistune
-from samples import MARKUP, failed, passed, results_of
+from samples import MARKUP, failed, results_of
 
 from largetensor.report import exports
 
@@ -11,11 +11,18 @@ from largetensor.report import exports
 def test_markup_stays_text_in_xml_and_markdown():
     results = results_of([failed("a", message=MARKUP + "\x00")])
     assert ElementTree.fromstring(exports.junit(results)).find(".//failure").get("message").startswith(MARKUP)
-    rendered = mistune.html(exports.summary(results, None))
+    rendered = mistune.html(exports.summary(results))
     assert "&lt;img" in rendered
     assert not any(tag in rendered for tag in ("<img", "<script", "<a ", "<em>"))
 
 
 def test_the_summary_stays_short():
     many = results_of([failed(f"case{number}", message="x" * 600) for number in range(500)])
-    assert len(exports.summary(many, results_of([passed(case.id) for case in many.cases]))) < 6000
+    assert len(exports.summary(many)) < 6000
+
+
+def test_junit_has_the_message_where_gitlab_shows_it_and_skipped_only_on_a_suite():
+    root = ElementTree.fromstring(exports.junit(results_of([failed("a", "it broke"), failed("b", listing="known")])))
+    assert root.find(".//failure").text.startswith("it broke")
+    assert "skipped" not in root.attrib and root.find("testsuite").get("skipped") == "1"
+    assert "Grade: broken" in root.find(".//system-out").text

@@ -1,5 +1,6 @@
 """The checker and the worker, against faults planted in real MXNet calls."""
 
+import resource
 import subprocess
 import sys
 from dataclasses import replace
@@ -8,12 +9,14 @@ import psutil
 import pytest
 from conftest import MEDIUM, ROOT, planted_case, run_case
 
-from largetensor.catalog import selection
+from largetensor import elementwise
+from largetensor.catalog import cases_of, selection
 from largetensor.control.jobs import Job
 from largetensor.control.planning import Planner
 from largetensor.control.process import Worker
 from largetensor.model.scale import Scale
 from largetensor.model.sizes import GIB
+from largetensor.worker.requests import Call
 
 LOW, HIGH = 2**23, 2**24
 
@@ -76,10 +79,79 @@ def test_a_wrong_shape(worker):
 
 
 def test_a_gradient_that_is_never_written(worker):
-    case = planted_case(
-        f"nd.degrees(x if x.size < {HIGH} else x.detach() + 0 * nd.BlockGrad(x))", "nd.degrees/vector/backward"
-    )
-    assert run_case(worker, case).failure.index == 0
+    skip = f"if x.size > {HIGH}: autograd.mark_variables([x], [x.copy()], 'write')"  # into a buffer that is not ours
+    failure = run_case(worker, planted_case("{call}", "nd.degrees/vector/backward", before=skip)).failure
+    assert (failure.index, failure.count, failure.unwritten) == (0, MEDIUM, True)
+
+
+@pytest.mark.parametrize("dtype", ["float64", "float16"])
+def test_a_wrong_dtype_names_both(worker, dtype):
+    failure = run_case(worker, planted_case(f"planted.retype({{call}}, {HIGH}, {dtype!r})")).failure
+    assert (failure.kind, failure.message) == ("wrong_dtype", f"wrong dtype: got {dtype}, expected float32")
+
+
+@pytest.mark.parametrize(
+    "fault", [f"refuse({{call}}, {HIGH}, 'std::bad_alloc')", f"allocate({{call}}, {HIGH}, 18446744065119617024)"]
+)
+def test_a_size_that_overflows_into_a_huge_allocation_is_a_failure(worker, fault):
+    result = run_case(worker, planted_case(f"planted.{fault}"))
+    assert (result.status, result.evidence.elements) == ("fail", MEDIUM)
+
+
+def test_an_error_after_a_refused_allocation_is_a_lack_of_memory_whatever_it_says(worker):
+    result = run_case(worker, planted_case(f"planted.allocate({{call}}, {HIGH}, {6 * GIB})"))
+    assert [attempt.ending for attempt in result.attempts[-2:]] == ["out_of_memory", "passed"]
+    assert result.grade == "spot-checked"
+
+
+@pytest.mark.parametrize(
+    "case", ["nd.sum/every/long-last", "nd.sum/exact/long-last", "np.var/every/long-last", "np.dot/every/square"]
+)
+def test_a_reduction_that_skips_a_thousandth_of_its_input(worker, case):
+    skipping = planted_case("{call}", case, before=f"x = planted.without_a_thousandth(x, {HIGH})")
+    result = run_case(worker, skipping)
+    assert (result.control, result.failure.kind) == ("pass", "wrong_value")
+
+
+def test_a_wrong_value_in_the_control_of_a_fallback(worker):
+    code = f"planted.put({{call}}, 5, 0) if x.dtype == 'int8' else planted.allocate({{call}}, {HIGH}, {6 * GIB})"
+    result = run_case(worker, planted_case(code, "nd.flip/square"))
+    assert (result.status, result.control, result.evidence.dtype) == ("fail", "fail", "int8")
+
+
+def test_a_write_to_a_needle_or_to_a_dense_input(worker):
+    on_a_needle = planted_case(f"{{call}}; planted.put(x, {MEDIUM - 2}, 9)", "nd.sum/vector")
+    anywhere = planted_case(f"{{call}}; planted.put(x, {HIGH}, 9)")
+    for result in (run_case(worker, on_a_needle), run_case(worker, anywhere, dense=True)):
+        assert "wrote to one of its inputs" in result.failure.message
+
+
+def test_an_int8_output_that_is_rightly_127_passes(worker):
+    record = elementwise("nd.clip", lambda x: 0 * x + 127, a_min=127, a_max=127).typed("int8").forward_only()
+    (case,) = cases_of([record], "own")
+    assert run_case(worker, case).status == "pass"
+    unwritten = replace(case, record=record.written_as("out = nd.empty(x.shape, dtype='int8')"))
+    assert run_case(worker, unwritten).failure.unwritten
+
+
+def test_a_worker_that_the_system_ends_has_not_crashed(worker):
+    result = run_case(worker, planted_case(f"planted.killed({{call}}, {LOW})"))
+    assert (result.status, result.obstacle.kind) == ("not_run", "memory")
+
+
+def test_control_characters_in_an_error_are_spelt_out(worker):
+    result = run_case(worker, planted_case(f"planted.refuse({{call}}, {HIGH}, 'a\\0b\\x1bc\\ud800')"))
+    assert r"a\x00b\x1bc\ud800" in result.failure.message
+    assert result.model_dump_json().isprintable()
+
+
+def test_a_dtype_that_mxnet_refuses_is_not_supported_and_no_failure(worker):
+    result = run_case(worker, "nd.linalg.det/vector/int8")
+    assert (result.status, result.pending) == ("not_run", False) and result.reason.startswith("not supported")
+
+
+def test_an_operator_that_the_build_lacks_is_not_in_this_build(worker):
+    assert run_case(worker, planted_case("nd.no_such_operator(x)")).reason.startswith("not in this build")
 
 
 def test_an_operator_that_writes_to_its_input(worker):
@@ -106,7 +178,7 @@ def test_a_planted_buffer_that_cannot_be_got_back_is_lost_and_no_error():
     code = """if True:
         import psutil, resource
         from largetensor.worker import mxnet_adapter, pool
-        backings = list(pool.plant([(2**30, [(0, 4096)])], 251))
+        backings = list(pool.plant([(2**30, [(0, 4096)])], 251, 127))
         mxnet_adapter.empty_pool()
         resource.setrlimit(resource.RLIMIT_DATA, (psutil.Process().memory_info().data + 2**28, -1))
         assert pool.reclaim(backings) == backings
@@ -142,18 +214,49 @@ def test_a_failure_that_does_not_recur_is_still_a_failure(worker, tmp_path):
     assert (result.status, result.failure.recurred) == ("fail", False)
 
 
-def test_each_onednn_mode_keeps_a_process_of_its_own(tmp_path):
-    worker, seen = Worker(GIB, {"PYTHONPATH": str(ROOT / "tests")}), tmp_path / "seen"
-    note = f"print(os.getpid(), os.getenv('MXNET_ONEDNN_ENABLED'), file=open({str(seen)!r}, 'a'))"
-    case = planted_case(f"nd.degrees(x)\nimport os\n{note}")
-    try:
-        for native in (False, True, False, True):
-            assert run_case(worker, replace(case, native=native), 8320).status == "pass"
-    finally:
-        worker.stop()
-    processes = dict(line.split() for line in seen.read_text().splitlines())
-    assert list(processes.values()) == ["None", "0"]
-    assert not any(psutil.pid_exists(int(pid)) for pid in processes)
+@pytest.fixture
+def own_worker():
+    made = []
+    yield lambda budget=GIB, **more: made.append(Worker(budget, {"PYTHONPATH": str(ROOT / "tests")} | more)) or made[-1]
+    for each in made:
+        each.stop()
+
+
+def test_a_case_has_the_onednn_mode_and_the_pool_that_it_relies_on_whatever_the_shell_says(own_worker, monkeypatch):
+    monkeypatch.setenv("MXNET_ONEDNN_ENABLED", "0")
+    monkeypatch.setenv("MXNET_USE_NAIVE_STORAGE_MANAGER", "1")
+    worker = own_worker(6 * GIB)
+    with_onednn, native = (run_case(worker, f"np.split/int8/vector{path}", 2**31 + 2**16) for path in ("", "/native"))
+    assert "memory descriptor" in with_onednn.failure.message
+    assert native.status == "pass" and native.evidence.peak_gib < 3
+
+
+def test_a_stopped_worker_leaves_no_process(own_worker):
+    before, worker = set(psutil.Process().children(recursive=True)), own_worker()
+    worker.prepare()
+    started = set(psutil.Process().children(recursive=True)) - before
+    worker.stop()
+    assert len(started) == 2 and not any(each.is_running() for each in started)
+
+
+def test_the_stacks_of_many_threads_do_not_count_against_the_budget(own_worker):
+    assert run_case(own_worker(GIB * 3 // 4, OMP_NUM_THREADS="128"), "nd.degrees/vector").grade == "checked in full"
+
+
+def test_a_slow_host_gets_longer_for_a_control(worker, monkeypatch):
+    monkeypatch.setattr("largetensor.control.process._USUAL_START_SECONDS", 0.01)
+    worker.retire()
+    slow = planted_case("{call}", before="import time; time.sleep(11 * (x.size < 9000))")
+    assert run_case(worker, slow, timeout=10).status == "pass"
+    worker.retire()
+
+
+def test_too_little_disk_is_not_run_and_leaves_no_file(own_worker, tmp_path):
+    worker = own_worker(TMPDIR=str(tmp_path))
+    assert run_case(worker, "nd.save/vector").status == "pass"
+    worker.ask(Call(lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (2**23, 2**23))), 60)
+    assert run_case(worker, "nd.save/vector").reason.startswith("too little disk")
+    assert not list(tmp_path.iterdir())
 
 
 def test_dense_inputs_give_the_same_verdicts(worker):
@@ -164,7 +267,7 @@ def test_dense_inputs_give_the_same_verdicts(worker):
 @pytest.fixture(scope="module")
 def small(worker):
     """Its budget is less than one output of TestWindows."""
-    tight = Worker(GIB * 7 // 8, worker._overrides)
+    tight = Worker(GIB * 7 // 8, worker.overrides)
     yield tight
     tight.stop()
 
@@ -179,6 +282,12 @@ class TestWindows:
         assert result.evidence.elements == self.SIZE
         assert 0 < result.evidence.share < 0.05
         assert result.evidence.peak_gib < 0.875
+
+    def test_outputs_larger_than_the_machine_run_one_after_another(self, worker):
+        size = psutil.virtual_memory().total // 4 + 2**28
+        for case in ("nd.zeros/vector", "nd.ones/vector"):
+            result = run_case(worker, case, size)
+            assert (result.status, result.evidence.reduced) == ("pass", False)
 
     def test_a_wrap_is_found(self, small):
         failure = run_case(small, planted_case(f"planted.wrap({{call}}, {2**28})"), self.SIZE).failure

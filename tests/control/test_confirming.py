@@ -1,0 +1,29 @@
+"""Confirming a failure in plain MXNet, and listing it."""
+
+import subprocess
+import sys
+
+from conftest import ROOT, run_case
+from samples import failed, results_of, stored
+
+from largetensor.archive.known import KnownFailures
+from largetensor.model.sizes import DEFAULT_SIZE
+
+
+def test_only_what_plain_mxnet_shows_too_is_listed(worker, tmp_path):
+    real = [run_case(worker, "nd.repeat/count/vector", DEFAULT_SIZE), run_case(worker, "np.repeat/square/backward")]
+    imagined = failed("nd.sin/vector", elements=2**20 + 2**16)
+    run = stored(tmp_path, results_of([*real, imagined], size=DEFAULT_SIZE))
+    call = [
+        sys.executable,
+        "-m",
+        "largetensor.control.confirming",
+        run.path,
+        "--known-failures",
+        tmp_path / "known.yaml",
+    ]
+    done = subprocess.run(call, cwd=ROOT, capture_output=True, text=True)
+    assert done.returncode == 1 and "NOT CONFIRMED nd.sin/vector" in done.stdout
+    known = KnownFailures.read(tmp_path / "known.yaml")
+    assert [known.marked(case, run.read().run).known for case in (*real, imagined)] == [True, True, False]
+    assert all(entry.reproduced for entry in known.failures)
