@@ -17,6 +17,7 @@ from largetensor.oracle.dtypes import is_float, tolerance_in
 from largetensor.oracle.expectations import Scope
 from largetensor.worker import inputs, shares
 from largetensor.worker.guard import Guard
+from largetensor.worker.mxnet_adapter import Unanswered
 from largetensor.worker.requests import Setup
 from largetensor.worker.trial import Trial
 from mutation.fates import Fate, Planted
@@ -149,5 +150,8 @@ class _Experiment:
 
 
 def against_every_mutant(case: Case, dtype: str, seed: int) -> list[Planted]:
-    """Empty if the case fails with no mutant in it."""
-    return list(_Experiment(case, dtype, seed).run())
+    """Empty if the case fails, or is not supported, with no mutant in it."""
+    try:
+        return list(_Experiment(case, dtype, seed).run())
+    except Unanswered:
+        return []

@@ -103,8 +103,8 @@ causes:
     why: The kernel that lists a sparse gradient's rows takes the row as an `int`.
   quantize-reorder:
     source: src/operator/quantization/dnnl/dnnl_quantize_v2-inl.h:154
-    why: The tensor goes whole to oneDNN's reorder, which writes only its first n mod 2^32 elements. `quantize`, `dequantize` and
-      `requantize` do the same in the files beside this one.
+    why: The tensor goes whole to oneDNN's reorder, which writes only its first n mod 2^32 elements. `quantize`, `dequantize`
+      and `requantize` do the same in the files beside this one.
   amp-dimension:
     source: src/operator/tensor/amp_cast.cc:68
     why: With oneDNN, each dimension is cast to `int`.
@@ -188,24 +188,26 @@ causes:
     why: The kernel takes its position as an `int`.
   multi-adamw-index:
     source: src/operator/contrib/adamw-inl.h:361
-    why: The kernel takes its position as an `int`, so it skips the elements from 2^31 to 2^32 and updates the first ones twice.
+    why: The kernel takes its position as an `int`, so it skips the elements from 2^31 to 2^32 and updates the first ones
+      twice.
   adabelief-index:
     source: src/operator/contrib/adabelief-inl.h:98
     why: The kernel takes its position as an `int`.
   multi-adabelief-index:
     source: src/operator/contrib/adabelief-inl.h:365
-    why: The kernel takes its position as an `int`, so it skips the elements from 2^31 to 2^32 and updates the first ones twice.
+    why: The kernel takes its position as an `int`, so it skips the elements from 2^31 to 2^32 and updates the first ones
+      twice.
   allclose-count:
     source: src/operator/contrib/allclose_op-inl.h:140
-    why: The number of elements is an `int`, so only the first n mod 2^32 are compared. Just past 2^31 it is negative, and the
-      workspace cannot be allocated.
+    why: The number of elements is an `int`, so only the first n mod 2^32 are compared. Just past 2^31 it is negative, and
+      the workspace cannot be allocated.
   triangle-offset:
     source: src/api/operator/numpy/np_tri_op.cc:41
     why: The diagonal `k` is read as an `int`. `tril` and `triu` do the same in the files beside this one.
   intgemm-index:
     source: src/operator/contrib/intgemm/prepare_data_op.cc:102
-    why: The size goes to the intgemm library, whose `Index` is an `unsigned int`. The operators beside this one pass it
-      their sizes too.
+    why: The size goes to the intgemm library, whose `Index` is an `unsigned int`. The operators beside this one pass it their
+      sizes too.
   index-copy-offset:
     source: src/operator/contrib/index_copy.cc:95
     why: The offset of a row, `index * dim_size`, is worked out as an `int`.
@@ -222,1686 +224,1165 @@ causes:
   repeat-refused:
     source: src/operator/numpy/np_repeat_op-inl.h:115
     why: The operator refuses an output of 2^31 elements or more.
+  zen4-openblas:
+    source: libopenblas in the 2.0.0b1 wheel
+    why: The one crash that was traced lay in the wheel's own OpenBLAS, which picks its kernels by the processor.
+processors:
+  - processor: AuthenticAMD family 25 with AVX-512
+    unless_set: OPENBLAS_CORETYPE
+    mxnet: 2.0.0b1
+    kinds: [crash]
+    operators: [gluon.nn.Conv2D, gluon.nn.Dense, gluon.nn.HybridSequential, gluon.rnn.GRU, nd.Convolution, nd.Deconvolution,
+      nd.FullyConnected, nd.RNN, nd.batch_dot, nd.contrib.interleaved_matmul_encdec_qk, nd.contrib.interleaved_matmul_encdec_valatt,
+      nd.contrib.interleaved_matmul_selfatt_qk, nd.contrib.interleaved_matmul_selfatt_valatt, nd.dot, nd.linalg.gemm, nd.linalg.gemm2,
+      nd.linalg.syrk, nd.linalg.trmm, nd.linalg.trsm, nd.sparse.dot, np.dot, np.einsum, np.matmul, np.tensordot]
+    cause: zen4-openblas
+    happens: On AMD Zen 4, matrix products crash now and then, even in a small control.
+    reproduced: Zen 3 does not show it. A crash counts as this fault only if it is in a control or does not recur, and only
+      while `OPENBLAS_CORETYPE` is unset.
 failures:
-  - case: nd.SequenceLast/square/backward
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value, crash]
-    from_size: any_size
-    call: 'nd.SequenceLast(x, axis=1); x: float32 (92, 96); then the gradient of x'
-    happens: a wrong gradient, or a segmentation fault
-    reproduced: a crash at 8,320 elements
-    cause: last-workspace
-  - case: nd.SequenceLast/long-last/backward
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value, crash]
-    from_size: any_size
-    call: 'nd.SequenceLast(x, axis=1); x: float32 (2, 4160); then the gradient of x'
-    happens: a wrong gradient, or a segmentation fault
-    reproduced: a crash at 8,320 elements
-    cause: last-workspace
-  - case: nd.SequenceLast/long-first/backward
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value, crash]
-    from_size: any_size
-    call: 'nd.SequenceLast(x, axis=0); x: float32 (4160, 2); then the gradient of x'
-    happens: a wrong gradient, or a segmentation fault
-    reproduced: a crash at 8,320 elements
-    cause: last-workspace
-  - case: nd.SequenceLast/tall/backward
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value, crash]
-    from_size: any_size
-    call: 'nd.SequenceLast(x, axis=0); x: float32 (196, 50); then the gradient of x'
-    happens: a wrong gradient, or a segmentation fault
-    reproduced: a crash at 8,320 elements
-    cause: last-workspace
-  - case: nd.SequenceLast/row/backward
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value, crash]
-    from_size: any_size
-    call: 'nd.SequenceLast(x, axis=1); x: float32 (1, 8320); then the gradient of x'
-    happens: a wrong gradient, or a segmentation fault
-    reproduced: a crash at 8,320 elements
-    cause: last-workspace
-  - case: nd.SequenceLast/column/backward
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value, crash]
-    from_size: any_size
-    call: 'nd.SequenceLast(x, axis=0); x: float32 (8320, 1); then the gradient of x'
-    happens: a wrong gradient, or a segmentation fault
-    reproduced: a crash at 8,320 elements
-    cause: last-workspace
-  - case: nd.SequenceLast/square-across/backward
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value, crash]
-    from_size: any_size
-    call: 'nd.SequenceLast(x, axis=0); x: float32 (92, 96); then the gradient of x'
-    happens: a wrong gradient, or a segmentation fault
-    reproduced: a crash at 8,320 elements
-    cause: last-workspace
-  - case: nd.SequenceLast/long-last-across/backward
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value, crash]
-    from_size: any_size
-    call: 'nd.SequenceLast(x, axis=0); x: float32 (2, 4160); then the gradient of x'
-    happens: a wrong gradient, or a segmentation fault
-    reproduced: a crash at 8,320 elements
-    cause: last-workspace
-  - case: nd.SequenceLast/long-first-across/backward
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value, crash]
-    from_size: any_size
-    call: 'nd.SequenceLast(x, axis=1); x: float32 (4160, 2); then the gradient of x'
-    happens: a wrong gradient, or a segmentation fault
-    reproduced: a crash at 8,320 elements
-    cause: last-workspace
-  - case: nd.SequenceLast/tall-across/backward
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value, crash]
-    from_size: any_size
-    call: 'nd.SequenceLast(x, axis=1); x: float32 (196, 50); then the gradient of x'
-    happens: a wrong gradient, or a segmentation fault
-    reproduced: a crash at 8,320 elements
-    cause: last-workspace
-  - case: nd.FullyConnected/large-output/square/backward-bias
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value]
-    from_size: any_size
-    call: 'nd.FullyConnected(x, weight=weight, bias=bias, num_hidden=96); x: float32 (92, 2); weight: float32 (96, 2); bias:
-      float32 (96,); then the gradient of bias'
-    happens: a wrong gradient
-    reproduced: wrong values at 8,320 elements
-    cause: bias-alone
-  - case: nd.FullyConnected/large-output/long-last/backward-bias
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value]
-    from_size: any_size
-    call: 'nd.FullyConnected(x, weight=weight, bias=bias, num_hidden=4160); x: float32 (2, 2); weight: float32 (4160, 2); bias:
-      float32 (4160,); then the gradient of bias'
-    happens: a wrong gradient
-    reproduced: wrong values at 8,320 elements
-    cause: bias-alone
-  - case: nd.FullyConnected/large-output/long-first-across/backward-bias
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value]
-    from_size: any_size
-    call: 'nd.FullyConnected(x, weight=weight, bias=bias, num_hidden=2); x: float32 (4160, 2); weight: float32 (2, 2); bias:
-      float32 (2,); then the gradient of bias'
-    happens: a wrong gradient
-    reproduced: wrong values at 8,320 elements
-    cause: bias-alone
-  - case: nd.FullyConnected/large-output/tall-across/backward-bias
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value]
-    from_size: any_size
-    call: 'nd.FullyConnected(x, weight=weight, bias=bias, num_hidden=50); x: float32 (196, 2); weight: float32 (50, 2); bias:
-      float32 (50,); then the gradient of bias'
-    happens: a wrong gradient
-    reproduced: wrong values at 8,320 elements
-    cause: bias-alone
-  - case: nd.FullyConnected/large-output/row/backward-bias
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value]
-    from_size: any_size
-    call: 'nd.FullyConnected(x, weight=weight, bias=bias, num_hidden=8320); x: float32 (1, 2); weight: float32 (8320, 2); bias:
-      float32 (8320,); then the gradient of bias'
-    happens: a wrong gradient
-    reproduced: wrong values at 8,320 elements
-    cause: bias-alone
-  - case: gluon.nn.Dense/large-output/square/backward-bias
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value]
-    from_size: any_size
-    call: 'gluon.nn.Dense(96, in_units=x.shape[1])(x); x: float32 (92, 2); weight: float32 (96, 2); bias: float32 (96,); then
-      the gradient of bias'
-    happens: a wrong gradient
-    reproduced: wrong values at 8,320 elements
-    cause: bias-alone
-  - case: gluon.nn.Dense/large-output/long-last/backward-bias
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value]
-    from_size: any_size
-    call: 'gluon.nn.Dense(4160, in_units=x.shape[1])(x); x: float32 (2, 2); weight: float32 (4160, 2); bias: float32 (4160,);
-      then the gradient of bias'
-    happens: a wrong gradient
-    reproduced: wrong values at 8,320 elements
-    cause: bias-alone
-  - case: gluon.nn.Dense/large-output/long-first-across/backward-bias
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value]
-    from_size: any_size
-    call: 'gluon.nn.Dense(2, in_units=x.shape[1])(x); x: float32 (4160, 2); weight: float32 (2, 2); bias: float32 (2,); then
-      the gradient of bias'
-    happens: a wrong gradient
-    reproduced: wrong values at 8,320 elements
-    cause: bias-alone
-  - case: gluon.nn.Dense/large-output/tall-across/backward-bias
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value]
-    from_size: any_size
-    call: 'gluon.nn.Dense(50, in_units=x.shape[1])(x); x: float32 (196, 2); weight: float32 (50, 2); bias: float32 (50,); then
-      the gradient of bias'
-    happens: a wrong gradient
-    reproduced: wrong values at 8,320 elements
-    cause: bias-alone
-  - case: gluon.nn.Dense/large-output/row/backward-bias
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value]
-    from_size: any_size
-    call: 'gluon.nn.Dense(8320, in_units=x.shape[1])(x); x: float32 (1, 2); weight: float32 (8320, 2); bias: float32 (8320,);
-      then the gradient of bias'
-    happens: a wrong gradient
-    reproduced: wrong values at 8,320 elements
-    cause: bias-alone
-  - case: nd.LeakyReLU/selu/vector/backward
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value]
-    from_size: any_size
-    call: 'nd.LeakyReLU(x, act_type=''selu''); x: float32 (8320,); then the gradient of x'
-    happens: a wrong gradient
-    reproduced: wrong values at 8,320 elements
-    cause: selu-gradient
-  - case: nd.LeakyReLU/selu/vector/native/backward
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value]
-    from_size: any_size
-    call: 'nd.LeakyReLU(x, act_type=''selu''); x: float32 (8320,); then the gradient of x'
-    happens: a wrong gradient
-    reproduced: wrong values at 8,320 elements
-    cause: selu-gradient
-  - case: nd.LeakyReLU/rrelu/vector/backward
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [crash]
-    from_size: any_size
-    call: 'nd.LeakyReLU(x, act_type=''rrelu'', lower_bound=0.25, upper_bound=0.25); x: float32 (8320,); then the gradient of
-      x'
-    happens: a segmentation fault
-    reproduced: a crash at 8,320 elements
-    cause: rrelu-inputs
-  - case: nd.LayerNorm/square/backward-beta
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value]
-    from_size: 1114112
-    call: 'nd.LayerNorm(x, gamma=gamma, beta=beta, axis=1, eps=0.25); x: float32 (1056, 1060); gamma: float32 (1060,); beta:
-      float32 (1060,); then the gradient of beta'
-    happens: a wrong gradient
-    reproduced: wrong values at 1,114,112 elements
-    cause: beta-alone
-  - case: np.fmod/vector/backward-y
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value]
-    from_size: any_size
-    call: 'np.fmod(x, y); x: float32 (8320,); y: float32 (8320,); then the gradient of y'
-    happens: a wrong gradient
-    reproduced: wrong values at 8,320 elements
-    cause: fmod-gradient
-  - case: np.fmod/broadcast/square/backward-y
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value]
-    from_size: any_size
-    call: 'np.fmod(x, y); x: float32 (92, 96); y: float32 (92, 1); then the gradient of y'
-    happens: a wrong gradient
-    reproduced: wrong values at 8,320 elements
-    cause: fmod-gradient
-  - case: np.fmod/broadcast/long-last/backward-y
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value]
-    from_size: any_size
-    call: 'np.fmod(x, y); x: float32 (2, 4160); y: float32 (2, 1); then the gradient of y'
-    happens: a wrong gradient
-    reproduced: wrong values at 8,320 elements
-    cause: fmod-gradient
-  - case: np.fmod/broadcast/long-first/backward-y
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value]
-    from_size: any_size
-    call: 'np.fmod(x, y); x: float32 (4160, 2); y: float32 (1, 2); then the gradient of y'
-    happens: a wrong gradient
-    reproduced: wrong values at 8,320 elements
-    cause: fmod-gradient
-  - case: np.fmod/broadcast/tall/backward-y
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value]
-    from_size: any_size
-    call: 'np.fmod(x, y); x: float32 (196, 50); y: float32 (1, 50); then the gradient of y'
-    happens: a wrong gradient
-    reproduced: wrong values at 8,320 elements
-    cause: fmod-gradient
-  - case: np.fmod/broadcast/row/backward-y
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value]
-    from_size: any_size
-    call: 'np.fmod(x, y); x: float32 (1, 8320); y: float32 (1, 1); then the gradient of y'
-    happens: a wrong gradient
-    reproduced: wrong values at 8,320 elements
-    cause: fmod-gradient
-  - case: np.fmod/broadcast/column/backward-y
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value]
-    from_size: any_size
-    call: 'np.fmod(x, y); x: float32 (8320, 1); y: float32 (1, 1); then the gradient of y'
-    happens: a wrong gradient
-    reproduced: wrong values at 8,320 elements
-    cause: fmod-gradient
-  - case: np.fmod/broadcast/square-across/backward-y
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value]
-    from_size: any_size
-    call: 'np.fmod(x, y); x: float32 (92, 96); y: float32 (1, 96); then the gradient of y'
-    happens: a wrong gradient
-    reproduced: wrong values at 8,320 elements
-    cause: fmod-gradient
-  - case: np.fmod/broadcast/long-last-across/backward-y
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value]
-    from_size: any_size
-    call: 'np.fmod(x, y); x: float32 (2, 4160); y: float32 (1, 4160); then the gradient of y'
-    happens: a wrong gradient
-    reproduced: wrong values at 8,320 elements
-    cause: fmod-gradient
-  - case: np.fmod/broadcast/long-first-across/backward-y
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value]
-    from_size: any_size
-    call: 'np.fmod(x, y); x: float32 (4160, 2); y: float32 (4160, 1); then the gradient of y'
-    happens: a wrong gradient
-    reproduced: wrong values at 8,320 elements
-    cause: fmod-gradient
-  - case: np.fmod/broadcast/tall-across/backward-y
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value]
-    from_size: any_size
-    call: 'np.fmod(x, y); x: float32 (196, 50); y: float32 (196, 1); then the gradient of y'
-    happens: a wrong gradient
-    reproduced: wrong values at 8,320 elements
-    cause: fmod-gradient
-  - case: np.fmod/broadcast/vector/backward-y
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value]
-    from_size: any_size
-    call: 'np.fmod(x, y); x: float32 (8320,); y: float32 (1,); then the gradient of y'
-    happens: a wrong gradient
-    reproduced: wrong values at 8,320 elements
-    cause: fmod-gradient
-  - case: np.arctan2/reflected/vector/backward
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value]
-    from_size: any_size
-    call: 'np.arctan2(1.5, x); x: float32 (8320,); then the gradient of x'
-    happens: a wrong gradient
-    reproduced: wrong values at 8,320 elements
-    cause: arctan2-reflected
-  - case: np.repeat/square/backward
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value]
-    from_size: any_size
-    call: 'np.repeat(x, repeats=2, axis=1); x: float32 (92, 48); then the gradient of x'
-    happens: a wrong gradient
-    reproduced: wrong values at 8,320 elements
-    cause: repeat-gradient
-  - case: np.repeat/square-across/backward
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value]
-    from_size: any_size
-    call: 'np.repeat(x, repeats=2, axis=0); x: float32 (46, 96); then the gradient of x'
-    happens: a wrong gradient
-    reproduced: wrong values at 8,320 elements
-    cause: repeat-gradient
-  - case: np.repeat/long-last-across/backward
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value]
-    from_size: any_size
-    call: 'np.repeat(x, repeats=2, axis=0); x: float32 (1, 4160); then the gradient of x'
-    happens: a wrong gradient
-    reproduced: wrong values at 8,320 elements
-    cause: repeat-gradient
-  - case: np.repeat/long-first-across/backward
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value]
-    from_size: any_size
-    call: 'np.repeat(x, repeats=2, axis=1); x: float32 (4160, 1); then the gradient of x'
-    happens: a wrong gradient
-    reproduced: wrong values at 8,320 elements
-    cause: repeat-gradient
-  - case: np.repeat/tall-across/backward
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value]
-    from_size: any_size
-    call: 'np.repeat(x, repeats=2, axis=1); x: float32 (196, 25); then the gradient of x'
-    happens: a wrong gradient
-    reproduced: wrong values at 8,320 elements
-    cause: repeat-gradient
-  - case: np.repeat/count/long-last/backward
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value]
-    from_size: any_size
-    call: 'np.repeat(x, repeats=4160, axis=1); x: float32 (2, 1); then the gradient of x'
-    happens: a wrong gradient
-    reproduced: wrong values at 8,320 elements
-    cause: repeat-gradient
-  - case: np.repeat/count/long-first/backward
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value]
-    from_size: any_size
-    call: 'np.repeat(x, repeats=4160, axis=0); x: float32 (1, 2); then the gradient of x'
-    happens: a wrong gradient
-    reproduced: wrong values at 8,320 elements
-    cause: repeat-gradient
-  - case: np.repeat/count/vector/backward
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value]
-    from_size: any_size
-    call: 'np.repeat(x, repeats=8320, axis=0); x: float32 (1,); then the gradient of x'
-    happens: a wrong gradient
-    reproduced: wrong values at 8,320 elements
-    cause: repeat-gradient
-  - case: np.repeat/count/square/backward
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value]
-    from_size: any_size
-    call: 'np.repeat(x, repeats=96, axis=1); x: float32 (92, 1); then the gradient of x'
-    happens: a wrong gradient
-    reproduced: wrong values at 8,320 elements
-    cause: repeat-gradient
-  - case: np.repeat/count/tall/backward
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value]
-    from_size: any_size
-    call: 'np.repeat(x, repeats=196, axis=0); x: float32 (1, 50); then the gradient of x'
-    happens: a wrong gradient
-    reproduced: wrong values at 8,320 elements
-    cause: repeat-gradient
-  - case: np.rot90/long-last/backward
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value]
-    from_size: any_size
-    call: 'np.rot90(x); x: float32 (2, 4160); then the gradient of x'
-    happens: a wrong gradient
-    reproduced: wrong values at 8,320 elements
-    cause: rot90-gradient
-  - case: np.rot90/long-first/backward
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value]
-    from_size: any_size
-    call: 'np.rot90(x); x: float32 (4160, 2); then the gradient of x'
-    happens: a wrong gradient
-    reproduced: wrong values at 8,320 elements
-    cause: rot90-gradient
-  - case: np.rot90/tall/backward
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value]
-    from_size: any_size
-    call: 'np.rot90(x); x: float32 (196, 50); then the gradient of x'
-    happens: a wrong gradient
-    reproduced: wrong values at 8,320 elements
-    cause: rot90-gradient
-  - case: np.rot90/row/backward
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value]
-    from_size: any_size
-    call: 'np.rot90(x); x: float32 (1, 8320); then the gradient of x'
-    happens: a wrong gradient
-    reproduced: wrong values at 8,320 elements
-    cause: rot90-gradient
-  - case: np.rot90/column/backward
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value]
-    from_size: any_size
-    call: 'np.rot90(x); x: float32 (8320, 1); then the gradient of x'
-    happens: a wrong gradient
-    reproduced: wrong values at 8,320 elements
-    cause: rot90-gradient
-  - case: np.rot90/square/backward
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value]
-    from_size: any_size
-    call: 'np.rot90(x); x: float32 (92, 96); then the gradient of x'
-    happens: a wrong gradient
-    reproduced: wrong values at 8,320 elements
-    cause: rot90-gradient
-  - case: np.polyval/vector/backward
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value]
-    from_size: any_size
-    call: 'np.polyval(x, y); x: float32 (3,); y: float32 (8320,); then the gradient of y'
-    happens: a wrong gradient
-    reproduced: wrong values at 8,320 elements
-    cause: polyval-request
-  - case: np.average/square/backward
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [error]
-    from_size: any_size
-    call: 'np.average(x, axis=1); x: float32 (92, 96); then the gradient of x'
-    happens: the head gradient is overwritten
-    reproduced: a failed assert at 8,320 elements
-    cause: average-head
-  - case: np.average/long-last/backward
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [error]
-    from_size: any_size
-    call: 'np.average(x, axis=1); x: float32 (2, 4160); then the gradient of x'
-    happens: the head gradient is overwritten
-    reproduced: a failed assert at 8,320 elements
-    cause: average-head
-  - case: np.average/long-first/backward
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [error]
-    from_size: any_size
-    call: 'np.average(x, axis=0); x: float32 (4160, 2); then the gradient of x'
-    happens: the head gradient is overwritten
-    reproduced: a failed assert at 8,320 elements
-    cause: average-head
-  - case: np.average/tall/backward
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [error]
-    from_size: any_size
-    call: 'np.average(x, axis=0); x: float32 (196, 50); then the gradient of x'
-    happens: the head gradient is overwritten
-    reproduced: a failed assert at 8,320 elements
-    cause: average-head
-  - case: np.average/row/backward
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [error]
-    from_size: any_size
-    call: 'np.average(x, axis=1); x: float32 (1, 8320); then the gradient of x'
-    happens: the head gradient is overwritten
-    reproduced: a failed assert at 8,320 elements
-    cause: average-head
-  - case: np.average/column/backward
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [error]
-    from_size: any_size
-    call: 'np.average(x, axis=0); x: float32 (8320, 1); then the gradient of x'
-    happens: the head gradient is overwritten
-    reproduced: a failed assert at 8,320 elements
-    cause: average-head
-  - case: np.average/square-across/backward
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [error]
-    from_size: any_size
-    call: 'np.average(x, axis=0); x: float32 (92, 96); then the gradient of x'
-    happens: the head gradient is overwritten
-    reproduced: a failed assert at 8,320 elements
-    cause: average-head
-  - case: np.average/long-last-across/backward
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [error]
-    from_size: any_size
-    call: 'np.average(x, axis=0); x: float32 (2, 4160); then the gradient of x'
-    happens: the head gradient is overwritten
-    reproduced: a failed assert at 8,320 elements
-    cause: average-head
-  - case: np.average/long-first-across/backward
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [error]
-    from_size: any_size
-    call: 'np.average(x, axis=1); x: float32 (4160, 2); then the gradient of x'
-    happens: the head gradient is overwritten
-    reproduced: a failed assert at 8,320 elements
-    cause: average-head
-  - case: np.average/tall-across/backward
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [error]
-    from_size: any_size
-    call: 'np.average(x, axis=1); x: float32 (196, 50); then the gradient of x'
-    happens: the head gradient is overwritten
-    reproduced: a failed assert at 8,320 elements
-    cause: average-head
-  - case: np.average/vector/backward
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [error]
-    from_size: any_size
-    call: 'np.average(x, axis=0); x: float32 (8320,); then the gradient of x'
-    happens: the head gradient is overwritten
-    reproduced: a failed assert at 8,320 elements
-    cause: average-head
-  - case: npx.index_add/square-across/backward-z
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value]
-    from_size: any_size
-    call: 'npx.index_add(x, y, z); x: float32 (92, 96); y: int64 (1, 5); z: float32 (5, 96); then the gradient of z'
-    happens: a wrong gradient
-    reproduced: wrong values at 8,320 elements
-    cause: index-add-gradient
-  - case: npx.index_add/long-first/backward-z
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value]
-    from_size: any_size
-    call: 'npx.index_add(x, y, z); x: float32 (4160, 2); y: int64 (1, 7); z: float32 (7, 2); then the gradient of z'
-    happens: a wrong gradient
-    reproduced: wrong values at 8,320 elements
-    cause: index-add-gradient
-  - case: npx.index_add/long-last-across/backward-z
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value]
-    from_size: any_size
-    call: 'npx.index_add(x, y, z); x: float32 (2, 4160); y: int64 (1, 2); z: float32 (2, 4160); then the gradient of z'
-    happens: a wrong gradient
-    reproduced: wrong values at 8,320 elements
-    cause: index-add-gradient
-  - case: npx.index_add/tall/backward-z
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value]
-    from_size: any_size
-    call: 'npx.index_add(x, y, z); x: float32 (196, 50); y: int64 (1, 5); z: float32 (5, 50); then the gradient of z'
-    happens: a wrong gradient
-    reproduced: wrong values at 8,320 elements
-    cause: index-add-gradient
-  - case: npx.index_add/column/backward-z
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value]
-    from_size: any_size
-    call: 'npx.index_add(x, y, z); x: float32 (8320, 1); y: int64 (1, 5); z: float32 (5, 1); then the gradient of z'
-    happens: a wrong gradient
-    reproduced: wrong values at 8,320 elements
-    cause: index-add-gradient
-  - case: npx.index_update/square-across/backward-z
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value]
-    from_size: any_size
-    call: 'npx.index_update(x, y, z); x: float32 (92, 96); y: int64 (1, 5); z: float32 (5, 96); then the gradient of z'
-    happens: a wrong gradient
-    reproduced: wrong values at 8,320 elements
-    cause: index-update-gradient
-  - case: npx.index_update/long-first/backward-z
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value]
-    from_size: any_size
-    call: 'npx.index_update(x, y, z); x: float32 (4160, 2); y: int64 (1, 7); z: float32 (7, 2); then the gradient of z'
-    happens: a wrong gradient
-    reproduced: wrong values at 8,320 elements
-    cause: index-update-gradient
-  - case: npx.index_update/long-last-across/backward-z
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value]
-    from_size: any_size
-    call: 'npx.index_update(x, y, z); x: float32 (2, 4160); y: int64 (1, 2); z: float32 (2, 4160); then the gradient of z'
-    happens: a wrong gradient
-    reproduced: wrong values at 8,320 elements
-    cause: index-update-gradient
-  - case: npx.index_update/tall/backward-z
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value]
-    from_size: any_size
-    call: 'npx.index_update(x, y, z); x: float32 (196, 50); y: int64 (1, 5); z: float32 (5, 50); then the gradient of z'
-    happens: a wrong gradient
-    reproduced: wrong values at 8,320 elements
-    cause: index-update-gradient
-  - case: npx.index_update/column/backward-z
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value]
-    from_size: any_size
-    call: 'npx.index_update(x, y, z); x: float32 (8320, 1); y: int64 (1, 5); z: float32 (5, 1); then the gradient of z'
-    happens: a wrong gradient
-    reproduced: wrong values at 8,320 elements
-    cause: index-update-gradient
-  - case: nd.contrib.interleaved_matmul_selfatt_valatt/vector/backward-y
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value]
-    from_size: any_size
-    call: 'nd.contrib.interleaved_matmul_selfatt_valatt(x, y, heads=1); x: float32 (4, 89, 24); y: float32 (89, 4, 4); then
-      the gradient of y'
-    happens: a wrong gradient
-    reproduced: wrong values at 8,320 elements
-    cause: valatt-request
-  - case: nd.contrib.interleaved_matmul_encdec_qk/vector/backward-y
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value]
-    from_size: any_size
-    call: 'nd.contrib.interleaved_matmul_encdec_qk(x, y, heads=1); x: float32 (4, 130, 8); y: float32 (4, 130, 16); then the
-      gradient of y'
-    happens: a wrong gradient
-    reproduced: wrong values at 8,320 elements
-    cause: encdec-request
-  - case: nd.rmspropalex_update/vector
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value]
-    from_size: any_size
-    call: 'nd.rmspropalex_update(x, y, z, w, x4, rho=0.75, momentum=0.75, epsilon=0.125, lr=0.25); x: float32 (8320,); y: float32
-      (8320,); z: float32 (8320,); w: float32 (8320,); x4: float32 (8320,)'
-    happens: wrong values
-    reproduced: wrong values at 8,320 elements
-    cause: rmsprop-states
-  - case: np.linalg.pinv/vector
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [crash]
-    from_size: any_size
-    call: 'np.linalg.pinv(x); x: float32 (130, 8, 8)'
-    happens: a segmentation fault
-    reproduced: a crash at 8,320 elements
-    cause: pinv-default
-  - case: nd.argmax/vector
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value]
-    from_size: 2**31+65536
-    call: 'nd.argmax(x, axis=0); x: float32 (4295032832,)'
-    happens: 'wrong value at 0: got 65024, expected 4295032320'
-    reproduced: a wrong value at 2^31 + 65,536 elements
-    cause: arg-index
-  - case: nd.tile/count/long-last
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [error]
-    from_size: 2**32+65536
-    call: 'nd.tile(x, reps=(1, 2147516416)); x: float32 (2, 1)'
-    happens: Invalid Parameter format for reps expect Shape(tuple) but value='(1, 2147516416)'
-    reproduced: an error at 2^32 + 65,536 elements
-    cause: tile-count
-  - case: nd.tile/count/vector
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [error]
-    from_size: 2**31+65536
-    call: 'nd.tile(x, reps=(4295032832,)); x: float32 (1,)'
-    happens: Invalid Parameter format for reps expect Shape(tuple) but value='(4295032832,)'
-    reproduced: an error at 2^31 + 65,536 elements
-    cause: tile-count
-  - case: nd.repeat/count/vector
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [error]
-    from_size: 2**31+65536
-    call: 'nd.repeat(x, repeats=4295032832, axis=0); x: float32 (1,)'
-    happens: Invalid Parameter format for repeats expect int but value='4295032832'
-    reproduced: an error at 2^31 + 65,536 elements
-    cause: repeat-count
-  - case: nd.diag/offset/long-last
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [error]
-    from_size: 2**32+65536
-    call: 'nd.diag(x, k=4295032830); x: float32 (2, 4295032832)'
-    happens: Invalid Parameter format for k expect int but value='4295032830'
-    reproduced: an error at 2^32 + 65,536 elements
-    cause: diag-offset
-  - case: nd.reshape/long-last
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [error]
-    from_size: 2**32+65536
-    call: 'nd.reshape(x, shape=(2147516416, 2)); x: float32 (2, 2147516416)'
-    happens: Invalid Parameter format for shape expect Shape(tuple) but value='(2147516416, 2)'
-    reproduced: an error at 2^32 + 65,536 elements, in int8
-    cause: reshape-shape
-  - case: nd.reshape/merge/square
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [crash, error]
-    from_size: 2**31+65536
-    call: 'nd.reshape(x, shape=(-3,)); x: float32 (65536, 65540)'
-    happens: a segmentation fault
-    reproduced: an error at 2^31 + 65,536 elements
-    cause: reshape-merge
-  - case: np.split/long-first
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [error]
-    from_size: 2**32+65536
-    call: 'np.split(x, 2, axis=0); x: float32 (2147516416, 2)'
-    happens: could not construct a memory descriptor using strides
-    reproduced: an error at 2^32 + 65,536 elements, in int8
-    cause: split-end
-  - case: np.split/tall
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value]
-    from_size: 2**31+65536
-    call: 'np.split(x, 2, axis=0); x: float32 (100000000, 50)'
-    happens: 'wrong value in output 2 at 0: got -0.75, expected 0.34375'
-    reproduced: a wrong value at 2^31 + 65,536 elements
-    cause: split-offset
-  - case: np.split/square-across
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value]
-    from_size: 2**31+65536
-    call: 'np.split(x, 2, axis=0); x: float32 (65536, 65540)'
-    happens: 'wrong value in output 2 at 0: got 0.75, expected 0.5546875'
-    reproduced: a wrong value at 2^31 + 65,536 elements
-    cause: split-offset
-  - case: np.split/int8/vector
-    dtype: int8
-    mxnet: 2.0.0b1
-    kinds: [error]
-    from_size: 2**31+65536
-    call: 'np.split(x, 2, axis=0); x: int8 (4295032832,)'
-    happens: could not construct a memory descriptor using strides
-    reproduced: an error at 2^31 + 65,536 elements
-    cause: split-end
-  - case: np.vsplit/square-across
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value]
-    from_size: 2**31+65536
-    call: 'np.vsplit(x, 2); x: float32 (65536, 65540)'
-    happens: 'wrong value in output 2 at 0: got 0.75, expected 0.5546875'
-    reproduced: a wrong value at 2^31 + 65,536 elements
-    cause: split-offset
-  - case: nd.take/long-last
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value, crash]
-    from_size: 2**32+65536
-    call: 'nd.take(x, y, axis=1); x: float32 (2, 4295032832); y: int64 (5,)'
-    happens: 'wrong value at 2: got 0.7109375, expected -0.9453125'
-    reproduced: a crash at 2^32 + 65,536 elements
-    cause: take-axis
-  - case: nd.take/row
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value, crash]
-    from_size: 2**31+65536
-    call: 'nd.take(x, y, axis=1); x: float32 (1, 4295032832); y: int64 (5,)'
-    happens: 'wrong value at 2: got 0.7109375, expected -0.9453125'
-    reproduced: a crash at 2^31 + 65,536 elements
-    cause: take-axis
-  - case: nd.slice/column/backward
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value]
-    from_size: 2**32+65536
-    call: 'nd.slice(x, begin=(1, None), end=(4295032832, None)); x: float32 (4295032832, 1); then the gradient of x'
-    happens: 'wrong value at 65,536: got 0, expected 0.5390625'
-    reproduced: a wrong value at 2^31 + 65,536 elements, in int8
-    cause: slice-gradient
-  - case: NDArray.__getitem__/far/long-first
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value]
-    from_size: 2**33+131072
-    call: 'NDArray.__getitem__(x, slice(4295032823, 4295032831, None)); x: float32 (4295032832, 2)'
-    happens: 'wrong value at 0: got 0.3359375, expected -0.9296875'
-    reproduced: a wrong value at 2^33 + 131,072 elements, in int8
-    cause: slice-position
-  - case: NDArray.__getitem__/far/vector
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value]
-    from_size: 2**32+65536
-    call: 'NDArray.__getitem__(x, slice(4295032823, 4295032831, None)); x: float32 (4295032832,)'
-    happens: 'wrong value at 0: got -0.28125, expected -0.84375'
-    reproduced: a wrong value at 2^32 + 65,536 elements
-    cause: slice-position
-  - case: nd.dot/vector
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value]
-    from_size: 2**31+65536
-    call: 'nd.dot(x, y); x: float32 (4295032832,); y: float32 (4295032832,)'
-    happens: 'wrong value at 0: got 1.82409e+15, expected 6.267216e+15'
-    reproduced: a wrong value at 2^31 + 65,536 elements
-    cause: dot-length
-  - case: nd.Pooling/max-global/long-last
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [error]
-    from_size: 2**32+65536
-    call: 'nd.Pooling(x, pool_type=''max'', p_value=2, global_pool=True); x: float32 (1, 2, 4295032832)'
-    happens: 'Check failed: dshape[i] < (2147483647) (4295032832 vs. 2147483647) : Pooling does not support large dimensions
-      (>= 2^31).'
-    reproduced: an error at 2^32 + 65,536 elements
-    cause: pooling-dimension
-  - case: nd.col2im/long-last
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [crash]
-    from_size: 2**32+65536
-    call: 'nd.col2im(x, output_size=(2, 2147516416), kernel=(2, 2), stride=(2, 2)); x: float32 (1, 4, 1073758208)'
-    happens: a segmentation fault
-    reproduced: 'not shown: it needs 32 GiB of ordinary memory'
-    cause: im2col
-  - case: nd.L2Normalization/long-last
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value]
-    from_size: 2**32+65536
-    call: 'nd.L2Normalization(x, eps=0.25); x: float32 (2, 2147516416)'
-    happens: 'wrong value at 0: got 3.396151e+38, expected 0.3542459'
-    reproduced: 'not shown: it needs 32 GiB of ordinary memory'
-    cause: l2-loop
-  - case: nd.L2Normalization/row
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value]
-    from_size: 2**31+65536
-    call: 'nd.L2Normalization(x, eps=0.25); x: float32 (1, 4295032832)'
-    happens: 'wrong value at 0: got 0.6643639, expected 0.3542459'
-    reproduced: a wrong value at 2^31 + 65,536 elements
-    cause: l2-loop
-  - case: np.split/inline-split-long-first
-    dtype: int8
-    mxnet: 2.0.0b1
-    kinds: [error]
-    from_size: 2**32+65536
-    call: split halves a long first axis, and sends the gradient back
-    happens: 'MXNetError: could not construct a memory descriptor using strides'
-    reproduced: an error at 2^32 + 65,536 elements
-    cause: split-end
-  - case: np.vsplit/inline-vsplit-long-first
-    dtype: int8
-    mxnet: 2.0.0b1
-    kinds: [error]
-    from_size: 2**32+65536
-    call: vsplit halves a long first axis, and sends the gradient back
-    happens: 'MXNetError: could not construct a memory descriptor using strides'
-    reproduced: an error at 2^32 + 65,536 elements
-    cause: split-end
-  - case: nd.Embedding/inline-sparse-gradient
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [crash]
-    from_size: 2**32+65536
-    call: a sparse gradient names the rows that were looked up
-    happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
-    reproduced: a crash at 2^31 + 32,768 rows, with one column in place of two, which would need 32 GiB
-    cause: row-index-fill
-  - case: nd.L2Normalization/inline-three-four-five
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value]
-    from_size: 2**31+65536
-    call: L2Normalization sees both ends of one long row
-    happens: 'failed: assert numpy.allclose(unit[at], view(x)[0, at] / numpy.hypot(3, 4)), unit[[0, -1]] ([1.0000000e+00 3.3961514e+38])'
-    reproduced: a wrong value at 2^31 + 65,536 elements
-    cause: l2-loop
-  - case: nd.contrib.quantize_v2/inline-nearest-step
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value]
-    from_size: 2**32+65536
-    call: quantize rounds each element to the nearest step
-    happens: 'failed: assert numpy.allclose(steps[at], 127.5 * view(x)[at], atol=0.51)'
-    reproduced: a wrong value at 2^32 + 65,536 elements
-    cause: quantize-reorder
-  - case: nd.amp_cast/float32/vector
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [error]
-    from_size: 2**31+65536
-    call: 'nd.amp_cast(x, dtype=''float32''); x: float32 (2147549184,)'
-    happens: 'MXNetError: could not construct a memory descriptor using a format tag'
-    reproduced: an error at 2^31 + 65,536 elements
-    cause: amp-dimension
-  - case: nd.amp_multicast/vector
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [error]
-    from_size: 2**31+65536
-    call: 'nd.amp_multicast(x, num_outputs=1); x: float32 (2147549184,)'
-    happens: 'MXNetError: could not construct a memory descriptor using a format tag'
-    reproduced: an error at 2^31 + 65,536 elements
-    cause: amp-dimension
-  - case: nd.contrib.quadratic/vector
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [crash]
-    from_size: 2**31+65536
-    call: 'nd.contrib.quadratic(x, a=1, b=2, c=3); x: float32 (2147549184,)'
-    happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
-    reproduced: a crash at 2^31 + 65,536 elements
-    cause: quadratic-index
-  - case: nd.all_finite/vector
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value]
-    from_size: 2**31+65536
-    call: 'nd.all_finite(x); x: float32 (2147549184,)'
-    happens: 'wrong value at 0: got 1, expected 0'
-    reproduced: a wrong value at 2^31 + 65,536 elements
-    cause: finite-count
-  - case: nd.unravel_index/long-last
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [crash]
-    from_size: 2**32+65536
-    call: 'nd.unravel_index(x, shape=(3, 3)); x: float32 (2147516416,)'
-    happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
-    reproduced: a crash at 2^32 + 131,072 elements, in float16 to fit the memory
-    cause: unravel-index
-  - case: nd.batch_take/square
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value, crash]
-    from_size: 2**31+65536
-    call: 'nd.batch_take(x, y); x: float32 (46344, 46348); y: int32 (46344,)'
-    happens: 'wrong value at 46,333: got 0.875, expected 0.7265625'
-    reproduced: a crash at 2^31 + 65,536 elements
-    cause: batch-take
-  - case: nd.linalg.extractdiag/vector
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value, crash]
-    from_size: 2**31+65536
-    call: 'nd.linalg.extractdiag(x); x: float32 (33555456, 8, 8)'
-    happens: 'wrong value at 268,435,456: got 0.703125, expected -0.4296875'
-    reproduced: a crash at 2^31 + 65,536 elements
-    cause: diagonal-offset
-  - case: nd.linalg.makediag/vector
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [crash]
-    from_size: 2**31+65536
-    call: 'nd.linalg.makediag(x); x: float32 (33555456, 8)'
-    happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
-    reproduced: a crash at 2^31 + 65,536 elements
-    cause: diagonal-offset
-  - case: nd.linalg.sumlogdiag/vector
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value, crash]
-    from_size: 2**31+65536
-    call: 'nd.linalg.sumlogdiag(x); x: float32 (33555456, 8, 8)'
-    happens: 'wrong value at 33,554,432: got -inf, expected 5.335044'
-    reproduced: a crash at 2^31 + 65,536 elements
-    cause: log-diagonal-offset
-  - case: nd.im2col/square
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [crash, wrong_value]
-    from_size: 2**31+65536
-    call: 'nd.im2col(x, kernel=(2, 2), stride=(2, 2)); x: float32 (1, 1, 65536, 65540)'
-    happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
-    reproduced: a wrong value at 2^31 + 65,536 elements
-    cause: im2col
-  - case: nd.contrib.box_iou/vector
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [error]
-    from_size: 2**31+65536
-    call: 'nd.contrib.box_iou(x, y); x: float32 (67110912, 8, 4); y: float32 (1, 4)'
-    happens: 'MXNetError: File "../include/mxnet/././tensor_blob.h", line 305 TBlob.get_with_shape: Check failed: this->shape_.Size()
-      == static_cast<size_t>(shape.Size()) (2147549184 vs. 18446744071562133504) : new and old shape do not match total elements'
-    reproduced: an error at 2^31 + 65,536 elements
-    cause: overlap-count
-  - case: nd.contrib.ROIAlign/vector
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value, crash]
-    from_size: 2**31+65536
-    call: 'nd.contrib.ROIAlign(x, y, spatial_scale=1, pooled_size=(1, 1), sample_ratio=1); x: float32 (524304, 1024, 2, 2);
-      y: float32 (4, 5)'
-    happens: 'wrong value at 2,048: got 1, expected -0.1933594'
-    reproduced: a crash at 2^31 + 65,536 elements
-    cause: roi-align-offset
-  - case: nd.image.to_tensor/square
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [crash]
-    from_size: 2**31+65536
-    call: 'nd.image.to_tensor(x); x: float32 (46344, 15450, 3)'
-    happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
-    reproduced: a crash at 2^31 + 65,536 elements
-    cause: to-tensor-offset
-  - case: nd.image.normalize/square
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value]
-    from_size: 2**31+65536
-    call: 'nd.image.normalize(x, mean=0.25, std=2); x: float32 (1, 46344, 46348)'
-    happens: 'wrong value at 0: got 3.396151e+38, expected 0.2304688'
-    reproduced: a wrong value at 2^31 + 65,536 elements
-    cause: normalize-length
-  - case: nd.image.flip_top_bottom/square
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [crash]
-    from_size: 2**31+65536
-    call: 'nd.image.flip_top_bottom(x); x: float32 (46344, 15450, 3)'
-    happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
-    reproduced: a crash at 2^31 + 65,536 elements
-    cause: flip-offset
-  - case: nd.image.random_flip_top_bottom/square
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [crash]
-    from_size: 2**31+65536
-    call: 'nd.image.random_flip_top_bottom(x, p=10); x: float32 (46344, 15450, 3)'
-    happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
-    reproduced: a crash at 2^31 + 65,536 elements
-    cause: flip-offset
-  - case: nd.image.random_brightness/square
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value]
-    from_size: 2**31+65536
-    call: 'nd.image.random_brightness(x, min_factor=1.5, max_factor=1.5); x: float32 (46344, 15450, 3)'
-    happens: 'wrong value at 0: got 3.396151e+38, expected 1.066406'
-    reproduced: a wrong value at 2^31 + 65,536 elements
-    cause: brightness-length
-  - case: nd.image.random_color_jitter/square
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value]
-    from_size: 2**31+65536
-    call: 'nd.image.random_color_jitter(x, brightness=1e-06, contrast=0, saturation=0, hue=0); x: float32 (46344, 15450, 3)'
-    happens: 'wrong value at 0: got 3.396151e+38, expected 0.7109375'
-    reproduced: a wrong value at 2^31 + 65,536 elements
-    cause: brightness-length
-  - case: nd.image.random_contrast/square
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [crash]
-    from_size: 2**31+65536
-    call: 'nd.image.random_contrast(x, min_factor=1.5, max_factor=1.5); x: float32 (46344, 15450, 3)'
-    happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
-    reproduced: a crash at 2^31 + 65,536 elements
-    cause: contrast-length
-  - case: nd.image.resize/vector
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [crash]
-    from_size: 2**31+65536
-    call: 'nd.image.resize(x, size=(3, 2), interp=0); x: float32 (29827072, 4, 6, 3)'
-    happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
-    reproduced: a crash at 2^31 + 65,536 elements
-    cause: resize-offset
-  - case: nd.preloaded_multi_sgd_update/vector
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value]
-    from_size: 2**31+65536
-    call: 'nd.preloaded_multi_sgd_update(x, y, z, w, out=out, num_weights=1); x: float32 (2147549184,); y: float32 (2147549184,);
-      z: float32 (1,); w: float32 (1,); out: float32 (2147549184,)'
-    happens: 'wrong value at 2,147,483,648 (2^31 + 0): got 0.0625, expected -0.2617188'
-    reproduced: a wrong value at 2^31 + 65,536 elements, with one array as weight and gradient
-    cause: preloaded-index
-  - case: nd.preloaded_multi_sgd_mom_update/vector
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value]
-    from_size: 2**31+65536
-    call: 'nd.preloaded_multi_sgd_mom_update(x, y, z, w, x4, out=out, momentum=0.75, num_weights=1); x: float32 (2147549184,);
-      y: float32 (2147549184,); z: float32 (2147549184,); w: float32 (1,); x4: float32 (1,); out: float32 (2147549184,)'
-    happens: 'wrong value in output 1 at 2,147,483,648 (2^31 + 0): got -4.8125, expected 0.4648438'
-    reproduced: a wrong value at 2^31 + 65,536 elements, with one array as weight and gradient
-    cause: preloaded-index
-  - case: nd.contrib.quantize_v2/vector
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value]
-    from_size: 2**32+65536
-    call: 'nd.contrib.quantize_v2(x, out_type=''int8'', min_calib_range=-127.5, max_calib_range=127.5)[0]; x: float32 (4295032832,)'
-    happens: 'wrong value at 65,536: got 127, expected -5'
-    reproduced: a wrong value at 2^32 + 65,536 elements
-    cause: quantize-reorder
-  - case: nd.contrib.quantized_reshape/square
-    dtype: int8
-    mxnet: 2.0.0b1
-    kinds: [error]
-    from_size: 2**31+65536
-    call: 'nd.contrib.quantized_reshape(x, y, z, shape=(-1,))[0]; x: int8 (46344, 46348); y: float32 (1,); z: float32 (1,)'
-    happens: 'File "../include/mxnet/tuple.h", line 423 MXNetError: Check failed: dim_size >= -1 (-2147015584 vs. -1) : shape
-      dim size must be >= -1, while received -2147015584'
-    reproduced: an error at 2^31 + 65,536 elements
-    cause: reshape-shape
   - case: np.hanning/vector
     dtype: float32
     mxnet: 2.0.0b1
     kinds: [wrong_value]
     from_size: 2**31+65536
+    wrong_from: {2**31+65536: 330131056}
+    cause: window-length
     call: np.hanning(2147549184)
     happens: 'wrong value at 330,131,056: got 0.2156776, expected 0.2156533'
     reproduced: a wrong value at 2^31 + 65,536 elements
-    cause: window-length
   - case: np.hamming/vector
     dtype: float32
     mxnet: 2.0.0b1
     kinds: [wrong_value]
     from_size: 2**31+65536
+    wrong_from: {2**31+65536: 365135569}
+    cause: window-length
     call: np.hamming(2147549184)
     happens: 'wrong value at 365,135,569: got 0.3184813, expected 0.3184549'
     reproduced: a wrong value at 2^31 + 65,536 elements
-    cause: window-length
   - case: np.blackman/vector
     dtype: float32
     mxnet: 2.0.0b1
     kinds: [wrong_value]
     from_size: 2**31+65536
+    wrong_from: {2**31+65536: 389266321}
+    cause: window-length
     call: np.blackman(2147549184)
     happens: 'wrong value at 389,266,321: got 0.1587599, expected 0.1587367'
     reproduced: a wrong value at 2^31 + 65,536 elements
-    cause: window-length
-  - case: nd.linalg.extracttrian/vector
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [crash]
-    from_size: 2**31+65536
-    call: 'nd.linalg.extracttrian(x); x: float32 (33555456, 8, 8)'
-    happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
-    reproduced: a crash at 2^31 + 65,536 elements
-    cause: triangle-index
-  - case: nd.linalg.maketrian/vector
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [crash]
-    from_size: 2**31+65536
-    call: 'nd.linalg.maketrian(x); x: float32 (33555456, 36)'
-    happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
-    reproduced: a crash at 2^31 + 65,536 elements
-    cause: triangle-index
-  - case: nd.contrib.PSROIPooling/vector
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [crash]
-    from_size: 2**31+65536
-    call: 'nd.contrib.PSROIPooling(x, y, output_dim=1024, spatial_scale=1, pooled_size=1); x: float32 (524304, 1024, 2, 2);
-      y: float32 (4, 5)'
-    happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
-    reproduced: a crash at 2^31 + 65,536 elements
-    cause: psroi-offset
-  - case: nd.contrib.sldwin_atten_mask_like/symmetric/vector
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value]
-    from_size: 2**31+65536
-    call: 'nd.contrib.sldwin_atten_mask_like(x, y, z, w=1, symmetric=True); x: float32 (44740608, 8, 2, 3); y: int32 (2,); z:
-      int32 (44740608,)'
-    happens: 'wrong value at 0: got 3.396151e+38, expected 0'
-    reproduced: a wrong value at 2^31 + 65,536 elements
-    cause: sliding-mask-count
-  - case: np.unique/vector
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [error]
-    from_size: 2**31+65536
-    call: 'np.unique(x); x: float32 (2147549184,)'
-    happens: 'File "src/operator/numpy/np_unique_op.cc", line 356 ValueError: Check failed: inputs[0].shape().Size() < (2147483647)
-      (2147549184 vs. 2147483647) : np.unique does not support large input tensors (containing >= 2^31).'
-    reproduced: an error at 2^31 + 65,536 elements
-    cause: unique-refusal
-  - case: np.insert/array/long-last
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [error]
-    from_size: 2**31+65536
-    call: 'np.insert(x, y, z, axis=1); x: float32 (2, 1073774592); y: int64 (1,); z: float32 (1, 1)'
-    happens: 'File "src/operator/numpy/np_insert_op_tensor.cc", line 117 MXNetError: Check failed: (*out_shape)[0].Size() <
-      (int64_t{1} << 31) - 1 (2147549186 vs. 2147483647) : Large Tensor Support is not support for [insert_tensor] variant of
-      insert operator'
-    reproduced: an error at 2^31 + 65,536 elements
-    cause: insert-refusal
-  - case: nd.image.random_resized_crop/vector
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [crash]
-    from_size: 2**31+65536
-    call: 'nd.image.random_resized_crop(x, width=3, height=2, area=(1, 1), ratio=(1.5, 1.5), interp=0); x: float32 (29827072,
-      4, 6, 3)'
-    happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
-    reproduced: a crash at 2^31 + 65,536 elements
-    cause: resize-offset
-  - case: np.random.exponential/vector
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value]
-    from_size: 2**31+65536
-    call: np.random.exponential(size=(2147549184,), scale=2)
-    happens: 'wrong value at 1,378,499,402 (2^31 - 768,984,246): got inf, expected a value from 0 to 79'
-    by_chance: true
-    reproduced: a wrong value at 2^31 + 65,536 elements
-    cause: uniform-zero
-  - case: np.random.gumbel/vector
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value]
-    from_size: 2**31+65536
-    call: np.random.gumbel(size=(2147549184,), loc=1, scale=2)
-    happens: 'wrong value at 1,378,499,402 (2^31 - 768,984,246): got -inf, expected a value from -6.823 to 80.39'
-    by_chance: true
-    reproduced: a wrong value at 2^31 + 65,536 elements
-    cause: uniform-zero
-  - case: np.random.laplace/vector
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value]
-    from_size: 2**31+65536
-    call: np.random.laplace(size=(2147549184,), loc=1, scale=2)
-    happens: 'wrong value at 1,378,499,402 (2^31 - 768,984,246): got -inf, expected a value from -76.78 to 78.78'
-    by_chance: true
-    reproduced: a wrong value at 2^31 + 65,536 elements
-    cause: uniform-zero
   - case: nd.contrib.index_array/vector
     dtype: float32
     mxnet: 2.0.0b1
     kinds: [crash]
     from_size: 2**31+65536
+    cause: index-array-index
     call: 'nd.contrib.index_array(x); x: float32 (2147549184,)'
     happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
     reproduced: a crash at 2^31 + 65,536 elements, with an input that was never written
-    cause: index-array-index
-  - case: nd.contrib.sldwin_atten_score/symmetric/vector
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [crash]
-    from_size: 2**31+65536
-    call: 'nd.contrib.sldwin_atten_score(x, y, z, w=1, symmetric=True); x: float32 (33555456, 8, 2, 4); y: float32 (33555456,
-      8, 2, 4); z: int32 (2,)'
-    happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
-    reproduced: a crash at 2^31 + 65,536 elements, with arrays shared between arguments to fit the memory
-    cause: sliding-count
-  - case: nd.contrib.sldwin_atten_context/symmetric/vector
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value]
-    from_size: 2**31+65536
-    call: 'nd.contrib.sldwin_atten_context(x, y, z, w=1, symmetric=True); x: float32 (33555456, 8, 2, 3); y: float32 (33555456,
-      8, 2, 4); z: int32 (2,)'
-    happens: 'wrong value at 0: got 3.396151e+38, expected -0.526123'
-    reproduced: a wrong value at 2^31 + 65,536 elements, with most of one input never written
-    cause: sliding-count
-  - case: nd.contrib.hawkesll/vector
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [crash]
-    from_size: 2**31+65536
-    call: 'nd.contrib.hawkesll(x, y, z, w, x4, x5, x6, x7); x: float32 (134221824, 2); y: float32 (2,); z: float32 (2,); w:
-      float32 (134221824, 2); x4: float32 (134221824, 16); x5: int32 (134221824, 16); x6: float32 (134221824,); x7: float32
-      (134221824,)'
-    happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
-    reproduced: a crash at 2^31 + 65,536 elements, with one input never written
-    cause: hawkes-offset
-  - case: nd.preloaded_multi_mp_sgd_update/vector
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value]
-    from_size: 2**31+65536
-    call: 'nd.preloaded_multi_mp_sgd_update(x, y, z, w, x4, out=out, num_weights=1); x: float16 (2147549184,); y: float16 (2147549184,);
-      z: float32 (2147549184,); w: float32 (1,); x4: float32 (1,); out: float16 (2147549184,)'
-    happens: 'wrong value in output 1 at 2,147,483,648 (2^31 + 0): got 0.0625, expected 1.136719'
-    reproduced: a wrong value at 2^31 + 65,536 elements, with one array as weight and gradient
-    cause: preloaded-index
-  - case: nd.preloaded_multi_mp_sgd_mom_update/vector
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value]
-    from_size: 2**31+65536
-    call: 'nd.preloaded_multi_mp_sgd_mom_update(x, y, z, w, x4, x5, out=out, momentum=0.75, num_weights=1); x: float16 (4295032832,);
-      y: float16 (4295032832,); z: float32 (4295032832,); w: float32 (4295032832,); x4: float32 (1,); x5: float32 (1,); out:
-      float16 (4295032832,)'
-    happens: 'wrong value in output 1 at 0: got 1.261719, expected 0.8515625'
-    reproduced: a wrong value at 2^31 + 65,536 elements, with arrays shared between arguments to fit the memory
-    cause: preloaded-index
-  - case: nd._internal._mp_adamw_update/vector
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [crash]
-    from_size: 2**31+65536
-    call: 'nd._internal._mp_adamw_update(x, y, z, w, x4, x5, eta=1, lr=0.25, beta1=0.75, beta2=0.75, epsilon=0.125); x: float16
-      (4295032832,); y: float16 (4295032832,); z: float32 (4295032832,); w: float32 (4295032832,); x4: float32 (4295032832,);
-      x5: float32 (1,)'
-    happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
-    reproduced: a crash at 2^31 + 65,536 elements, with arrays shared between arguments to fit the memory
-    cause: adamw-index
-  - case: nd._internal._multi_adamw_update/vector
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value]
-    from_size: 2**31+65536
-    call: 'nd._internal._multi_adamw_update(x, y, z, w, x4, out=out, etas=(1,), lrs=(0.25,), wds=(0,), num_weights=1, beta1=0.75,
-      beta2=0.75, epsilon=0.125); x: float32 (4295032832,); y: float32 (4295032832,); z: float32 (4295032832,); w: float32 (4295032832,);
-      x4: float32 (1,); out: float32 (4295032832,)'
-    happens: 'wrong value in output 1 at 0: got 0.7373259, expected 0.7109375'
-    reproduced: a wrong value at 2^31 + 65,536 elements, with arrays shared between arguments to fit the memory
-    cause: multi-adamw-index
-  - case: nd._internal._multi_mp_adamw_update/vector
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value]
-    from_size: 2**31+65536
-    call: 'nd._internal._multi_mp_adamw_update(x, y, z, w, x4, x5, out=out, etas=(1,), lrs=(0.25,), wds=(0,), num_weights=1,
-      beta1=0.75, beta2=0.75, epsilon=0.125); x: float16 (4295032832,); y: float16 (4295032832,); z: float32 (4295032832,);
-      w: float32 (4295032832,); x4: float32 (4295032832,); x5: float32 (1,); out: float16 (4295032832,)'
-    happens: 'wrong value in output 1 at 0: got -0.1376953, expected -0.1640625'
-    reproduced: a wrong value at 2^31 + 65,536 elements, with arrays shared between arguments to fit the memory
-    cause: multi-adamw-index
-  - case: nd._internal._mp_adabelief_update/vector
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [crash]
-    from_size: 2**31+65536
-    call: 'nd._internal._mp_adabelief_update(x, y, z, w, x4, x5, eta=1, lr=0.25, beta1=0.75, beta2=0.75, epsilon=0.125); x:
-      float16 (4295032832,); y: float16 (4295032832,); z: float32 (4295032832,); w: float32 (4295032832,); x4: float32 (4295032832,);
-      x5: float32 (1,)'
-    happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
-    reproduced: a crash at 2^31 + 65,536 elements, with arrays shared between arguments to fit the memory
-    cause: adabelief-index
-  - case: nd._internal._multi_adabelief_update/vector
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value]
-    from_size: 2**31+65536
-    call: 'nd._internal._multi_adabelief_update(x, y, z, w, x4, out=out, etas=(1,), lrs=(0.25,), wds=(0,), num_weights=1, beta1=0.75,
-      beta2=0.75, epsilon=0.125); x: float32 (4295032832,); y: float32 (4295032832,); z: float32 (4295032832,); w: float32 (4295032832,);
-      x4: float32 (1,); out: float32 (4295032832,)'
-    happens: 'wrong value in output 1 at 0: got 0.7363635, expected 0.7109375'
-    reproduced: a wrong value at 2^31 + 65,536 elements, with arrays shared between arguments to fit the memory
-    cause: multi-adabelief-index
-  - case: nd._internal._multi_mp_adabelief_update/vector
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value]
-    from_size: 2**31+65536
-    call: 'nd._internal._multi_mp_adabelief_update(x, y, z, w, x4, x5, out=out, etas=(1,), lrs=(0.25,), wds=(0,), num_weights=1,
-      beta1=0.75, beta2=0.75, epsilon=0.125); x: float16 (4295032832,); y: float16 (4295032832,); z: float32 (4295032832,);
-      w: float32 (4295032832,); x4: float32 (4295032832,); x5: float32 (1,); out: float16 (4295032832,)'
-    happens: 'wrong value in output 1 at 0: got -0.1386719, expected -0.1640625'
-    reproduced: a wrong value at 2^31 + 65,536 elements, with arrays shared between arguments to fit the memory
-    cause: multi-adabelief-index
-  - case: nd.contrib.quantize/vector
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value]
-    from_size: 2**32+65536
-    call: 'nd.contrib.quantize(x, y, z, out_type=''int8'')[0]; x: float32 (4295032832,); y: float32 (1,); z: float32 (1,)'
-    happens: 'wrong value at 65,536: got 127, expected -5'
-    reproduced: a wrong value at 2^32 + 65,536 elements, with most of the input never written
-    cause: quantize-reorder
-  - case: nd.contrib.requantize/vector
-    dtype: int32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value]
-    from_size: 2**32+65536
-    call: 'nd.contrib.requantize(x, y, z, min_calib_range=-127.5, max_calib_range=127.5)[0]; x: int32 (4295032832,); y: float32
-      (1,); z: float32 (1,)'
-    happens: 'wrong value at 65,536: got 127, expected -5'
-    reproduced: a wrong value at 2^32 + 65,536 elements, with most of the input never written
-    cause: quantize-reorder
-  - case: nd.contrib.allclose/vector
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value]
-    from_size: 2**32+65536
-    call: 'nd.contrib.allclose(x, y); x: float32 (4295032832,); y: float32 (4295032832,)'
-    happens: 'wrong value at 0: got 1, expected 0'
-    reproduced: a wrong value at 2^32 + 65,536 elements, with most of the input never written
-    cause: allclose-count
-  - case: nd.contrib.dequantize/vector
-    dtype: int8
-    mxnet: 2.0.0b1
-    kinds: [wrong_value]
-    from_size: 2**32+65536
-    call: 'nd.contrib.dequantize(x, y, z); x: int8 (4295032832,); y: float32 (1,); z: float32 (1,)'
-    happens: 'wrong value at 65,536: got 3.396151e+38, expected -5'
-    reproduced: a wrong value at 2^32 + 65,536 elements
-    cause: quantize-reorder
-  - case: np.random.logistic/vector
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value]
-    from_size: 2**31+65536
-    call: np.random.logistic(size=(2147549184,), loc=1, scale=2)
-    happens: 'wrong value at 1,378,499,402 (2^31 - 768,984,246): got -inf, expected a value from -78.81 to 80.81'
-    by_chance: true
-    reproduced: a wrong value at 2^31 + 65,536 elements
-    cause: uniform-zero
-  - case: np.random.pareto/vector
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value]
-    from_size: 2**31+65536
-    call: np.random.pareto(size=(2147549184,), a=20)
-    happens: 'wrong value at 1,378,499,402 (2^31 - 768,984,246): got inf, expected a value from 0 to 6.1'
-    by_chance: true
-    reproduced: a wrong value at 2^31 + 65,536 elements
-    cause: uniform-zero
-  - case: np.random.rayleigh/vector
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value]
-    from_size: 2**31+65536
-    call: np.random.rayleigh(size=(2147549184,), scale=2)
-    happens: 'wrong value at 1,378,499,402 (2^31 - 768,984,246): got inf, expected a value from 0 to 18.23'
-    by_chance: true
-    reproduced: a wrong value at 2^31 + 65,536 elements
-    cause: uniform-zero
-  - case: np.random.weibull/vector
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value]
-    from_size: 2**31+65536
-    call: np.random.weibull(size=(2147549184,), a=3)
-    happens: 'wrong value at 1,378,499,402 (2^31 - 768,984,246): got inf, expected a value from 0 to 3.489'
-    by_chance: true
-    reproduced: a wrong value at 2^31 + 65,536 elements
-    cause: uniform-zero
-  - case: np.tile/count/long-last
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [error]
-    from_size: 2**32+65536
-    call: 'np.tile(x, reps=(1, 2147516416)); x: float32 (2, 1)'
-    happens: 'File "../include/mxnet/tuple.h", line 423 MXNetError: Check failed: dim_size >= -1 (-2147450880 vs. -1) : shape
-      dim size must be >= -1, while received -2147450880'
-    reproduced: an error at 2^32 + 65,536 elements
-    cause: tile-count
   - case: np.tri/long-last
     dtype: float32
     mxnet: 2.0.0b1
     kinds: [error]
     from_size: 2**32+65536
+    says: 'MXNetError: Check failed: value_.v_int64 <= std: :numeric_limits<int>::max()'
+    cause: triangle-offset
     call: np.tri(2, 2147516416, 2147516407)
-    happens: 'File "../include/mxnet/runtime/packed_func.h", line 423 MXNetError: Check failed: value_.v_int64 <= std: :numeric_limits<int>::max()
-      (2147516407 vs. 2147483647) :'
+    happens: 'File "../include/mxnet/runtime/packed_func.h", line 423 MXNetError: Check failed: value_.v_int64 <= std: :numeric_limits<int>::max() (2147516407 vs. 2147483647) :'
     reproduced: an error at 2^32 + 65,536 elements
-    cause: triangle-offset
-  - case: np.tril/long-last
+  - case: nd.amp_cast/float32/vector
     dtype: float32
     mxnet: 2.0.0b1
     kinds: [error]
-    from_size: 2**32+65536
-    call: 'np.tril(x, k=2147516407); x: float32 (2, 2147516416)'
-    happens: 'File "../include/mxnet/runtime/packed_func.h", line 423 MXNetError: Check failed: value_.v_int64 <= std: :numeric_limits<int>::max()
-      (2147516407 vs. 2147483647) :'
-    reproduced: an error at 2^32 + 65,536 elements, in int8, with an input that was never written
-    cause: triangle-offset
-  - case: np.triu/long-last
+    from_size: 2**31+65536
+    says: 'MXNetError: could not construct a memory descriptor using a format tag'
+    cause: amp-dimension
+    call: 'nd.amp_cast(x, dtype=''float32''); x: float32 (2147549184,)'
+    happens: 'MXNetError: could not construct a memory descriptor using a format tag'
+    reproduced: an error at 2^31 + 65,536 elements
+  - case: nd.amp_multicast/vector
     dtype: float32
     mxnet: 2.0.0b1
     kinds: [error]
-    from_size: 2**32+65536
-    call: 'np.triu(x, k=2147516407); x: float32 (2, 2147516416)'
-    happens: 'File "../include/mxnet/runtime/packed_func.h", line 423 MXNetError: Check failed: value_.v_int64 <= std: :numeric_limits<int>::max()
-      (2147516407 vs. 2147483647) :'
-    reproduced: an error at 2^32 + 65,536 elements, in int8, with an input that was never written
-    cause: triangle-offset
-  - case: nd.image.random_crop/vector
+    from_size: 2**31+65536
+    says: 'MXNetError: could not construct a memory descriptor using a format tag'
+    cause: amp-dimension
+    call: 'nd.amp_multicast(x, num_outputs=1); x: float32 (2147549184,)'
+    happens: 'MXNetError: could not construct a memory descriptor using a format tag'
+    reproduced: an error at 2^31 + 65,536 elements
+  - case: np.random.exponential/vector
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**31+65536
+    by_chance: true
+    cause: uniform-zero
+    call: np.random.exponential(size=(2147549184,), scale=2)
+    happens: 'wrong value at 1,378,499,402 (2^31 - 768,984,246): got inf, expected a value from 0 to 79'
+    reproduced: a wrong value at 2^31 + 65,536 elements
+  - case: np.random.gumbel/vector
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**31+65536
+    by_chance: true
+    cause: uniform-zero
+    call: np.random.gumbel(size=(2147549184,), loc=1, scale=2)
+    happens: 'wrong value at 1,378,499,402 (2^31 - 768,984,246): got -inf, expected a value from -6.823 to 80.39'
+    reproduced: a wrong value at 2^31 + 65,536 elements
+  - case: np.random.laplace/vector
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**31+65536
+    by_chance: true
+    cause: uniform-zero
+    call: np.random.laplace(size=(2147549184,), loc=1, scale=2)
+    happens: 'wrong value at 1,378,499,402 (2^31 - 768,984,246): got -inf, expected a value from -76.78 to 78.78'
+    reproduced: a wrong value at 2^31 + 65,536 elements
+  - case: np.random.logistic/vector
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**31+65536
+    by_chance: true
+    cause: uniform-zero
+    call: np.random.logistic(size=(2147549184,), loc=1, scale=2)
+    happens: 'wrong value at 1,378,499,402 (2^31 - 768,984,246): got -inf, expected a value from -78.81 to 80.81'
+    reproduced: a wrong value at 2^31 + 65,536 elements
+  - case: np.random.pareto/vector
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**31+65536
+    by_chance: true
+    cause: uniform-zero
+    call: np.random.pareto(size=(2147549184,), a=20)
+    happens: 'wrong value at 1,378,499,402 (2^31 - 768,984,246): got inf, expected a value from 0 to 6.1'
+    reproduced: a wrong value at 2^31 + 65,536 elements
+  - case: np.random.rayleigh/vector
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**31+65536
+    by_chance: true
+    cause: uniform-zero
+    call: np.random.rayleigh(size=(2147549184,), scale=2)
+    happens: 'wrong value at 1,378,499,402 (2^31 - 768,984,246): got inf, expected a value from 0 to 18.23'
+    reproduced: a wrong value at 2^31 + 65,536 elements
+  - case: np.random.weibull/vector
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**31+65536
+    by_chance: true
+    cause: uniform-zero
+    call: np.random.weibull(size=(2147549184,), a=3)
+    happens: 'wrong value at 1,378,499,402 (2^31 - 768,984,246): got inf, expected a value from 0 to 3.489'
+    reproduced: a wrong value at 2^31 + 65,536 elements
+  - dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: any_size
+    says: a wrong gradient
+    cause: fmod-gradient
+    call: 'np.fmod(x, y); x: float32 (8320,); y: float32 (8320,); then the gradient of y'
+    happens: a wrong gradient
+    reproduced: wrong values at 8,320 elements
+    cases:
+    - np.fmod/vector/backward-y
+    - np.fmod/broadcast/square/backward-y
+    - np.fmod/broadcast/long-last/backward-y
+    - np.fmod/broadcast/long-first/backward-y
+    - np.fmod/broadcast/tall/backward-y
+    - np.fmod/broadcast/row/backward-y
+    - np.fmod/broadcast/column/backward-y
+    - np.fmod/broadcast/square-across/backward-y
+    - np.fmod/broadcast/long-last-across/backward-y
+    - np.fmod/broadcast/long-first-across/backward-y
+    - np.fmod/broadcast/tall-across/backward-y
+    - np.fmod/broadcast/vector/backward-y
+  - case: nd.contrib.quadratic/vector
     dtype: float32
     mxnet: 2.0.0b1
     kinds: [crash]
-    from_size: 2**32+65536
-    call: 'nd.image.random_crop(x, xrange=(1, 1), yrange=(1, 1), width=4, height=3); x: float32 (59653234, 4, 6, 3)'
+    from_size: 2**31+65536
+    cause: quadratic-index
+    call: 'nd.contrib.quadratic(x, a=1, b=2, c=3); x: float32 (2147549184,)'
     happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
-    reproduced: a crash at 2^32 + 65,536 elements, in uint8
-    cause: resize-offset
-  - case: nd.contrib.intgemm_prepare_data/vector
+    reproduced: a crash at 2^31 + 65,536 elements
+  - case: np.polyval/vector/backward
     dtype: float32
     mxnet: 2.0.0b1
     kinds: [wrong_value]
-    from_size: 2**32+65536
-    call: 'nd.contrib.intgemm_prepare_data(x, y); x: float32 (4295032832,); y: float32 (1,)'
-    happens: 'wrong value at 65,536: got 127, expected -5'
-    reproduced: a wrong value at 2^32 + 65,536 elements, with most of the input never written
-    cause: intgemm-index
-  - case: nd.contrib.intgemm_prepare_weight/vector
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value]
-    from_size: 2**32+65536
-    call: 'weight = nd.contrib.intgemm_prepare_weight(x, y); nd.contrib.intgemm_fully_connected(nd.ones((1, 64), dtype=''int8''),
-      weight, num_hidden=len(x), no_bias=True, out_type=''int32''); x: float32 (67109888, 64); y: float32 (1,)'
-    happens: 'wrong value at 67,108,864: got 42, expected 90'
-    reproduced: a wrong value at 2^32 + 65,536 elements
-    cause: intgemm-index
-  - case: nd.contrib.intgemm_fully_connected/vector
-    dtype: int8
-    mxnet: 2.0.0b1
-    kinds: [wrong_value]
-    from_size: 2**32+65536
-    call: 'nd.contrib.intgemm_fully_connected(x, y, num_hidden=8, no_bias=True, out_type=''int32''); x: int8 (67109888, 64);
-      y: int8 (8, 64)'
-    happens: 'wrong value at 536,870,912: got 138, expected 252'
-    reproduced: a wrong value at 2^32 + 65,536 elements
-    cause: intgemm-index
-  - case: nd.contrib.index_copy/square-across/backward
+    from_size: any_size
+    says: a wrong gradient
+    cause: polyval-request
+    call: 'np.polyval(x, y); x: float32 (3,); y: float32 (8320,); then the gradient of y'
+    happens: a wrong gradient
+    reproduced: wrong values at 8,320 elements
+  - case: nd.all_finite/vector
     dtype: float32
     mxnet: 2.0.0b1
     kinds: [wrong_value]
     from_size: 2**31+65536
-    call: 'nd.contrib.index_copy(x, y, z); x: float32 (46344, 46348); y: int64 (4,); z: float32 (4, 46348); then the gradient
-      of x'
-    happens: 'wrong value at 2,147,905,364 (2^31 + 421,716): got -0.5625, expected -0'
-    reproduced: a wrong value at 2^31 + 65,536 elements, with one array as input and head gradient, most of it never written
-    cause: index-copy-offset
-  - case: np.percentile/vector
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value]
-    from_size: 2**25+65536
-    call: 'np.percentile(x, axis=0, q=100); x: float32 (33619968,)'
-    happens: 'wrong value at 0: got -0.9921875, expected 3145728'
-    reproduced: a wrong value at 2^25 + 65,536 elements
-    cause: percentile-position
-  - case: np.percentile/row
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value]
-    from_size: 2**25+65536
-    call: 'np.percentile(x, axis=1, q=100); x: float32 (1, 33619968)'
-    happens: 'wrong value at 0: got -0.9921875, expected 3145728'
-    reproduced: a wrong value at 2^25 + 65,536 elements
-    cause: percentile-position
-  - case: np.percentile/column
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value]
-    from_size: 2**25+65536
-    call: 'np.percentile(x, axis=0, q=100); x: float32 (33619968, 1)'
-    happens: 'wrong value at 0: got -0.9921875, expected 3145728'
-    reproduced: a wrong value at 2^25 + 65,536 elements
-    cause: percentile-position
-  - case: np.percentile/long-first
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value]
-    from_size: 2**25+65536
-    call: 'np.percentile(x, axis=0, q=100); x: float32 (16809984, 2)'
-    happens: 'wrong value at 0: got -0.9921875, expected 3670016'
-    reproduced: a wrong value at 2^25 + 65,536 elements
-    cause: percentile-position
-  - case: np.percentile/long-last
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value]
-    from_size: 2**25+65536
-    call: 'np.percentile(x, axis=1, q=100); x: float32 (2, 16809984)'
-    happens: 'wrong value at 0: got -0.9921875, expected 3145728'
-    reproduced: a wrong value at 2^25 + 65,536 elements
-    cause: percentile-position
-  - case: nd.BilinearSampler/vector
-    dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [wrong_value]
-    from_size: 2**31+65536
-    call: 'nd.BilinearSampler(x, y); x: float32 (29827072, 2, 6, 6); y: float32 (29827072, 2, 6, 6)'
-    happens: 'wrong value at 2,147,483,629 (2^31 - 19): got -0.3304615, expected -0.7653289'
-    reproduced: a wrong value at 2^31 + 65,536 elements, with one array as data and grid
-    cause: sampler-offset
+    wrong_from: {2**31+65536: 0}
+    cause: finite-count
+    call: 'nd.all_finite(x); x: float32 (2147549184,)'
+    happens: 'wrong value at 0: got 1, expected 0'
+    reproduced: a wrong value at 2^31 + 65,536 elements
   - case: nd.multi_all_finite/vector
     dtype: float32
     mxnet: 2.0.0b1
     kinds: [wrong_value]
     from_size: 2**31+65536
+    wrong_from: {2**31+65536: 0}
+    cause: multi-finite-index
     call: 'nd.multi_all_finite(x, num_arrays=1); x: float32 (2147549184,)'
     happens: 'wrong value at 0: got 1, expected 0'
     reproduced: a wrong value at 2^31 + 65,536 elements
-    cause: multi-finite-index
+  - case: nd.contrib.allclose/vector
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**32+65536
+    wrong_from: {2**32+65536: 0}
+    cause: allclose-count
+    call: 'nd.contrib.allclose(x, y); x: float32 (4295032832,); y: float32 (4295032832,)'
+    happens: 'wrong value at 0: got 1, expected 0'
+    reproduced: a wrong value at 2^32 + 65,536 elements, with most of the input never written
+  - case: np.arctan2/reflected/vector/backward
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: any_size
+    says: a wrong gradient
+    cause: arctan2-reflected
+    call: 'np.arctan2(1.5, x); x: float32 (8320,); then the gradient of x'
+    happens: a wrong gradient
+    reproduced: wrong values at 8,320 elements
+  - case: nd.argmax/vector
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**31+65536
+    wrong_from: {2**32+65536: 0}
+    cause: arg-index
+    call: 'nd.argmax(x, axis=0); x: float32 (4295032832,)'
+    happens: 'wrong value at 0: got 65024, expected 4295032320'
+    reproduced: a wrong value at 2^31 + 65,536 elements
+  - dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [error]
+    from_size: any_size
+    says: the head gradient is overwritten
+    cause: average-head
+    call: 'np.average(x, axis=1); x: float32 (92, 96); then the gradient of x'
+    happens: the head gradient is overwritten
+    reproduced: a failed assert at 8,320 elements
+    cases:
+    - np.average/square/backward
+    - np.average/long-last/backward
+    - np.average/long-first/backward
+    - np.average/tall/backward
+    - np.average/row/backward
+    - np.average/column/backward
+    - np.average/square-across/backward
+    - np.average/long-last-across/backward
+    - np.average/long-first-across/backward
+    - np.average/tall-across/backward
+    - np.average/vector/backward
+  - dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: any_size
+    says: a wrong gradient
+    cause: repeat-gradient
+    call: 'np.repeat(x, repeats=2, axis=1); x: float32 (92, 48); then the gradient of x'
+    happens: a wrong gradient
+    reproduced: wrong values at 8,320 elements
+    cases:
+    - np.repeat/square/backward
+    - np.repeat/square-across/backward
+    - np.repeat/long-last-across/backward
+    - np.repeat/long-first-across/backward
+    - np.repeat/tall-across/backward
+    - np.repeat/count/long-last/backward
+    - np.repeat/count/long-first/backward
+    - np.repeat/count/vector/backward
+    - np.repeat/count/square/backward
+    - np.repeat/count/tall/backward
+  - case: nd.tile/count/long-last
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [error]
+    from_size: 2**32+65536
+    says: Invalid Parameter format for reps expect Shape(tuple) but value='(1,
+    cause: tile-count
+    call: 'nd.tile(x, reps=(1, 2147516416)); x: float32 (2, 1)'
+    happens: Invalid Parameter format for reps expect Shape(tuple) but value='(1, 2147516416)'
+    reproduced: an error at 2^32 + 65,536 elements
+  - case: nd.tile/count/vector
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [error]
+    from_size: 2**31+65536
+    says: Invalid Parameter format for reps expect Shape(tuple) but value='(4295032832,)'
+    cause: tile-count
+    call: 'nd.tile(x, reps=(4295032832,)); x: float32 (1,)'
+    happens: Invalid Parameter format for reps expect Shape(tuple) but value='(4295032832,)'
+    reproduced: an error at 2^31 + 65,536 elements
+  - case: nd.repeat/count/vector
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [error]
+    from_size: 2**31+65536
+    says: Invalid Parameter format for repeats expect int but value='4295032832'
+    cause: repeat-count
+    call: 'nd.repeat(x, repeats=4295032832, axis=0); x: float32 (1,)'
+    happens: Invalid Parameter format for repeats expect int but value='4295032832'
+    reproduced: an error at 2^31 + 65,536 elements
+  - case: nd.diag/offset/long-last
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [error]
+    from_size: 2**32+65536
+    says: Invalid Parameter format for k expect int but value='4295032830'
+    cause: diag-offset
+    call: 'nd.diag(x, k=4295032830); x: float32 (2, 4295032832)'
+    happens: Invalid Parameter format for k expect int but value='4295032830'
+    reproduced: an error at 2^32 + 65,536 elements
+  - case: np.tile/count/long-last
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [error]
+    from_size: 2**32+65536
+    says: 'MXNetError: Check failed: dim_size >= -1 (-2147450880 vs. -1) : shape dim size'
+    cause: tile-count
+    call: 'np.tile(x, reps=(1, 2147516416)); x: float32 (2, 1)'
+    happens: 'File "../include/mxnet/tuple.h", line 423 MXNetError: Check failed: dim_size >= -1 (-2147450880 vs. -1) : shape dim size must be >= -1, while received -2147450880'
+    reproduced: an error at 2^32 + 65,536 elements
   - case: np.repeat/count/long-last
     dtype: float32
     mxnet: 2.0.0b1
     kinds: [error]
     from_size: 2**31+65536
-    call: 'np.repeat(x, repeats=1073774592, axis=1); x: float32 (2, 1)'
-    happens: 'File "src/operator/numpy/./np_repeat_op-inl.h", line 115 ValueError: Check failed: shape.Size() < (2147483647)
-      (2147549184 vs. 2147483647) : np.repeat does not support large input tensors (containing >= 2^31 elements).'
-    reproduced: an error at 2^31 + 65,536 elements
+    says: 'ValueError: Check failed: shape.Size() < (2147483647) (2147549184 vs.'
     cause: repeat-refused
+    call: 'np.repeat(x, repeats=1073774592, axis=1); x: float32 (2, 1)'
+    happens: 'File "src/operator/numpy/./np_repeat_op-inl.h", line 115 ValueError: Check failed: shape.Size() < (2147483647) (2147549184 vs. 2147483647) : np.repeat does not support large input tensors (containing >= 2^31 elements).'
+    reproduced: an error at 2^31 + 65,536 elements
+  - case: nd.reshape/long-last
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [error]
+    from_size: 2**32+65536
+    says: Invalid Parameter format for shape expect Shape(tuple) but value='(2147516416,
+    cause: reshape-shape
+    call: 'nd.reshape(x, shape=(2147516416, 2)); x: float32 (2, 2147516416)'
+    happens: Invalid Parameter format for shape expect Shape(tuple) but value='(2147516416, 2)'
+    reproduced: an error at 2^32 + 65,536 elements, in int8
+  - case: nd.reshape/merge/square
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [crash, error]
+    from_size: 2**31+65536
+    says: a segmentation fault
+    cause: reshape-merge
+    call: 'nd.reshape(x, shape=(-3,)); x: float32 (65536, 65540)'
+    happens: a segmentation fault
+    reproduced: an error at 2^31 + 65,536 elements
+  - dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: any_size
+    says: a wrong gradient
+    cause: rot90-gradient
+    call: 'np.rot90(x); x: float32 (2, 4160); then the gradient of x'
+    happens: a wrong gradient
+    reproduced: wrong values at 8,320 elements
+    cases:
+    - np.rot90/long-last/backward
+    - np.rot90/long-first/backward
+    - np.rot90/tall/backward
+    - np.rot90/row/backward
+    - np.rot90/column/backward
+    - np.rot90/square/backward
+  - case: np.tril/long-last
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [error]
+    from_size: 2**32+65536
+    says: 'MXNetError: Check failed: value_.v_int64 <= std: :numeric_limits<int>::max()'
+    cause: triangle-offset
+    call: 'np.tril(x, k=2147516407); x: float32 (2, 2147516416)'
+    happens: 'File "../include/mxnet/runtime/packed_func.h", line 423 MXNetError: Check failed: value_.v_int64 <= std: :numeric_limits<int>::max() (2147516407 vs. 2147483647) :'
+    reproduced: an error at 2^32 + 65,536 elements, in int8, with an input that was never written
+  - case: np.triu/long-last
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [error]
+    from_size: 2**32+65536
+    says: 'MXNetError: Check failed: value_.v_int64 <= std: :numeric_limits<int>::max()'
+    cause: triangle-offset
+    call: 'np.triu(x, k=2147516407); x: float32 (2, 2147516416)'
+    happens: 'File "../include/mxnet/runtime/packed_func.h", line 423 MXNetError: Check failed: value_.v_int64 <= std: :numeric_limits<int>::max() (2147516407 vs. 2147483647) :'
+    reproduced: an error at 2^32 + 65,536 elements, in int8, with an input that was never written
+  - case: np.split/inline-split-long-first
+    dtype: int8
+    mxnet: 2.0.0b1
+    kinds: [error]
+    from_size: 2**32+65536
+    says: 'MXNetError: could not construct a memory descriptor using strides'
+    cause: split-end
+    call: split halves a long first axis, and sends the gradient back
+    happens: 'MXNetError: could not construct a memory descriptor using strides'
+    reproduced: an error at 2^32 + 65,536 elements
+  - case: np.vsplit/inline-vsplit-long-first
+    dtype: int8
+    mxnet: 2.0.0b1
+    kinds: [error]
+    from_size: 2**32+65536
+    says: 'MXNetError: could not construct a memory descriptor using strides'
+    cause: split-end
+    call: vsplit halves a long first axis, and sends the gradient back
+    happens: 'MXNetError: could not construct a memory descriptor using strides'
+    reproduced: an error at 2^32 + 65,536 elements
+  - mxnet: 2.0.0b1
+    kinds: [error]
+    says: could not construct a memory descriptor using strides
+    cause: split-end
+    call: 'np.split(x, 2, axis=0); x: float32 (2147516416, 2)'
+    happens: could not construct a memory descriptor using strides
+    cases:
+      np.split/long-first: {dtype: float32, from_size: 2**32+65536, reproduced: 'an error at 2^32 + 65,536 elements, in int8'}
+      np.split/int8/vector: {dtype: int8, from_size: 2**31+65536, reproduced: 'an error at 2^31 + 65,536 elements'}
+  - dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**31+65536
+    cause: split-offset
+    call: 'np.split(x, 2, axis=0); x: float32 (100000000, 50)'
+    happens: 'wrong value in output 2 at 0: got -0.75, expected 0.34375'
+    reproduced: a wrong value at 2^31 + 65,536 elements
+    cases:
+      np.split/tall: {}
+      np.split/square-across: {wrong_from: {2**32+262144: 0}}
+  - case: np.vsplit/square-across
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**31+65536
+    wrong_from: {2**32+262144: 0}
+    cause: split-offset
+    call: 'np.vsplit(x, 2); x: float32 (65536, 65540)'
+    happens: 'wrong value in output 2 at 0: got 0.75, expected 0.5546875'
+    reproduced: a wrong value at 2^31 + 65,536 elements
+  - case: np.insert/array/long-last
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [error]
+    from_size: 2**31+65536
+    says: 'MXNetError: Check failed: (*out_shape)[0].Size() < (int64_t{1} << 31) - 1'
+    cause: insert-refusal
+    call: 'np.insert(x, y, z, axis=1); x: float32 (2, 1073774592); y: int64 (1,); z: float32 (1, 1)'
+    happens: 'File "src/operator/numpy/np_insert_op_tensor.cc", line 117 MXNetError: Check failed: (*out_shape)[0].Size() < (int64_t{1} << 31) - 1 (2147549186 vs. 2147483647) : Large Tensor Support is not support for [insert_tensor] variant of insert operator'
+    reproduced: an error at 2^31 + 65,536 elements
+  - case: nd.Embedding/inline-sparse-gradient
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [crash]
+    from_size: 2**32+65536
+    cause: row-index-fill
+    call: a sparse gradient names the rows that were looked up
+    happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
+    reproduced: a crash at 2^31 + 32,768 rows, with one column in place of two, which would need 32 GiB
+  - dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value, crash]
+    cause: take-axis
+    call: 'nd.take(x, y, axis=1); x: float32 (2, 4295032832); y: int64 (5,)'
+    happens: 'wrong value at 2: got 0.7109375, expected -0.9453125'
+    cases:
+      nd.take/long-last: {from_size: 2**32+65536, wrong_from: {2**33+131072: 2}, reproduced: 'a crash at 2^32 + 65,536 elements'}
+      nd.take/row: {from_size: 2**31+65536, wrong_from: {2**32+65536: 2}, reproduced: 'a crash at 2^31 + 65,536 elements'}
+  - case: nd.slice/column/backward
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**32+65536
+    wrong_from: {2**32+65536: 65536}
+    cause: slice-gradient
+    call: 'nd.slice(x, begin=(1, None), end=(4295032832, None)); x: float32 (4295032832, 1); then the gradient of x'
+    happens: 'wrong value at 65,536: got 0, expected 0.5390625'
+    reproduced: a wrong value at 2^31 + 65,536 elements, in int8
+  - dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    cause: slice-position
+    call: 'NDArray.__getitem__(x, slice(4295032823, 4295032831, None)); x: float32 (4295032832, 2)'
+    happens: 'wrong value at 0: got 0.3359375, expected -0.9296875'
+    cases:
+      NDArray.__getitem__/far/long-first: {from_size: 2**33+131072, wrong_from: {2**33+131072: 0}, reproduced: 'a wrong value at 2^33 + 131,072 elements, in int8'}
+      NDArray.__getitem__/far/vector: {from_size: 2**32+65536, wrong_from: {2**32+65536: 0}, reproduced: 'a wrong value at 2^32 + 65,536 elements'}
+  - case: nd.unravel_index/long-last
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [crash]
+    from_size: 2**32+65536
+    cause: unravel-index
+    call: 'nd.unravel_index(x, shape=(3, 3)); x: float32 (2147516416,)'
+    happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
+    reproduced: a crash at 2^32 + 131,072 elements, in float16 to fit the memory
+  - case: nd.contrib.index_copy/square-across/backward
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**31+65536
+    wrong_from: {2**31+468064: 2147905364}
+    cause: index-copy-offset
+    call: 'nd.contrib.index_copy(x, y, z); x: float32 (46344, 46348); y: int64 (4,); z: float32 (4, 46348); then the gradient of x'
+    happens: 'wrong value at 2,147,905,364 (2^31 + 421,716): got -0.5625, expected -0'
+    reproduced: a wrong value at 2^31 + 65,536 elements, with one array as input and head gradient, most of it never written
+  - case: nd.batch_take/square
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value, crash]
+    from_size: 2**31+65536
+    wrong_from: {2**31+468064: 46333}
+    cause: batch-take
+    call: 'nd.batch_take(x, y); x: float32 (46344, 46348); y: int32 (46344,)'
+    happens: 'wrong value at 46,333: got 0.875, expected 0.7265625'
+    reproduced: a crash at 2^31 + 65,536 elements
+  - dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: any_size
+    says: a wrong gradient
+    cause: index-update-gradient
+    call: 'npx.index_update(x, y, z); x: float32 (92, 96); y: int64 (1, 5); z: float32 (5, 96); then the gradient of z'
+    happens: a wrong gradient
+    reproduced: wrong values at 8,320 elements
+    cases:
+    - npx.index_update/square-across/backward-z
+    - npx.index_update/long-first/backward-z
+    - npx.index_update/long-last-across/backward-z
+    - npx.index_update/tall/backward-z
+    - npx.index_update/column/backward-z
+  - dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: any_size
+    says: a wrong gradient
+    cause: index-add-gradient
+    call: 'npx.index_add(x, y, z); x: float32 (92, 96); y: int64 (1, 5); z: float32 (5, 96); then the gradient of z'
+    happens: a wrong gradient
+    reproduced: wrong values at 8,320 elements
+    cases:
+    - npx.index_add/square-across/backward-z
+    - npx.index_add/long-first/backward-z
+    - npx.index_add/long-last-across/backward-z
+    - npx.index_add/tall/backward-z
+    - npx.index_add/column/backward-z
+  - case: np.unique/vector
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [error]
+    from_size: 2**31+65536
+    says: 'ValueError: Check failed: inputs[0].shape().Size() < (2147483647) (2147549184'
+    cause: unique-refusal
+    call: 'np.unique(x); x: float32 (2147549184,)'
+    happens: 'File "src/operator/numpy/np_unique_op.cc", line 356 ValueError: Check failed: inputs[0].shape().Size() < (2147483647) (2147549184 vs. 2147483647) : np.unique does not support large input tensors (containing >= 2^31).'
+    reproduced: an error at 2^31 + 65,536 elements
+  - dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**25+65536
+    cause: percentile-position
+    call: 'np.percentile(x, axis=1, q=100); x: float32 (2, 16809984)'
+    happens: 'wrong value at 0: got -0.9921875, expected 3145728'
+    reproduced: a wrong value at 2^25 + 65,536 elements
+    cases:
+    - np.percentile/long-last
+    - np.percentile/long-first
+    - np.percentile/row
+    - np.percentile/column
+    - np.percentile/vector
+  - dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value, crash]
+    from_size: any_size
+    says: a wrong gradient, or a segmentation fault
+    cause: last-workspace
+    call: 'nd.SequenceLast(x, axis=1); x: float32 (92, 96); then the gradient of x'
+    happens: a wrong gradient, or a segmentation fault
+    reproduced: a crash at 8,320 elements
+    cases:
+    - nd.SequenceLast/square/backward
+    - nd.SequenceLast/long-last/backward
+    - nd.SequenceLast/long-first/backward
+    - nd.SequenceLast/tall/backward
+    - nd.SequenceLast/row/backward
+    - nd.SequenceLast/column/backward
+    - nd.SequenceLast/square-across/backward
+    - nd.SequenceLast/long-last-across/backward
+    - nd.SequenceLast/long-first-across/backward
+    - nd.SequenceLast/tall-across/backward
+  - case: nd.dot/vector
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**31+65536
+    wrong_from: {2**32+65536: 0}
+    cause: dot-length
+    call: 'nd.dot(x, y); x: float32 (4295032832,); y: float32 (4295032832,)'
+    happens: 'wrong value at 0: got 1.82409e+15, expected 6.267216e+15'
+    reproduced: a wrong value at 2^31 + 65,536 elements
+  - dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: any_size
+    says: a wrong gradient
+    cause: bias-alone
+    call: 'nd.FullyConnected(x, weight=weight, bias=bias, num_hidden=96); x: float32 (92, 2); weight: float32 (96, 2); bias: float32 (96,); then the gradient of bias'
+    happens: a wrong gradient
+    reproduced: wrong values at 8,320 elements
+    cases:
+    - nd.FullyConnected/large-output/square/backward-bias
+    - nd.FullyConnected/large-output/long-last/backward-bias
+    - nd.FullyConnected/large-output/long-first-across/backward-bias
+    - nd.FullyConnected/large-output/tall-across/backward-bias
+    - nd.FullyConnected/large-output/row/backward-bias
+  - dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: any_size
+    says: a wrong gradient
+    cause: bias-alone
+    call: 'gluon.nn.Dense(96, in_units=x.shape[1])(x); x: float32 (92, 2); weight: float32 (96, 2); bias: float32 (96,); then the gradient of bias'
+    happens: a wrong gradient
+    reproduced: wrong values at 8,320 elements
+    cases:
+    - gluon.nn.Dense/large-output/square/backward-bias
+    - gluon.nn.Dense/large-output/long-last/backward-bias
+    - gluon.nn.Dense/large-output/long-first-across/backward-bias
+    - gluon.nn.Dense/large-output/tall-across/backward-bias
+    - gluon.nn.Dense/large-output/row/backward-bias
+  - case: nd.Pooling/max-global/long-last
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [error]
+    from_size: 2**32+65536
+    says: 'Check failed: dshape[i] < (2147483647) (4295032832 vs. 2147483647) : Pooling'
+    cause: pooling-dimension
+    call: 'nd.Pooling(x, pool_type=''max'', p_value=2, global_pool=True); x: float32 (1, 2, 4295032832)'
+    happens: 'Check failed: dshape[i] < (2147483647) (4295032832 vs. 2147483647) : Pooling does not support large dimensions (>= 2^31).'
+    reproduced: an error at 2^32 + 65,536 elements
+  - case: nd.col2im/long-last
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [crash]
+    from_size: 2**32+65536
+    cause: im2col
+    call: 'nd.col2im(x, output_size=(2, 2147516416), kernel=(2, 2), stride=(2, 2)); x: float32 (1, 4, 1073758208)'
+    happens: a segmentation fault
+    reproduced: 'not shown: it needs 32 GiB of ordinary memory'
+  - dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: any_size
+    says: a wrong gradient
+    cause: selu-gradient
+    call: 'nd.LeakyReLU(x, act_type=''selu''); x: float32 (8320,); then the gradient of x'
+    happens: a wrong gradient
+    reproduced: wrong values at 8,320 elements
+    cases:
+    - nd.LeakyReLU/selu/vector/backward
+    - nd.LeakyReLU/selu/vector/native/backward
+  - case: nd.LeakyReLU/rrelu/vector/backward
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [crash]
+    from_size: any_size
+    cause: rrelu-inputs
+    call: 'nd.LeakyReLU(x, act_type=''rrelu'', lower_bound=0.25, upper_bound=0.25); x: float32 (8320,); then the gradient of x'
+    happens: a segmentation fault
+    reproduced: a crash at 8,320 elements
+  - case: nd.L2Normalization/inline-three-four-five
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**31+65536
+    says: 'failed: assert numpy.allclose(unit[at], view(x)[0, at] / numpy.hypot(3, 4)),'
+    cause: l2-loop
+    call: L2Normalization sees both ends of one long row
+    happens: 'failed: assert numpy.allclose(unit[at], view(x)[0, at] / numpy.hypot(3, 4)), unit[[0, -1]] ([1.0000000e+00 3.3961514e+38])'
+    reproduced: a wrong value at 2^31 + 65,536 elements
+  - dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    wrong_from: {2**32+65536: 0}
+    cause: l2-loop
+    call: 'nd.L2Normalization(x, eps=0.25); x: float32 (2, 2147516416)'
+    happens: 'wrong value at 0: got 3.396151e+38, expected 0.3542459'
+    cases:
+      nd.L2Normalization/long-last: {from_size: 2**32+65536, reproduced: 'not shown: it needs 32 GiB of ordinary memory'}
+      nd.L2Normalization/row: {from_size: 2**31+65536, reproduced: 'a wrong value at 2^31 + 65,536 elements'}
+  - case: nd.LayerNorm/square/backward-beta
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 1114112
+    says: a wrong gradient
+    cause: beta-alone
+    call: 'nd.LayerNorm(x, gamma=gamma, beta=beta, axis=1, eps=0.25); x: float32 (1056, 1060); gamma: float32 (1060,); beta: float32 (1060,); then the gradient of beta'
+    happens: a wrong gradient
+    reproduced: wrong values at 1,114,112 elements
+  - case: nd.linalg.extractdiag/vector
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value, crash]
+    from_size: 2**31+65536
+    wrong_from: {2**31+65536: 268435456}
+    cause: diagonal-offset
+    call: 'nd.linalg.extractdiag(x); x: float32 (33555456, 8, 8)'
+    happens: 'wrong value at 268,435,456: got 0.703125, expected -0.4296875'
+    reproduced: a crash at 2^31 + 65,536 elements
+  - case: nd.linalg.makediag/vector
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [crash]
+    from_size: 2**31+65536
+    cause: diagonal-offset
+    call: 'nd.linalg.makediag(x); x: float32 (33555456, 8)'
+    happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
+    reproduced: a crash at 2^31 + 65,536 elements
+  - case: nd.linalg.extracttrian/vector
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [crash]
+    from_size: 2**31+65536
+    cause: triangle-index
+    call: 'nd.linalg.extracttrian(x); x: float32 (33555456, 8, 8)'
+    happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
+    reproduced: a crash at 2^31 + 65,536 elements
+  - case: nd.linalg.maketrian/vector
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [crash]
+    from_size: 2**31+65536
+    cause: triangle-index
+    call: 'nd.linalg.maketrian(x); x: float32 (33555456, 36)'
+    happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
+    reproduced: a crash at 2^31 + 65,536 elements
+  - case: nd.linalg.sumlogdiag/vector
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value, crash]
+    from_size: 2**31+65536
+    wrong_from: {2**31+65536: 33554432}
+    cause: log-diagonal-offset
+    call: 'nd.linalg.sumlogdiag(x); x: float32 (33555456, 8, 8)'
+    happens: 'wrong value at 33,554,432: got -inf, expected 5.335044'
+    reproduced: a crash at 2^31 + 65,536 elements
+  - case: np.linalg.pinv/vector
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [crash]
+    from_size: any_size
+    cause: pinv-default
+    call: 'np.linalg.pinv(x); x: float32 (130, 8, 8)'
+    happens: a segmentation fault
+    reproduced: a crash at 8,320 elements
+  - case: nd.im2col/square
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [crash, wrong_value]
+    from_size: 2**31+65536
+    cause: im2col
+    call: 'nd.im2col(x, kernel=(2, 2), stride=(2, 2)); x: float32 (1, 1, 65536, 65540)'
+    happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
+    reproduced: a wrong value at 2^31 + 65,536 elements
+  - case: nd.BilinearSampler/vector
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**31+65536
+    wrong_from: {2**31+65536: 2147483629}
+    cause: sampler-offset
+    call: 'nd.BilinearSampler(x, y); x: float32 (29827072, 2, 6, 6); y: float32 (29827072, 2, 6, 6)'
+    happens: 'wrong value at 2,147,483,629 (2^31 - 19): got -0.3304615, expected -0.7653289'
+    reproduced: a wrong value at 2^31 + 65,536 elements, with one array as data and grid
+  - case: nd.contrib.interleaved_matmul_selfatt_valatt/vector/backward-y
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: any_size
+    says: a wrong gradient
+    cause: valatt-request
+    call: 'nd.contrib.interleaved_matmul_selfatt_valatt(x, y, heads=1); x: float32 (4, 89, 24); y: float32 (89, 4, 4); then the gradient of y'
+    happens: a wrong gradient
+    reproduced: wrong values at 8,320 elements
+  - case: nd.contrib.interleaved_matmul_encdec_qk/vector/backward-y
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: any_size
+    says: a wrong gradient
+    cause: encdec-request
+    call: 'nd.contrib.interleaved_matmul_encdec_qk(x, y, heads=1); x: float32 (4, 130, 8); y: float32 (4, 130, 16); then the gradient of y'
+    happens: a wrong gradient
+    reproduced: wrong values at 8,320 elements
+  - case: nd.contrib.sldwin_atten_score/symmetric/vector
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [crash]
+    from_size: 2**31+65536
+    cause: sliding-count
+    call: 'nd.contrib.sldwin_atten_score(x, y, z, w=1, symmetric=True); x: float32 (33555456, 8, 2, 4); y: float32 (33555456, 8, 2, 4); z: int32 (2,)'
+    happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
+    reproduced: a crash at 2^31 + 65,536 elements, with arrays shared between arguments to fit the memory
+  - case: nd.contrib.sldwin_atten_context/symmetric/vector
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**31+65536
+    wrong_from: {2**31+65536: 0}
+    cause: sliding-count
+    call: 'nd.contrib.sldwin_atten_context(x, y, z, w=1, symmetric=True); x: float32 (33555456, 8, 2, 3); y: float32 (33555456, 8, 2, 4); z: int32 (2,)'
+    happens: 'wrong value at 0: got 3.396151e+38, expected -0.526123'
+    reproduced: a wrong value at 2^31 + 65,536 elements, with most of one input never written
+  - case: nd.contrib.sldwin_atten_mask_like/symmetric/vector
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**31+65536
+    wrong_from: {2**31+65536: 0}
+    cause: sliding-mask-count
+    call: 'nd.contrib.sldwin_atten_mask_like(x, y, z, w=1, symmetric=True); x: float32 (44740608, 8, 2, 3); y: int32 (2,); z: int32 (44740608,)'
+    happens: 'wrong value at 0: got 3.396151e+38, expected 0'
+    reproduced: a wrong value at 2^31 + 65,536 elements
+  - case: nd.contrib.hawkesll/vector
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [crash]
+    from_size: 2**31+65536
+    cause: hawkes-offset
+    call: 'nd.contrib.hawkesll(x, y, z, w, x4, x5, x6, x7); x: float32 (134221824, 2); y: float32 (2,); z: float32 (2,); w: float32 (134221824, 2); x4: float32 (134221824, 16); x5: int32 (134221824, 16); x6: float32 (134221824,); x7: float32 (134221824,)'
+    happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
+    reproduced: a crash at 2^31 + 65,536 elements, with one input never written
+  - case: nd.contrib.box_iou/vector
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [error]
+    from_size: 2**31+65536
+    says: 'MXNetError: File "../include/mxnet/././tensor_blob.h", line 305'
+    cause: overlap-count
+    call: 'nd.contrib.box_iou(x, y); x: float32 (67110912, 8, 4); y: float32 (1, 4)'
+    happens: 'MXNetError: File "../include/mxnet/././tensor_blob.h", line 305 TBlob.get_with_shape: Check failed: this->shape_.Size() == static_cast<size_t>(shape.Size()) (2147549184 vs. 18446744071562133504) : new and old shape do not match total elements'
+    reproduced: an error at 2^31 + 65,536 elements
+  - case: nd.contrib.ROIAlign/vector
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value, crash]
+    from_size: 2**31+65536
+    wrong_from: {2**31+65536: 2048}
+    cause: roi-align-offset
+    call: 'nd.contrib.ROIAlign(x, y, spatial_scale=1, pooled_size=(1, 1), sample_ratio=1); x: float32 (524304, 1024, 2, 2); y: float32 (4, 5)'
+    happens: 'wrong value at 2,048: got 1, expected -0.1933594'
+    reproduced: a crash at 2^31 + 65,536 elements
+  - case: nd.contrib.PSROIPooling/vector
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [crash]
+    from_size: 2**31+65536
+    cause: psroi-offset
+    call: 'nd.contrib.PSROIPooling(x, y, output_dim=1024, spatial_scale=1, pooled_size=1); x: float32 (524304, 1024, 2, 2); y: float32 (4, 5)'
+    happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
+    reproduced: a crash at 2^31 + 65,536 elements
+  - case: nd.image.to_tensor/square
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [crash]
+    from_size: 2**31+65536
+    cause: to-tensor-offset
+    call: 'nd.image.to_tensor(x); x: float32 (46344, 15450, 3)'
+    happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
+    reproduced: a crash at 2^31 + 65,536 elements
+  - case: nd.image.normalize/square
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**31+65536
+    wrong_from: {2**31+468064: 0}
+    cause: normalize-length
+    call: 'nd.image.normalize(x, mean=0.25, std=2); x: float32 (1, 46344, 46348)'
+    happens: 'wrong value at 0: got 3.396151e+38, expected 0.2304688'
+    reproduced: a wrong value at 2^31 + 65,536 elements
+  - case: nd.image.flip_top_bottom/square
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [crash]
+    from_size: 2**31+65536
+    cause: flip-offset
+    call: 'nd.image.flip_top_bottom(x); x: float32 (46344, 15450, 3)'
+    happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
+    reproduced: a crash at 2^31 + 65,536 elements
+  - case: nd.image.random_flip_top_bottom/square
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [crash]
+    from_size: 2**31+65536
+    cause: flip-offset
+    call: 'nd.image.random_flip_top_bottom(x, p=10); x: float32 (46344, 15450, 3)'
+    happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
+    reproduced: a crash at 2^31 + 65,536 elements
+  - case: nd.image.random_brightness/square
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**31+65536
+    wrong_from: {2**31+560752: 0}
+    cause: brightness-length
+    call: 'nd.image.random_brightness(x, min_factor=1.5, max_factor=1.5); x: float32 (46344, 15450, 3)'
+    happens: 'wrong value at 0: got 3.396151e+38, expected 1.066406'
+    reproduced: a wrong value at 2^31 + 65,536 elements
+  - case: nd.image.random_contrast/square
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [crash]
+    from_size: 2**31+65536
+    cause: contrast-length
+    call: 'nd.image.random_contrast(x, min_factor=1.5, max_factor=1.5); x: float32 (46344, 15450, 3)'
+    happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
+    reproduced: a crash at 2^31 + 65,536 elements
+  - case: nd.image.random_color_jitter/square
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**31+65536
+    wrong_from: {2**31+560752: 0}
+    cause: brightness-length
+    call: 'nd.image.random_color_jitter(x, brightness=1e-06, contrast=0, saturation=0, hue=0); x: float32 (46344, 15450, 3)'
+    happens: 'wrong value at 0: got 3.396151e+38, expected 0.7109375'
+    reproduced: a wrong value at 2^31 + 65,536 elements
+  - case: nd.image.random_crop/vector
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [crash]
+    from_size: 2**32+65536
+    cause: resize-offset
+    call: 'nd.image.random_crop(x, xrange=(1, 1), yrange=(1, 1), width=4, height=3); x: float32 (59653234, 4, 6, 3)'
+    happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
+    reproduced: a crash at 2^32 + 65,536 elements, in uint8
+  - case: nd.image.resize/vector
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [crash]
+    from_size: 2**31+65536
+    cause: resize-offset
+    call: 'nd.image.resize(x, size=(3, 2), interp=0); x: float32 (29827072, 4, 6, 3)'
+    happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
+    reproduced: a crash at 2^31 + 65,536 elements
+  - case: nd.image.random_resized_crop/vector
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [crash]
+    from_size: 2**31+65536
+    cause: resize-offset
+    call: 'nd.image.random_resized_crop(x, width=3, height=2, area=(1, 1), ratio=(1.5, 1.5), interp=0); x: float32 (29827072, 4, 6, 3)'
+    happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
+    reproduced: a crash at 2^31 + 65,536 elements
+  - case: nd.preloaded_multi_sgd_update/vector
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**31+65536
+    wrong_from: {2**31+65536: 2147483648}
+    cause: preloaded-index
+    call: 'nd.preloaded_multi_sgd_update(x, y, z, w, out=out, num_weights=1); x: float32 (2147549184,); y: float32 (2147549184,); z: float32 (1,); w: float32 (1,); out: float32 (2147549184,)'
+    happens: 'wrong value at 2,147,483,648 (2^31 + 0): got 0.0625, expected -0.2617188'
+    reproduced: a wrong value at 2^31 + 65,536 elements, with one array as weight and gradient
+  - case: nd.preloaded_multi_mp_sgd_update/vector
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**31+65536
+    wrong_from: {2**31+65536: 2147483648}
+    cause: preloaded-index
+    call: 'nd.preloaded_multi_mp_sgd_update(x, y, z, w, x4, out=out, num_weights=1); x: float16 (2147549184,); y: float16 (2147549184,); z: float32 (2147549184,); w: float32 (1,); x4: float32 (1,); out: float16 (2147549184,)'
+    happens: 'wrong value in output 1 at 2,147,483,648 (2^31 + 0): got 0.0625, expected 1.136719'
+    reproduced: a wrong value at 2^31 + 65,536 elements, with one array as weight and gradient
+  - case: nd.preloaded_multi_sgd_mom_update/vector
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**31+65536
+    wrong_from: {2**31+65536: 2147483648}
+    cause: preloaded-index
+    call: 'nd.preloaded_multi_sgd_mom_update(x, y, z, w, x4, out=out, momentum=0.75, num_weights=1); x: float32 (2147549184,); y: float32 (2147549184,); z: float32 (2147549184,); w: float32 (1,); x4: float32 (1,); out: float32 (2147549184,)'
+    happens: 'wrong value in output 1 at 2,147,483,648 (2^31 + 0): got -4.8125, expected 0.4648438'
+    reproduced: a wrong value at 2^31 + 65,536 elements, with one array as weight and gradient
+  - case: nd.preloaded_multi_mp_sgd_mom_update/vector
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**31+65536
+    cause: preloaded-index
+    call: 'nd.preloaded_multi_mp_sgd_mom_update(x, y, z, w, x4, x5, out=out, momentum=0.75, num_weights=1); x: float16 (4295032832,); y: float16 (4295032832,); z: float32 (4295032832,); w: float32 (4295032832,); x4: float32 (1,); x5: float32 (1,); out: float16 (4295032832,)'
+    happens: 'wrong value in output 1 at 0: got 1.261719, expected 0.8515625'
+    reproduced: a wrong value at 2^31 + 65,536 elements, with arrays shared between arguments to fit the memory
+  - case: nd._internal._mp_adamw_update/vector
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [crash]
+    from_size: 2**31+65536
+    cause: adamw-index
+    call: 'nd._internal._mp_adamw_update(x, y, z, w, x4, x5, eta=1, lr=0.25, beta1=0.75, beta2=0.75, epsilon=0.125); x: float16 (4295032832,); y: float16 (4295032832,); z: float32 (4295032832,); w: float32 (4295032832,); x4: float32 (4295032832,); x5: float32 (1,)'
+    happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
+    reproduced: a crash at 2^31 + 65,536 elements, with arrays shared between arguments to fit the memory
+  - case: nd._internal._multi_adamw_update/vector
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**31+65536
+    cause: multi-adamw-index
+    call: 'nd._internal._multi_adamw_update(x, y, z, w, x4, out=out, etas=(1,), lrs=(0.25,), wds=(0,), num_weights=1, beta1=0.75, beta2=0.75, epsilon=0.125); x: float32 (4295032832,); y: float32 (4295032832,); z: float32 (4295032832,); w: float32 (4295032832,); x4: float32 (1,); out: float32 (4295032832,)'
+    happens: 'wrong value in output 1 at 0: got 0.7373259, expected 0.7109375'
+    reproduced: a wrong value at 2^31 + 65,536 elements, with arrays shared between arguments to fit the memory
+  - case: nd._internal._multi_mp_adamw_update/vector
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**31+65536
+    cause: multi-adamw-index
+    call: 'nd._internal._multi_mp_adamw_update(x, y, z, w, x4, x5, out=out, etas=(1,), lrs=(0.25,), wds=(0,), num_weights=1, beta1=0.75, beta2=0.75, epsilon=0.125); x: float16 (4295032832,); y: float16 (4295032832,); z: float32 (4295032832,); w: float32 (4295032832,); x4: float32 (4295032832,); x5: float32 (1,); out: float16 (4295032832,)'
+    happens: 'wrong value in output 1 at 0: got -0.1376953, expected -0.1640625'
+    reproduced: a wrong value at 2^31 + 65,536 elements, with arrays shared between arguments to fit the memory
+  - case: nd._internal._mp_adabelief_update/vector
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [crash]
+    from_size: 2**31+65536
+    cause: adabelief-index
+    call: 'nd._internal._mp_adabelief_update(x, y, z, w, x4, x5, eta=1, lr=0.25, beta1=0.75, beta2=0.75, epsilon=0.125); x: float16 (4295032832,); y: float16 (4295032832,); z: float32 (4295032832,); w: float32 (4295032832,); x4: float32 (4295032832,); x5: float32 (1,)'
+    happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
+    reproduced: a crash at 2^31 + 65,536 elements, with arrays shared between arguments to fit the memory
+  - case: nd._internal._multi_adabelief_update/vector
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**31+65536
+    cause: multi-adabelief-index
+    call: 'nd._internal._multi_adabelief_update(x, y, z, w, x4, out=out, etas=(1,), lrs=(0.25,), wds=(0,), num_weights=1, beta1=0.75, beta2=0.75, epsilon=0.125); x: float32 (4295032832,); y: float32 (4295032832,); z: float32 (4295032832,); w: float32 (4295032832,); x4: float32 (1,); out: float32 (4295032832,)'
+    happens: 'wrong value in output 1 at 0: got 0.7363635, expected 0.7109375'
+    reproduced: a wrong value at 2^31 + 65,536 elements, with arrays shared between arguments to fit the memory
+  - case: nd._internal._multi_mp_adabelief_update/vector
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**31+65536
+    cause: multi-adabelief-index
+    call: 'nd._internal._multi_mp_adabelief_update(x, y, z, w, x4, x5, out=out, etas=(1,), lrs=(0.25,), wds=(0,), num_weights=1, beta1=0.75, beta2=0.75, epsilon=0.125); x: float16 (4295032832,); y: float16 (4295032832,); z: float32 (4295032832,); w: float32 (4295032832,); x4: float32 (4295032832,); x5: float32 (1,); out: float16 (4295032832,)'
+    happens: 'wrong value in output 1 at 0: got -0.1386719, expected -0.1640625'
+    reproduced: a wrong value at 2^31 + 65,536 elements, with arrays shared between arguments to fit the memory
+  - case: nd.rmspropalex_update/vector
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: any_size
+    says: wrong values
+    cause: rmsprop-states
+    call: 'nd.rmspropalex_update(x, y, z, w, x4, rho=0.75, momentum=0.75, epsilon=0.125, lr=0.25); x: float32 (8320,); y: float32 (8320,); z: float32 (8320,); w: float32 (8320,); x4: float32 (8320,)'
+    happens: wrong values
+    reproduced: wrong values at 8,320 elements
+  - case: nd.contrib.quantize_v2/inline-nearest-step
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**32+65536
+    says: 'failed: assert numpy.allclose(steps[at], 127.5 * view(x)[at], atol=0.51)'
+    cause: quantize-reorder
+    call: quantize rounds each element to the nearest step
+    happens: 'failed: assert numpy.allclose(steps[at], 127.5 * view(x)[at], atol=0.51)'
+    reproduced: a wrong value at 2^32 + 65,536 elements
+  - case: nd.contrib.quantize/vector
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**32+65536
+    wrong_from: {2**32+65536: 65536}
+    cause: quantize-reorder
+    call: 'nd.contrib.quantize(x, y, z, out_type=''int8'')[0]; x: float32 (4295032832,); y: float32 (1,); z: float32 (1,)'
+    happens: 'wrong value at 65,536: got 127, expected -5'
+    reproduced: a wrong value at 2^32 + 65,536 elements, with most of the input never written
+  - case: nd.contrib.quantize_v2/vector
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**32+65536
+    wrong_from: {2**32+65536: 65536}
+    cause: quantize-reorder
+    call: 'nd.contrib.quantize_v2(x, out_type=''int8'', min_calib_range=-127.5, max_calib_range=127.5)[0]; x: float32 (4295032832,)'
+    happens: 'wrong value at 65,536: got 127, expected -5'
+    reproduced: a wrong value at 2^32 + 65,536 elements
+  - case: nd.contrib.dequantize/vector
+    dtype: int8
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**32+65536
+    wrong_from: {2**32+65536: 65536}
+    cause: quantize-reorder
+    call: 'nd.contrib.dequantize(x, y, z); x: int8 (4295032832,); y: float32 (1,); z: float32 (1,)'
+    happens: 'wrong value at 65,536: got 3.396151e+38, expected -5'
+    reproduced: a wrong value at 2^32 + 65,536 elements
+  - case: nd.contrib.requantize/vector
+    dtype: int32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**32+65536
+    wrong_from: {2**32+65536: 65536}
+    cause: quantize-reorder
+    call: 'nd.contrib.requantize(x, y, z, min_calib_range=-127.5, max_calib_range=127.5)[0]; x: int32 (4295032832,); y: float32 (1,); z: float32 (1,)'
+    happens: 'wrong value at 65,536: got 127, expected -5'
+    reproduced: a wrong value at 2^32 + 65,536 elements, with most of the input never written
+  - case: nd.contrib.quantized_reshape/square
+    dtype: int8
+    mxnet: 2.0.0b1
+    kinds: [error]
+    from_size: 2**31+65536
+    says: 'MXNetError: Check failed: dim_size >= -1 (-2147015584 vs. -1) : shape dim size'
+    cause: reshape-shape
+    call: 'nd.contrib.quantized_reshape(x, y, z, shape=(-1,))[0]; x: int8 (46344, 46348); y: float32 (1,); z: float32 (1,)'
+    happens: 'File "../include/mxnet/tuple.h", line 423 MXNetError: Check failed: dim_size >= -1 (-2147015584 vs. -1) : shape dim size must be >= -1, while received -2147015584'
+    reproduced: an error at 2^31 + 65,536 elements
+  - case: nd.contrib.intgemm_prepare_data/vector
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**32+65536
+    wrong_from: {2**32+65536: 65536}
+    cause: intgemm-index
+    call: 'nd.contrib.intgemm_prepare_data(x, y); x: float32 (4295032832,); y: float32 (1,)'
+    happens: 'wrong value at 65,536: got 127, expected -5'
+    reproduced: a wrong value at 2^32 + 65,536 elements, with most of the input never written
+  - case: nd.contrib.intgemm_prepare_weight/vector
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**32+65536
+    wrong_from: {2**32+65536: 67108864}
+    cause: intgemm-index
+    call: 'weight = nd.contrib.intgemm_prepare_weight(x, y); nd.contrib.intgemm_fully_connected(nd.ones((1, 64), dtype=''int8''), weight, num_hidden=len(x), no_bias=True, out_type=''int32''); x: float32 (67109888, 64); y: float32 (1,)'
+    happens: 'wrong value at 67,108,864: got 42, expected 90'
+    reproduced: a wrong value at 2^32 + 65,536 elements
+  - case: nd.contrib.intgemm_fully_connected/vector
+    dtype: int8
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**32+65536
+    wrong_from: {2**32+65536: 536870912}
+    cause: intgemm-index
+    call: 'nd.contrib.intgemm_fully_connected(x, y, num_hidden=8, no_bias=True, out_type=''int32''); x: int8 (67109888, 64); y: int8 (8, 64)'
+    happens: 'wrong value at 536,870,912: got 138, expected 252'
+    reproduced: a wrong value at 2^32 + 65,536 elements

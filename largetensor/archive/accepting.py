@@ -31,6 +31,13 @@ def first_words(message: str) -> str:
     return textwrap.shorten(re.sub(r'^File ".*?", line \d+ ', "", message), 80, placeholder="")
 
 
+def _in_one_line(call: str) -> str:
+    """The last line of its code, and its inputs."""
+    inputs = [line.removeprefix("# ") for line in call.splitlines() if line.startswith("# ")]
+    code = [line.strip().removeprefix("out = ") for line in call.splitlines() if not line.startswith("# ")]
+    return "; ".join([*code[-1:], *inputs])[:240]
+
+
 def entry_for(result: Result, version: str, cause: str | None = None) -> Entry:
     """It covers this failure, and the same one under another seed."""
     failure, seen = result.failure, result.evidence
@@ -45,11 +52,12 @@ def entry_for(result: Result, version: str, cause: str | None = None) -> Entry:
             entry["wrong_from"] = OneLine({as_typed(seen.elements): failure.index})
     elif failure.kind not in (Kind.CRASH, Kind.TIMEOUT):
         entry["says"] = first_words(failure.message)
-    return entry | ({"cause": cause} if cause else {}) | {"happens": failure.message[:200]}
+    told = {"cause": cause, "call": _in_one_line(seen.call or ""), "happens": failure.message[:200]}
+    return entry | {key: text for key, text in told.items() if text}
 
 
 def grouped(entries: Iterable[Entry]) -> list[Entry]:
-    """One entry for the cases of an operator that fail alike. The first of them says what happens."""
+    """One entry for the cases of an operator that fail alike. The first of them gives the call and what happens."""
     groups = defaultdict(list)
     for entry in entries:
         alike = (entry["mxnet"], entry["kinds"], entry.get("cause"), without_numbers(entry.get("says", "")))
@@ -62,7 +70,7 @@ def grouped(entries: Iterable[Entry]) -> list[Entry]:
         shared = {
             key: value
             for key, value in first.items()
-            if key in ("happens", "says") or all(other.get(key) == value for other in others)
+            if key in ("call", "happens", "says") or all(other.get(key) == value for other in others)
         }
         own = {
             entry["case"]: OneLine({key: value for key, value in entry.items() if key not in (*shared, "case")})

@@ -8,7 +8,6 @@ from largetensor.archive.known import KnownFailure, KnownFailures
 from largetensor.model.attempts import Kind
 from largetensor.model.scale import CONTROL
 from largetensor.model.shipped_files import KNOWN_FAILURES
-from largetensor.model.sizes import near_power
 from largetensor.report.exports import code_span
 
 _SILENT = {kind for kind in Kind if kind.is_silent}
@@ -19,15 +18,16 @@ Faults in MXNet {versions}: {cases} cases in {operators} operators. This page is
 [known_failures.yaml](../params/known_failures.yaml). Cases with one cause stand together, and the causes that break the
 most cases come first. Paths are in MXNet's source at the tag `2.0.0.beta1`.
 
-`largetensor-report --repro CASE` prints a script that shows a case in plain MXNet. **From** is the smallest size at
-which the case was seen to fail; it may fail below that. **Plain MXNet** says how that script ended.
+`largetensor-report --repro CASE` prints a script that shows a case in plain MXNet. Each list says how that script
+ended. A case may fail below the size that it names. *Mapped inputs* are copy-on-write mappings of one small file.
 """
 
 
-def _row(entry: KnownFailure) -> str:
-    size = "any size" if isinstance(entry.from_size, str) else near_power(entry.from_size)
-    cells = [code_span(entry.case), code_span(entry.call), code_span(entry.happens), size, entry.reproduced]
-    return "| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |"
+def _cases(entries: list[KnownFailure]) -> list[str]:
+    by_ending = defaultdict(list)
+    for entry in entries:
+        by_ending[entry.reproduced].append(code_span(entry.case))
+    return [f"- {ending.capitalize()}: {', '.join(cases)}" for ending, cases in by_ending.items()]
 
 
 def _operators(entries: list[KnownFailure]) -> list[str]:
@@ -50,12 +50,19 @@ def markdown(known: KnownFailures) -> str:
         sections[list(sections)[place]] += [
             f"### {', '.join(map(code_span, _operators(entries)))}\n",
             f"{code_span(cause.source)}: {cause.why}\n" if cause else "The cause has not been traced.\n",
-            "| Case | Call | What happens | From | Plain MXNet |\n|---|---|---|---|---|",
-            "\n".join(map(_row, entries)) + "\n",
+            f"{code_span(entries[0].call)} gives {code_span(entries[0].happens)}\n",
+            "\n".join(_cases(entries)) + "\n",
         ]
     versions = ", ".join(sorted({entry.mxnet for entry in known.failures}))
     counts = {"cases": len({entry.case for entry in known.failures}), "operators": len(_operators(known.failures))}
     parts = [line for heading, lines in sections.items() if lines for line in (f"## {heading}\n", *lines)]
+    for fault in known.processors:
+        cause = known.causes[fault.cause or ""]
+        parts += [
+            f"## On one processor: {fault.processor}\n",
+            f"{fault.happens} {cause.why}\n",
+            f"{fault.reproduced}\n",
+        ]
     return "\n".join([_OPENING.format(versions=versions, **counts), *parts])
 
 

@@ -44,12 +44,13 @@ def test_padding_with_the_minimum_is_tried_in_int64():
 @pytest.mark.parametrize("op", ["np.hanning", "np.hamming", "np.blackman"])
 def test_a_window_function_whose_tail_wraps_is_rejected(op):
     def rejects(case):
-        problem, tail = at_real_size(case.id), np.arange(2**32, DEFAULT_SIZE)
+        problem = at_real_size(case.id)
         (expected,), (dtype,) = problem.expected, problem.dtypes
+        tail = np.arange(2**32, expected.shape[0], 4096)
         return len(
             mismatches(
                 expected.at(tail - 2**32).astype(dtype), expected.at(tail), case.record.tolerance, expected.typical
             )
         )
 
-    assert any(rejects(case) for case in selection.select([op]))
+    assert rejects(selection.find(f"{op}/vector"))

@@ -32,7 +32,7 @@ def test_failures_come_first_then_what_has_no_evidence_then_the_weakest_and_olde
     left, order = [*map(selection.find, standings)], []
     for stage in schedule.stages(lambda: left, lambda case: standings[case.id], may_slice=True):
         order += [case.id for case in stage.cases]
-        left = [case for case in left if case not in stage.cases]
+        left[:] = [case for case in left if case not in stage.cases]
     assert order == list(standings)[::-1]
 
 
