@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import gc
 import signal
 import sys
 import traceback
@@ -137,6 +138,7 @@ def _accept(name: str, parameters: Parameters) -> int:
 
 
 def _status(arguments: argparse.Namespace, parameters: Parameters) -> None:
+    gc.set_threshold(100_000)  # the catalogue and the map are many objects, and no garbage
     patterns = validated(Parameters, {"only": arguments.only or arguments.status}).only
     cases = selection.available(parameters.checks)
     wanted = {case_id for pattern in patterns or ["*"] for case_id in selection.matching(pattern, cases)}
