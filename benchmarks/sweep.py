@@ -31,9 +31,6 @@ def _seconds(cases: Sequence[Case], cores: int) -> float:
 def main() -> None:
     cases, cores = schedule.in_sharing_order(random.Random(0).sample(catalogue(), _SAMPLE)), machine.cores()
     alone, together = _seconds(cases, 1), _seconds(cases, cores)
-    print(
-        f"\n{_SAMPLE} cases on slices: {alone:.1f} s in one worker, {together:.1f} s in {cores}: {alone / together:.2f} times"
-    )
-    print(
-        f"The sweep of all {len(catalogue()):,} cases, at that rate: {together / _SAMPLE * len(catalogue()) / 60:.0f} minutes"
-    )
+    print(f"\n{_SAMPLE} cases on slices: {alone:.1f} s in one worker, {together:.1f} s in {cores}")
+    print(f"The gain from several workers: {alone / together:.2f}")
+    print(f"A sweep of all {len(catalogue()):,} cases: {together / _SAMPLE * len(catalogue()) / 60:.0f} minutes")

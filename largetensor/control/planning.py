@@ -117,6 +117,14 @@ class Planner:
         small, measured = self.control(self._asked.dtype)
         return measured.op_seconds * extent(self._case, self._asked.scale) / extent(self._case, small.scale)
 
+    def quickest_confirmation(self, is_loud: bool) -> Plan | None:
+        """For a case that went wrong on slices: on windows, unless the output is small."""
+        scale, dtype = self._asked.scale, self._asked.dtype
+        plan = self._plan(scale, dtype)
+        if plan and plan.provided > BASE:
+            plan = self._plan(scale, dtype, windows=True)
+        return plan and replace(plan, setup=replace(plan.setup, on_demand=is_loud))
+
     def plans(self, most_seconds_to_double: float = math.inf) -> Iterator[Plan]:
         """From the most thorough to the least, whether or not they fit."""
         scale, (dtype, *smaller) = self._asked.scale, self._case.dtypes

@@ -24,7 +24,6 @@ from largetensor.control.planning import CONTROL_SECONDS
 from largetensor.control.process import Worker, WorkerLost
 from largetensor.control.schedule import Stage, Standing
 from largetensor.model import reasons
-from largetensor.model.attempts import Kind
 from largetensor.model.errors import BadParameters
 from largetensor.model.parameters import Parameters, shown_path
 from largetensor.model.reasons import Obstacle, Reason
@@ -150,10 +149,8 @@ class Sitting:
         header, result = self.ledger.header, self.ledger.results.get(case.id)
         evidence = self._map.sheet(header).cases.get(case.id)
         evidence = evidence if evidence and evidence.check == self.fingerprint(case).check else None
-        on_slices = result.sliced.failure if result and result.sliced else None
         is_listed = any(entry.reaches(self.parameters.scale.size) for entry in self.known.entries(case.id, header))
-        # A kernel that needs all of its shares is wrong from its first element on.
-        is_suspect = bool(on_slices and on_slices.kind is not Kind.TIMEOUT and on_slices.index != 0)
+        is_suspect = bool(result and result.suspicion)
         return Standing(
             evidence, self._map.last_verdict(case.id, header.sizes), bool(evidence) or is_listed, is_suspect
         )

@@ -17,9 +17,6 @@ from largetensor.model.results import Result
 from largetensor.model.sizes import GIB, LIMITS, limit_passed
 from largetensor.oracle.expectations import ACCUMULATED, DOUBLE
 
-#: Where a first verdict is wanted, a long axis alone gets the full size only if the call then takes no longer.
-_QUICK_SECONDS = 10
-
 
 def _need(job: Job, plans: list[Plan], budget: int) -> Reason:
     """The least memory that would do for the full size, and for the size that is fallen back to.
@@ -93,10 +90,26 @@ class _Verification:
         kept = [attempt for attempt in self._attempts if attempt.ending is not Ending.TOO_LARGE]
         return self._job.result(kept).but(obstacle=reasons.SMALL_WORKER)
 
+    def _is_judged_as_a_suspect(self) -> bool:
+        """What went wrong on slices is likely to go wrong at once in an ordinary check, which then needs little."""
+        earlier = self._job.result()
+        if not (suspicion := earlier.suspicion) or any(
+            each.ending is Ending.OUT_OF_MEMORY for each in earlier.attempts
+        ):
+            return False
+        plan = self._planner.quickest_confirmation(is_loud=not suspicion.kind.is_silent)
+        if not plan or plan.nbytes > self._worker.budget:
+            return False
+        # An error comes before the work, however long that would take.
+        return self._check(replace(plan, op_seconds=min(plan.op_seconds, self._job.patience))).is_judged
+
     def _ordinarily(self) -> Result:
         job, considered, fits_elsewhere = self._job, list[Plan](), False
         is_hasty, has_passed = job.effort is Effort.FIRST_VERDICT, self._result().has_verdict
-        for plan in self._planner.plans(min(job.patience, _QUICK_SECONDS) if is_hasty else job.patience):
+        if is_hasty and self._is_judged_as_a_suspect():
+            return self._result()
+        # A first verdict is wanted at the size that was asked for, not at twice that.
+        for plan in self._planner.plans(-1 if is_hasty else job.patience):
             if self._result().failure:  # a fallback's control has failed
                 return self._result()
             if fits_elsewhere and not (is_hasty and plan.setup.windows):
@@ -109,9 +122,7 @@ class _Verification:
                 return self._result()
             if attempt.failure and (obstacle := reasons.of_ending(attempt.ending, attempt.failure.message)):
                 return self._result(obstacle)
-            fits_elsewhere |= self._fits_elsewhere(plan, attempt) and not (
-                is_hasty and plan.setup.scale != job.scale and not plan.reduced
-            )
+            fits_elsewhere |= self._fits_elsewhere(plan, attempt)
             if attempt.ending is Ending.OUT_OF_TIME and plan.op_seconds + time.time() > job.deadline:
                 break
         if fits_elsewhere and not self._result().failure:

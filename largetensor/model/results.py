@@ -9,7 +9,7 @@ from typing import Any, Literal
 from pydantic import AwareDatetime, field_serializer, model_serializer, model_validator
 
 from largetensor.model import first_release
-from largetensor.model.attempts import Attempt, Checked, Ending, Failure, Role, Stored, Word
+from largetensor.model.attempts import Attempt, Checked, Ending, Failure, Kind, Role, Stored, Word
 from largetensor.model.evidence import Evidence, Grade, Listing
 from largetensor.model.reasons import Reason
 from largetensor.model.sizes import LIMITS
@@ -191,6 +191,12 @@ class Result(Stored):
     @property
     def sliced(self) -> Attempt | None:
         return next((attempt for attempt in self._checks if attempt.checked is Checked.SLICES), None)
+
+    @property
+    def suspicion(self) -> Failure | None:
+        """What went wrong on slices, unless they explain it: a kernel that needs all its shares is wrong from 0 on."""
+        failure = self.sliced.failure if self.sliced else None
+        return failure if failure and failure.kind is not Kind.TIMEOUT and failure.index != 0 else None
 
     @property
     def is_exhausted(self) -> bool:

@@ -71,13 +71,14 @@ class Backing:
     def is_whole(self) -> bool:
         return list(self.spans) == [(0, self.nbytes)]
 
-    def prepare(self, stock: Stock) -> None:
+    def prepare(self, stock: Stock, on_demand: bool) -> None:
         edges = [0, *(edge for span in self.spans for edge in span), self.nbytes]
         for start, stop in zip(edges[::2], edges[1::2], strict=True):
             first, last = round_up(self.address + start, PAGE), (self.address + stop) // PAGE * PAGE
             if first < last:
                 self._scratch = self._scratch or tile_for(self.period, self.nbytes)
-                self._scratch.map(first, last - first, first - self.address // PAGE * PAGE)
+                flags = memory.ON_DEMAND if on_demand else memory.EVERY_PAGE
+                self._scratch.map(first, last - first, first - self.address // PAGE * PAGE, flags)
         if self.is_whole:
             first = round_up(self.address, HUGE_PAGE)
             self._chunks = list(range(first, self.address + self.nbytes - _CHUNK + 1, _CHUNK))

@@ -16,7 +16,7 @@ STOCK = Stock()
 _DEPTH = 8
 
 
-def plant(wanted: Iterable[tuple[int, Spans]], period: int, poison: int) -> Iterator[Backing]:
+def plant(wanted: Iterable[tuple[int, Spans]], period: int, poison: int, on_demand: bool = False) -> Iterator[Backing]:
     """Leave one buffer in the pool for each size in bytes, with real pages in its spans.
 
     They come one by one, so that the caller can reclaim the first if there is no room for the second.
@@ -26,7 +26,7 @@ def plant(wanted: Iterable[tuple[int, Spans]], period: int, poison: int) -> Iter
     for nbytes, spans in wanted:
         held.append(buffer := mxnet.pooled_buffer(nbytes))
         backing = Backing(memory.address_of(buffer), nbytes, spans, period)
-        backing.prepare(STOCK)
+        backing.prepare(STOCK, on_demand)
         backing.poison(poison)
         yield backing
 

@@ -31,6 +31,8 @@ class Setup:
     windows: bool = False
     #: Whether a backward case's forward output goes to scratch.
     scratch: bool = False
+    #: Tiles are mapped as they are touched, which saves seconds where the call is likely to end at once.
+    on_demand: bool = False
 
 
 @dataclass

@@ -69,7 +69,7 @@ class Trial:
         flat = memory.array_at(region.address, (tensor.size,), tensor.dtype, owner=region)
         spans = self._spans(tensor.size, flat.itemsize, checked=True)
         backing = Backing(region.address, flat.nbytes, spans, self.problem.scale.period)
-        backing.prepare(pool.STOCK)
+        backing.prepare(pool.STOCK, self.setup.on_demand)
         self._own.append((backing, flat))
         if poisoned:
             backing.poison(self.problem.poison)
@@ -82,7 +82,8 @@ class Trial:
         if tensor.written:
             return self._real(tensor)
         self._dense += tensor.nbytes * self.setup.dense
-        self._given.append(inputs.dense(tensor) if self.setup.dense else inputs.aliased(tensor))
+        make = inputs.dense if self.setup.dense else inputs.on_demand if self.setup.on_demand else inputs.aliased
+        self._given.append(make(tensor))
         return self._given[-1].array
 
     def _stock_pool(self) -> None:
@@ -91,7 +92,7 @@ class Trial:
             for expected, itemsize in zip(self.problem.forward, self.setup.itemsizes, strict=False)
             if (size := math.prod(expected.shape)) and itemsize
         ]
-        self._pooled.extend(pool.plant(wanted, self.problem.scale.period, self.problem.poison))
+        self._pooled.extend(pool.plant(wanted, self.problem.scale.period, self.problem.poison, self.setup.on_demand))
 
     def call(self) -> None:
         """Raises whatever MXNet raises."""
