@@ -8,8 +8,7 @@ from collections import Counter, defaultdict
 
 from largetensor.catalog import selection
 from mutation import running
-from mutation.fates import Fate
-from mutation.reasons import reason_for
+from mutation.reasons import is_survivor, reason_for
 
 
 def main() -> int:
@@ -20,8 +19,7 @@ def main() -> int:
     planted, unmutated = running.run(selection.select(arguments.patterns), arguments.seed)
     outcomes, unexplained = Counter[str](), defaultdict(list)
     for each in planted:
-        is_survivor = each.fate in (Fate.SURVIVED, Fate.SURVIVED_SLICES)
-        reason = reason_for(each) if is_survivor else each.fate.value
+        reason = reason_for(each) if is_survivor(each) else each.fate.value
         outcomes[reason or "UNEXPLAINED"] += 1
         if not reason:
             unexplained[f"{each.case} in {each.dtype}"].append(f"{each.kind} ({each.target}) {each.fate.value}")
@@ -31,10 +29,10 @@ def main() -> int:
     print(
         f"\n{len(planted):,} mutants in {len({case for case, _ in tried}):,} cases, {len(tried):,} with their dtypes."
     )
-    print(f"{len(unmutated):,} more fail with no mutant in them.\n")
+    print(f"{len(unmutated):,} more fail, or are not supported, with no mutant in them.\n")
     for outcome, count in outcomes.most_common():
         print(f"{count:>9,}  {outcome}")
-    return 1 if unexplained else 0
+    return 1 if unexplained or not planted else 0
 
 
 if __name__ == "__main__":

@@ -10,6 +10,8 @@ class Fate(Enum):
     REJECTED = "rejected"
     #: Not one bit of the answer differs, nor does it when quite other values are put in the same place.
     HARMLESS = "the answer does not depend on it"
+    #: The smallest size has 23 values to draw from, so two terms of a sum can happen to balance.
+    BY_CHANCE = "the same answer by chance of the values: rejected with the next seed"
     SURVIVED = "survived"
     #: A complete check rejects it, and the windows of slices do not.
     SURVIVED_SLICES = "survived on slices"
@@ -25,3 +27,5 @@ class Planted:
     fate: Fate
     #: Whether the answer is the same, bit for bit.
     is_same: bool = False
+    #: Whether the case's answer is random.
+    is_drawn: bool = False

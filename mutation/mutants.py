@@ -8,7 +8,9 @@ from dataclasses import dataclass
 import ml_dtypes
 import numpy as np
 
+from largetensor.oracle.chance import Drawn, DrawnInTurn
 from largetensor.oracle.dtypes import is_float
+from largetensor.oracle.expectations import Equals, Expectation
 from largetensor.oracle.scan import poison_of
 
 
@@ -56,22 +58,24 @@ def _write_wraps(limit: int, poison: int) -> Callable[[np.ndarray], None]:
     return plant
 
 
-def _one_wrong(place: int, tolerance: float, is_drawn: bool) -> Callable[[np.ndarray], None]:
+def _one_wrong(place: int, tolerance: float, expected: Expectation) -> Callable[[np.ndarray], None]:
     """By three times what is allowed. A draw can only be wrong by being impossible."""
 
     def plant(output: np.ndarray) -> None:
         flat = output.reshape(-1)
-        if is_drawn:
-            flat[place] = np.nan if is_float(flat.dtype) else -100
+        if isinstance(expected, Drawn | DrawnInTurn):
+            numbers = flat.view(np.int8) if flat.dtype.kind == "b" else flat
+            numbers[place] = np.nan if is_float(flat.dtype) else -100
         elif not is_float(flat.dtype):
             flat[place] = not flat[place] if flat.dtype.kind == "b" else flat[place] ^ 1
         elif not np.isfinite(flat[place]):
             flat[place] = 0
         else:
-            ordinary = float(np.median(np.abs(np.nan_to_num(flat.astype(float), neginf=0))))
-            step = max(3 * tolerance, 16 * float(ml_dtypes.finfo(flat.dtype).eps)) * (
-                abs(float(flat[place])) + ordinary
-            )
+            values = expected.values.core if isinstance(expected, Equals) else flat.astype(float)
+            right = expected.at(np.array([place]))
+            magnitude = np.median(np.abs(np.nan_to_num(values, neginf=0))) + abs(float(flat[place]))
+            magnitude += 0 if right is None else abs(right[0])
+            step = max(3 * tolerance, 16 * float(ml_dtypes.finfo(flat.dtype).eps)) * magnitude
             flat[place] += step or 1
 
     return plant
@@ -91,7 +95,7 @@ def miswritings(
     limits: tuple[int, int],
     poison: int,
     tolerance: float,
-    is_drawn: bool,
+    expected: Expectation,
     random: np.random.Generator,
 ) -> Iterator[tuple[str, Callable[[np.ndarray], None]]]:
     """Of one output."""
@@ -101,6 +105,6 @@ def miswritings(
         if output.size > limit:
             yield f"a write wraps at the {name} limit", _write_wraps(limit, poison)
     yield "the tail is never written", lambda array: array.reshape(-1)[-1:].view(np.uint8).fill(poison)
-    yield "one element is wrong", _one_wrong(int(random.integers(output.size)), tolerance, is_drawn)
+    yield "one element is wrong", _one_wrong(int(random.integers(output.size)), tolerance, expected)
     if output.size > 1:
         yield "two rows are swapped", _swap_rows

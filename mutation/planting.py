@@ -12,7 +12,6 @@ from largetensor.cases.problem import Problem
 from largetensor.cases.records import Case
 from largetensor.cases.tensors import Tensor
 from largetensor.model.scale import TINY, Scale
-from largetensor.oracle.chance import Drawn, DrawnInTurn
 from largetensor.oracle.dtypes import is_float, tolerance_in
 from largetensor.oracle.expectations import Scope
 from largetensor.worker import inputs, shares
@@ -22,6 +21,7 @@ from largetensor.worker.requests import Setup
 from largetensor.worker.trial import Trial
 from mutation.fates import Fate, Planted
 from mutation.mutants import Misreading, misreadings, miswritings
+from mutation.reasons import unexplained
 
 #: Slices look at the ends and the limits, and make no claim about these.
 _ANYWHERE = ("one element is wrong", "two rows are swapped", "a block of the input is skipped")
@@ -60,7 +60,10 @@ class _Mutated(Trial):
             self.on_slices = None
 
     def answer(self) -> list[bytes]:
-        return [output.tobytes() for output in self.outputs]
+        """A zero's sign is no part of it."""
+        return [
+            (output + output.dtype.type(0) if is_float(output.dtype) else output).tobytes() for output in self.outputs
+        ]
 
 
 def _tensors(problem: Problem) -> dict[str, Tensor]:
@@ -82,7 +85,8 @@ class _Experiment:
         self._right: list[bytes] = []
 
     def _planted(self, kind: str, target: object, fate: Fate, is_same: bool = False) -> Planted:
-        return Planted(self.problem.case.id, self.problem.dtype, kind, str(target), fate, is_same)
+        is_drawn = any(expected.statistical for expected in self.problem.expected)
+        return Planted(self.problem.case.id, self.problem.dtype, kind, str(target), fate, is_same, is_drawn)
 
     def _misread(self, tensor: Tensor, misreading: Misreading) -> tuple[Fate, bool]:
         with _Mutated(self._first, tensor, misreading) as trial:
@@ -111,9 +115,8 @@ class _Experiment:
         problem, right = self.problem, list(trial.outputs)
         for number, (output, expected) in enumerate(zip(right, problem.expected, strict=True)):
             tolerance = tolerance_in(output.dtype, problem.case.record.tolerance)
-            is_drawn = isinstance(expected, Drawn | DrawnInTurn)
             for kind, plant in miswritings(
-                output, problem.scale.limits, problem.poison, tolerance, is_drawn, self._random
+                output, problem.scale.limits, problem.poison, tolerance, expected, self._random
             ):
                 plant(wrong := output.copy())
                 trial.outputs = [*right[:number], wrong, *right[number + 1 :]]
@@ -152,6 +155,14 @@ class _Experiment:
 def against_every_mutant(case: Case, dtype: str, seed: int) -> list[Planted]:
     """Empty if the case fails, or is not supported, with no mutant in it."""
     try:
-        return list(_Experiment(case, dtype, seed).run())
+        planted = list(_Experiment(case, dtype, seed).run())
     except Unanswered:
         return []
+    if not (left := unexplained(planted)):
+        return planted
+    again = _Experiment(case, dtype, seed + 1).run()
+    rejected = {(each.kind, each.target) for each in again if each.fate is Fate.REJECTED}
+    return [
+        replace(each, fate=Fate.BY_CHANCE) if each in left and (each.kind, each.target) in rejected else each
+        for each in planted
+    ]

@@ -2,8 +2,36 @@
 
 from __future__ import annotations
 
-from mutation.fates import Planted
+from collections.abc import Iterable
+from functools import cache
+
+from largetensor.catalog import catalogue
+from mutation.fates import Fate, Planted
+
+SKIPPED, SWAPPED = "a block of the input is skipped", "two rows are swapped"
 
 
-def reason_for(each: Planted) -> str | None:
+@cache
+def _have_a_case_in_which_every_element_counts() -> set[str]:
+    return {case.op for case in catalogue() if case.record.mode.endswith(("every", "exact"))}
+
+
+def reason_for(survivor: Planted) -> str | None:
+    if survivor.is_drawn and survivor.kind == SWAPPED:
+        return "random draws in another order are as right"
+    if survivor.is_drawn and survivor.kind == SKIPPED:
+        return "nine draws with other parameters are still possible draws"
+    if survivor.kind == SKIPPED and survivor.is_same:
+        return "the skipped block holds zeros, or nothing that decides the answer, which is the same bit for bit"
+    if survivor.kind == SKIPPED and survivor.case.partition("/")[0] in _have_a_case_in_which_every_element_counts():
+        is_such_a_case = any(mode in survivor.case for mode in ("every/", "exact/"))
+        return None if is_such_a_case else "needles outweigh the skipped block; the operator's mode `every` counts it"
     return None
+
+
+def is_survivor(each: Planted) -> bool:
+    return each.fate in (Fate.SURVIVED, Fate.SURVIVED_SLICES)
+
+
+def unexplained(planted: Iterable[Planted]) -> list[Planted]:
+    return [each for each in planted if is_survivor(each) and not reason_for(each)]

@@ -83,9 +83,11 @@ def far_label(s: Setting) -> Arguments:
 
 def rarely_wrong(s: Setting) -> Arguments:
     """Every row is sure of its label but those past the limits, so the loss is theirs and sums exactly."""
-    doubts = {position - position % 2: 41 + rank for rank, position in enumerate(s.anchors(s.size))}
-    x = replace(s.listed([0, 40], s.shape, s.dtype), needles=doubts, constant=False)
-    return args(x, s.listed([1], s.others, s.dtype))
+    labels = s.indices((0, 1), s.others, s.dtype)
+    rows = [position // 2 for position in s.anchors(s.size)]
+    doubts = {2 * row + 1 - int(labels.pattern[row % len(labels.pattern)]): 41 + at for at, row in enumerate(rows)}
+    sure = 40 * np.stack([1 - labels.pattern, labels.pattern], 1).ravel()
+    return args(replace(s.listed(sure.tolist(), s.shape, s.dtype), needles=doubts, constant=False), labels)
 
 
 def cross_entropy(x: Array, label: Array) -> Array:

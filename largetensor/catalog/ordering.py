@@ -58,7 +58,7 @@ OPERATORS = [
     reduces("nd.topk", lambda x, axis: np.max(x, axis, keepdims=True), k=1, ret_typ="value")
         .on("long-last", "long-first", *UNTIED_ROWS),
     gives("nd.topk", lambda x, axis, k: [largest(x, axis, k), where_largest(x, axis, k)], top(3), ret_typ="both")
-        .on(*LONG_AXIS).returning(None, "int64"),
+        .on(*LONG_AXIS, "long-first-across").returning(None, "int64"),
     finds("nd.topk", lambda x, axis: x == np.max(x, axis, keepdims=True), k=1, ret_typ="mask")
         .on("long-last", "long-first", *UNTIED_ROWS),
     gives("nd.argmax_channel", lambda x: np.argmax(x, 1), lambda s: args(s.tensor(LOUD))).on(*LAST_AXIS),

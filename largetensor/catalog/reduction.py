@@ -93,7 +93,8 @@ OPERATORS = [
     *(in_np(record).returning("int64") for record in POSITIONS),
     *(NANSUM, NANPROD, AVERAGE, *SPREADS),
     *(evenly(record) for record in (SUM, MEAN, in_np(SUM), NANSUM, AVERAGE)),
-    evenly(reduces("np.mean", np.mean, dtype="float64").named("")),  # left to itself, it answers in float32
+    # Left to itself, this one answers in float32.
+    evenly(reduces("np.mean", lambda x, axis: np.mean(x, axis), dtype="float64").named("")).otherwise_in(),
     *(evenly(record) for record in (NORM, NORM.spelt("np.linalg.norm"), L1, *SPREADS)),
     *(exactly(record) for record in SUMS),
     *(exactly(over_all(record)) for record in (SUM, MEAN, in_np(SUM), in_np(MEAN))),

@@ -148,7 +148,8 @@ def main() -> int:
     parser.add_argument("--known-failures", type=Path, default=shipped_files.KNOWN_FAILURES)
     parser.add_argument("--memory", type=parse_bytes)
     arguments = parser.parse_args()
-    results, known = RunFolder(arguments.run).read(), KnownFailures.read(arguments.known_failures)
+    results, file = RunFolder(arguments.run).read(), arguments.known_failures
+    known = KnownFailures.read(file) if file.exists() else KnownFailures()
     asked = Parameters(**{key: results.run.parameters[key] for key in IDENTITY})
     wanted = {case.id: case for case in selection.select(arguments.patterns)}
     new = [
@@ -172,7 +173,7 @@ def main() -> int:
                     entries.append(entry | {"from_size": as_typed(min(size, seen))} if is_sized else entry)
     finally:  # an interrupt keeps what has been confirmed
         worker.stop()
-        accepting.rewrite(arguments.known_failures, entries)
+        accepting.rewrite(file, entries)
     return 0 if len(entries) == len(new) else 1
 
 

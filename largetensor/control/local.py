@@ -21,9 +21,9 @@ _SMALL = 3 * GIB // 2
 
 
 def shares_of(budget: int, cores: int, size: int) -> list[int]:
-    """Each worker's budget, largest first. As many as possible hold a whole float32 output, and the rest are small."""
-    whole = max(_SMALL, BASE + 4 * size + GIB // 2)
-    large = max(1, min(cores, budget // whole))
+    """Each worker's budget, largest first. As many hold a whole float32 output as leaves every core a small one."""
+    whole = max(_SMALL + 1, BASE + 4 * size + GIB // 2)
+    large = max(1, min(cores, (budget - cores * _SMALL) // (whole - _SMALL)))
     spare = budget - large * whole if budget >= whole else budget // 2
     small = min(cores - large, spare // _SMALL)
     return [(budget - small * _SMALL) // large] * large + [_SMALL] * small

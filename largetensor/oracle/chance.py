@@ -107,7 +107,8 @@ class Drawn(Expectation):
     statistical = True
 
     def check(self, flat: np.ndarray, scope: Scope) -> Wrong | None:
-        return _judged(flat, scope, [_Law(self.distribution)], np.zeros(1, np.int8))
+        numbers = flat.view(np.uint8) if flat.dtype.kind == "b" else flat  # NumPy would read poison as True
+        return _judged(numbers, scope, [_Law(self.distribution)], np.zeros(1, np.int8))
 
 
 @dataclass(frozen=True)

@@ -43,5 +43,5 @@ def test_the_workers_together_stay_within_the_cores_and_the_budget(budget, cores
 
 
 def test_a_large_host_uses_every_core_and_a_sweep_uses_two():
-    assert len(shares_of(64 * GIB, 16, DEFAULT_SIZE)) >= 12
+    assert len(shares_of(64 * GIB, 16, DEFAULT_SIZE)) == 16
     assert len(shares_of(4 * GIB, 2, DEFAULT_SIZE)) == 2

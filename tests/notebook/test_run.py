@@ -62,11 +62,17 @@ def test_a_corrected_or_renamed_check_takes_its_failure_with_it(run):
 
     @run.check("nd.arccosh", "it exists")
     def renamed(size):
+        assert not size
+
+    assert [case.id for case in run.results] == ["nd.arccosh/inline-renamed"]
+
+
+def test_what_a_check_prints_is_shown(run, capsys):
+    @run.check("nd.sin", "it talks")
+    def mine(size):
         print("at", size)
 
-    assert [(case.id, case.status, case.evidence.printed) for case in run.results] == [
-        ("nd.arccosh/inline-renamed", "pass", "at 20000\n")
-    ]
+    assert "at 20000" in capsys.readouterr().out
 
 
 def test_a_mistake_in_a_record_is_named_and_leaves_nothing_behind(run):

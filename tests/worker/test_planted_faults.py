@@ -1,5 +1,6 @@
 """The checker and the worker, against faults planted in real MXNet calls."""
 
+import os
 import resource
 import subprocess
 import sys
@@ -114,7 +115,9 @@ def test_a_reduction_that_skips_a_thousandth_of_its_input(worker, case):
 
 
 def test_a_wrong_value_in_the_control_of_a_fallback(worker):
-    code = f"planted.put({{call}}, 5, 0) if x.dtype == 'int8' else planted.allocate({{call}}, {HIGH}, {6 * GIB})"
+    code = (
+        f"planted.put({{call}}, 5, 0) if x.dtype.__name__ == 'int8' else planted.allocate({{call}}, {HIGH}, {6 * GIB})"
+    )
     result = run_case(worker, planted_case(code, "nd.flip/square"))
     assert (result.status, result.control, result.evidence.dtype) == ("fail", "fail", "int8")
 
@@ -225,10 +228,14 @@ def own_worker():
 def test_a_case_has_the_onednn_mode_and_the_pool_that_it_relies_on_whatever_the_shell_says(own_worker, monkeypatch):
     monkeypatch.setenv("MXNET_ONEDNN_ENABLED", "0")
     monkeypatch.setenv("MXNET_USE_NAIVE_STORAGE_MANAGER", "1")
-    worker = own_worker(6 * GIB)
-    with_onednn, native = (run_case(worker, f"np.split/int8/vector{path}", 2**31 + 2**16) for path in ("", "/native"))
-    assert "memory descriptor" in with_onednn.failure.message
-    assert native.status == "pass" and native.evidence.peak_gib < 3
+    worker = own_worker()
+    # Only oneDNN leaves this gradient unwritten.
+    with_onednn, native = (
+        run_case(worker, f"nd.FullyConnected/large-output/square{path}/backward-bias") for path in ("", "/native")
+    )
+    assert (with_onednn.status, native.status) == ("fail", "pass")
+    assert run_case(worker, "nd.degrees/vector").evidence.peak_gib < 0.3
+    assert "MXNET_USE_NAIVE_STORAGE_MANAGER" not in worker.ask(Call(lambda: list(os.environ)), 60)
 
 
 def test_a_stopped_worker_leaves_no_process(own_worker):
