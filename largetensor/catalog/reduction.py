@@ -65,7 +65,9 @@ POSITIONS = [finds("nd.argmax", np.argmax), finds("nd.argmin", np.argmin, DEEP)]
 
 def decided_last(op: str, reference: Callable, usual: int) -> Record:
     def arguments(s: Setting) -> Arguments:
-        return args(replace(s.listed([usual], s.shape, s.dtype), needles={s.size - 1: 1 - usual}), axis=s.axis)
+        # A single row can be decided only once.
+        spots = [s.size - 1] if s.size == s.length else [s.scale.limits[0] + 8, s.size - 1]
+        return args(replace(s.listed([usual], s.shape, s.dtype), needles=dict.fromkeys(spots, 1 - usual)), axis=s.axis)
 
     return gives(op, reference, arguments).on(*AXES).returning("bool")
 
@@ -76,7 +78,7 @@ def multiplied_evenly(op: str) -> Record:
 
 
 def on_the_diagonal(s: Setting) -> Arguments:
-    spots = [anchor // s.length * (s.length + 1) for anchor in s.anchors(s.length**2)]
+    spots = [min(anchor // s.length + 1, s.length - 1) * (s.length + 1) for anchor in s.anchors(s.length**2)]
     return args(replace(s.tensor(ZEROS, (s.length, s.length)), needles={at: 2**rank for rank, at in enumerate(spots)}))
 
 
@@ -102,10 +104,10 @@ OPERATORS = [
     decided_last("np.any", np.max, 0),
     decided_last("np.all", np.min, 1),
     computes("np.trace", lambda x: np.sum(np.diagonal(x)), lambda s: args(s.tensor(shape=(s.length, s.length))))
-        .on("square").forward_only().otherwise_in("float64", "int64", "int32", "int8", "uint8", "bool"),
-    # A narrow float cannot add up 2^16 fractions, so there the diagonal has a needle past each limit.
-    *(computes("np.trace", lambda x: np.sum(np.diagonal(x)), on_the_diagonal).on("square").forward_only()
-      .named(dtype).typed(dtype) for dtype in ("float16", "bfloat16")),
+        .on("square").forward_only().otherwise_in(),
+    # A narrow dtype cannot add up 2^16 terms, so for the others the diagonal has a needle past each limit.
+    computes("np.trace", lambda x: np.sum(np.diagonal(x)), on_the_diagonal).named("needles").on("square")
+        .forward_only(),
     reduces("np.cumsum", np.cumsum, SIGNED),
     reduces("np.diff", np.diff, SIGNED),
     computes("np.ediff1d", lambda x: np.diff(x), whole).on(*VECTOR),

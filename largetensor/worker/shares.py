@@ -60,6 +60,9 @@ def _places(problem: Problem, grain: float) -> np.ndarray:
         limit / step / size for size, itemsize in tensors for limit in problem.scale.limits for step in (1, itemsize)
     ]
     landmarks = [place for expected in problem.expected for place in _landmarks(expected, grain)]
+    # Where one of two parts ends, in each of two rows.
+    sizes = [size for size, _ in tensors | {(head.size, 0) for head in problem.heads}]
+    landmarks += [0.25, 0.5, 0.75] if any(0.4 < size / max(sizes) < 0.6 for size in sizes) else []
     drawn = np.random.default_rng(problem.seed).random()
     return np.unique([0, 1, drawn, *landmarks, *(place for place in limits if place < 1)])
 
