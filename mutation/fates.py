@@ -12,6 +12,8 @@ class Fate(Enum):
     HARMLESS = "the answer does not depend on it"
     #: The smallest size has 23 values to draw from, so two terms of a sum can happen to balance.
     BY_CHANCE = "the same answer by chance of the values: rejected with the next seed"
+    #: At the smallest size the period is 29, and a shift by the length of a tensor can be a multiple of that.
+    SHIFTED_BY_PERIODS = "a shift by whole periods reads the same values"
     SURVIVED = "survived"
     #: A complete check rejects it, and the windows of slices do not.
     SURVIVED_SLICES = "survived on slices"

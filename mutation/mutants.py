@@ -21,6 +21,8 @@ class Misreading:
     kind: str
     where: slice
     values: np.ndarray
+    #: How far away they lie, if that is no power of two.
+    shift: int = 0
 
 
 def misreadings(flat: np.ndarray, limits: tuple[int, int]) -> Iterator[Misreading]:
@@ -40,7 +42,8 @@ def misreadings(flat: np.ndarray, limits: tuple[int, int]) -> Iterator[Misreadin
     if size > low:
         # A signed index is the true one less the upper limit, and MXNet counts a negative index from the end.
         negative = np.arange(low, min(size, high)) - high
-        yield Misreading("an index turns negative", slice(low, min(size, high)), flat[negative % size])
+        shift = int(negative[0] % size) - low
+        yield Misreading("an index turns negative", slice(low, min(size, high)), flat[negative % size], shift)
         start = size * 37 // 100
         yield Misreading(
             "a block of the input is skipped", slice(start, start + size // 1000 + 1), np.zeros(1, flat.dtype)

@@ -109,6 +109,13 @@ class _Experiment:
                 fate, is_same = self._misread(tensor, misreading)
                 if is_same and (is_all_unused() or self._is_unused(tensor, flat, misreading.where)):
                     fate = Fate.HARMLESS
+                elif (
+                    is_same
+                    and misreading.shift
+                    and len(tensor.pattern) > 1
+                    and not misreading.shift % len(tensor.pattern)
+                ):
+                    fate = Fate.SHIFTED_BY_PERIODS
                 yield self._planted(misreading.kind, name, fate, is_same)
 
     def _of_outputs(self, trial: _Mutated) -> Iterator[Planted]:

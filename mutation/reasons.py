@@ -10,6 +10,7 @@ from mutation.fates import Fate, Planted
 
 SKIPPED, SWAPPED, NEGATIVE = "a block of the input is skipped", "two rows are swapped", "an index turns negative"
 _SELECTING = {f"{space}.{name}" for space in ("nd", "np") for name in ("max", "min", "any", "all")}
+_SELECTING.add("nd.contrib.Proposal")
 
 
 @cache
@@ -24,10 +25,12 @@ def reason_for(survivor: Planted) -> str | None:
         return "nine draws with other parameters are still possible draws"
     if survivor.kind == SKIPPED and survivor.is_same:
         return "the skipped block holds zeros, or nothing that decides the answer, which is the same bit for bit"
+    if survivor.fate is Fate.SURVIVED_SLICES and survivor.case.startswith("nd.Pooling/max-3d"):
+        return "on slices alone: max pooling sends that gradient to rows between the windows"
     if survivor.is_same and survivor.case.startswith("np.fill_diagonal/"):
         return "the operator writes into zeros, and reads none of them"
     if survivor.kind == NEGATIVE and survivor.is_same and survivor.case.partition("/")[0] in _SELECTING:
-        return "the one element that decides a row lies past both limits, and is still read"
+        return "the few elements that the operator selects are not among those misread"
     if survivor.kind == SKIPPED and survivor.case.partition("/")[0] in _have_a_case_in_which_every_element_counts():
         is_such_a_case = any(mode in survivor.case for mode in ("every/", "exact/"))
         return None if is_such_a_case else "needles outweigh the skipped block; the operator's mode `every` counts it"

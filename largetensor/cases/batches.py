@@ -43,7 +43,9 @@ class Part:
         tensor = s.tensor(self.values, shape, dtype)
         if self.shaping:
             samples = np.resize(tensor.pattern, (s.scale.period, *shape[1:]))
-            tensor = replace(tensor, pattern=self.shaping(samples).astype(dtype).ravel())
+            shaped = self.shaping(samples)
+            # Cut off, the small fractions by which samples differ would all be 0.
+            tensor = replace(tensor, pattern=(np.ceil(shaped) if dtype == "uint8" else shaped).astype(dtype).ravel())
         is_shared = N not in self.shape and not self.learned
         return replace(tensor, constant=self.constant or is_shared or not is_float(tensor.dtype))
 

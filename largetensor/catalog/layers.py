@@ -9,7 +9,7 @@ from largetensor.cases.batches import N, batched, in_turn, part, weights
 from largetensor.cases.kinds import args, computes, elementwise, evenly, evenly_in_rows, rearranges
 from largetensor.cases.layouts import LAST_AXIS, MATRICES, PLANAR, VECTOR, Setting
 from largetensor.cases.records import Arguments, Record
-from largetensor.cases.tensors import LOUD, POSITIVE, TOWERING, Tensor
+from largetensor.cases.tensors import LOUD, POSITIVE, TOWERING, Between, Tensor
 from largetensor.catalog.shape import image, images
 from largetensor.oracle.chance import Dropped
 from largetensor.oracle.folded import Folded, Shape
@@ -30,8 +30,13 @@ def dot(x: Array, y: Array, transpose_a: bool = False) -> Array:
     return np.einsum("ji,jk->ik" if transpose_a else "ij,jk->ik", x, y)
 
 
+def summed(s: Setting) -> Tensor:
+    """A sum of two needs no high needle, which would drown the rest of the other operand's gradient."""
+    return s.tensor(TOWERING if s.length > 2 else Between(-1, 1, lambda length: 2))
+
+
 def contracted(s: Setting) -> Arguments:
-    return args(s.tensor(TOWERING), s.tensor(POSITIVE, (s.length, min(2, *s.others))), transpose_a=s.axis == 0)
+    return args(summed(s), s.tensor(POSITIVE, (s.length, min(2, *s.others))), transpose_a=s.axis == 0)
 
 
 def connects(op: str) -> list[Record]:
@@ -46,7 +51,7 @@ def connects(op: str) -> list[Record]:
 
     large = {
         "": lambda s: layer(s, s.tensor(TOWERING), small(s)),
-        "large-weight": lambda s: layer(s, small(s), s.tensor(TOWERING)),
+        "large-weight": lambda s: layer(s, small(s), summed(s)),
         "large-output": lambda s: layer(s, *(s.tensor(shape=(length, 2)) for length in s.shape)),
     }
     return [computes(op, affine, each).named(mode).on(*LAST_AXIS).both_paths() for mode, each in large.items()]

@@ -12,7 +12,7 @@ import numpy as np
 from largetensor.cases.kinds import args, computes, elementwise, filled, gives
 from largetensor.cases.layouts import VECTOR, Setting
 from largetensor.cases.records import Arguments, Record
-from largetensor.cases.tensors import LOUD, POSITIVE, SIGNED, UNTIED, WIDE, Between, Values, loud
+from largetensor.cases.tensors import LOUD, POSITIVE, SIGNED, SPARSE, UNTIED, WIDE, Between, Values, loud
 from largetensor.oracle.expectations import ACCUMULATED, ELEMENTWISE
 from largetensor.oracle.formulas import Array
 
@@ -200,7 +200,10 @@ OPERATORS = [
     elementwise("nd.multi_lars", lambda rate, w, g, decay: rate * w**0.5 / (g**0.5 + decay * w**0.5 + EPS),
                 *[POSITIVE] * 4, eta=1, eps=EPS).forward_only(),
     computes("nd.multi_sum_sq", lambda x: np.sum(x * x), lambda s: args(s.tensor(LOUD)), num_arrays=1)
-        .on(*VECTOR).forward_only().returning("float32"),
+        .on(*VECTOR).forward_only().returning("float32").otherwise_in(),
+    # A narrow dtype cannot hold those needles, so the other dtypes get low ones among zeros.
+    computes("nd.multi_sum_sq", lambda x: np.sum(x * x), lambda s: args(s.tensor(SPARSE)), num_arrays=1)
+        .named("needles").on(*VECTOR).forward_only().returning("float32"),
     gives("nd.reset_arrays", lambda x: filled(x.shape, 0), lambda s: args(s.x.as_written()), num_arrays=1)
         .written_as("{call}\nout = None"),
 ]  # fmt: skip

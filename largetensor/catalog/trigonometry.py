@@ -21,14 +21,14 @@ UNARY = [
     elementwise("nd.arccosh", np.arccosh, Between(2, 6)),
     elementwise("nd.arctanh", np.arctanh),
 ]
-HYPOT = elementwise("nd.broadcast_hypot", np.hypot, SIGNED, POSITIVE)
+HYPOT = elementwise("nd.broadcast_hypot", np.hypot, WIDE, POSITIVE)
 
 OPERATORS = [
     *UNARY,
     *map(in_np, UNARY),
     *binary(HYPOT),
     *binary(HYPOT.spelt("np.hypot")),
-    elementwise("nd._internal._hypot_scalar", np.hypot, SIGNED, 1.5),
+    elementwise("nd._internal._hypot_scalar", np.hypot, WIDE, 1.5),
     HYPOT.spelt("nd._internal._hypot"),
     *binary(elementwise("np.arctan2", np.arctan2, SIGNED, POSITIVE), 1.5, 1.5),
 ]

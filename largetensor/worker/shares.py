@@ -20,6 +20,8 @@ _TEAM = 4096
 #: A sampler's loop goes over this many generators. In a larger team, the shares past them would be empty.
 _GENERATORS = 1024
 _MOST_LANDMARKS = 12
+#: An output of so few elements, such as a filter's gradient, is judged whole: each of them draws on all of the input.
+_FEW = 256
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,8 @@ class Shares:
 
     def spans(self, size: int) -> Spans:
         """The windows of an output of `size` elements."""
+        if size <= _FEW:
+            return [(0, size)]
         spans: list[tuple[int, int]] = []
         for low, high in self.windows.tolist():
             start, stop = max(0, math.floor(low * size)), min(size, math.ceil(high * size))
