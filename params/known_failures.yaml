@@ -475,7 +475,7 @@ failures:
     mxnet: 2.0.0b1
     kinds: [error]
     from_size: any_size
-    says: the head gradient is overwritten
+    says: the operator wrote to one of its inputs
     cause: average-head
     call: 'np.average(x, axis=1); x: float32 (92, 96); then the gradient of x'
     happens: the head gradient is overwritten

@@ -88,8 +88,8 @@ class Record:
     has_any_rank: bool = False
     #: The other dtypes in which its arguments and its reference make sense, if not in all.
     other_dtypes: tuple[str, ...] | None = None
-    #: Its formula takes the difference of close terms, so in a narrow float only MXNet can say how that rounds.
-    cancels: bool = False
+    #: A step of its formula cancels or is floored, so in a narrow float only MXNet can say what comes out.
+    rounding_decides: bool = False
     #: The call writes its inputs to a file.
     uses_disk: bool = False
     #: The record from which it was generated, if it was, and whether it differs from that in its dtype.

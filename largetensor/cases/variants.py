@@ -49,7 +49,7 @@ def _with_low_needles(dtype: np.dtype, is_a_sum: bool, values: Values) -> Values
 
 def _as_a_batch(record: Record) -> str | None:
     """A layout in which the operator treats each row, or each element, by itself."""
-    if record.nature is Nature.ELEMENTWISE or record.cancels or isinstance(record.reference, PerSample):
+    if record.nature is Nature.ELEMENTWISE or record.rounding_decides or isinstance(record.reference, PerSample):
         return record.layouts[0]
     return _SHORT_ROWS if _SHORT_ROWS in record.layouts else None
 
@@ -57,7 +57,7 @@ def _as_a_batch(record: Record) -> str | None:
 def _narrowed(record: Record, dtype: np.dtype) -> Iterator[Record]:
     """How an operator rounds, promotes and overflows there is MXNet's choice, so where it can be, it is asked."""
     plain, layout = _with_values(record, lambda values: _held_by(dtype, values)), _as_a_batch(record)
-    if layout and not (record.nature is Nature.ELEMENTWISE and is_float(dtype) and not record.cancels):
+    if layout and not (record.nature is Nature.ELEMENTWISE and is_float(dtype) and not record.rounding_decides):
         kind = type(record.reference) if isinstance(record.reference, PerSample) else PerSample
         yield replace(plain, reference=kind(None)).on(layout)
     else:

@@ -1,5 +1,7 @@
 """Arithmetic through the dunder methods. A tensor, a number and a broadcast operand each take a kernel of their own."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from largetensor.cases.kinds import (
@@ -65,7 +67,7 @@ OPERATORS = [
     *binary(MOD.spelt("np.mod"), 1.5, 7 + 2**-10),
     *binary(POW.spelt("np.power"), 1.5, 1.5),
     *binary(elementwise("np.fmod", np.fmod, WIDE, POSITIVE), 1.5, 7 + 2**-10),
-    *binary(stepwise("np.floor_divide", np.floor_divide, WIDE, POSITIVE), 1.5, 7),
+    *binary(replace(stepwise("np.floor_divide", np.floor_divide, WIDE, POSITIVE), rounding_decides=True), 1.5, 7),
     *binary(elementwise("np.copysign", np.copysign, SIGNED, SIGNED), left=1.5),
     stepwise("np.copysign", np.copysign, SIGNED, -1.5).named("scalar"),
     *(elementwise(op, np.negative) for op in ("nd.negative", "np.negative")),

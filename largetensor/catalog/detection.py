@@ -55,7 +55,8 @@ def pools_far_images(op: str, pool: Callable, box: list[float], **options: Any) 
     def reference(images: Array, regions: Array) -> Array:
         return pool(images[regions[:, 0]], (2, 3), keepdims=True)
 
-    return computes(op, reference, arguments, spatial_scale=1, **options).named("").on("vector")
+    # A region names its image in the data's dtype, and no narrower one counts that far.
+    return computes(op, reference, arguments, spatial_scale=1, **options).named("").on("vector").otherwise_in("float64")
 
 
 def anchor_boxes(x: Array) -> Formula:

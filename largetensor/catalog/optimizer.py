@@ -191,7 +191,7 @@ OPERATORS = [
     steps("nd.rmspropalex_update", centred_rmsprop_swapped, [SIGNED, Between(2, 6), SIGNED], **CENTRED)
         .named("swapped"),
     steps("nd.ftml_update", ftml, [POSITIVE, POSITIVE, SIGNED], t=1, **ONE, **ADAM),
-    replace(steps("nd.ftrl_update", ftrl, MOMENTS, lamda1=0, **ONE), cancels=True),
+    replace(steps("nd.ftrl_update", ftrl, MOMENTS, lamda1=0, **ONE), rounding_decides=True),
     steps("nd.lamb_update_phase1", first_phase, MOMENTS, t=1, wd=0, **ADAM),
     steps("nd.mp_lamb_update_phase1", first_phase, MOMENTS, t=1, wd=0, **ADAM).returning("float32"),
     *map(second_phase, ("nd.lamb_update_phase2", "nd.mp_lamb_update_phase2")),

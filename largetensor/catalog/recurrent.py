@@ -100,7 +100,7 @@ OPERATORS = [
     batched("nd.contrib.sldwin_atten_mask_like", None, WINDOWS, DILATION,
             part(N, values=OneOf(range(1, 9)), dtype="int32"), **SLIDING).forward_only(),
     batched("nd.CTCLoss", None, part(STEPS, N, WIDTH), part(N, 2, values=OneOf(range(1, 8)), constant=True)),
-    batched("nd.contrib.hawkesll", None, part(N, 2, values=POSITIVE), part(2, values=[0.2, 0.3]),
+    batched("nd.contrib.hawkesll", None, part(N, 2, values=Between(1 / 128, 5 / 128)), part(2, values=[0.2, 0.3]),
             part(2, values=[1 / 2, 1]), part(N, 2, values=POSITIVE, constant=True),
             part(N, 16, values=POSITIVE, constant=True), part(N, 16, values=BITS, dtype="int32"),
             part(N, values=[16]), part(N, values=[80])),

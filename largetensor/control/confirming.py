@@ -107,7 +107,7 @@ class Plain:
 
 
 def _scales(case: AnyCase, result: Result, asked: Scale) -> Iterator[Scale]:
-    """The size at which it failed. Before that, for a wrong value that may show there too, one that fits more often."""
+    """The size at which it failed. A size just past 2^31 fits more often: for a wrong value it goes first."""
     seen, failure = result.evidence, result.failure
     assert failure
     half = asked.resized(LIMITS[0] + 2**16)
@@ -116,6 +116,8 @@ def _scales(case: AnyCase, result: Result, asked: Scale) -> Iterator[Scale]:
     if failure.kind is Kind.WRONG_VALUE and own.size > half.size and (failure.index or 0) < 3 * 2**30:
         yield asked if own.size > asked.size else half
     yield own
+    if failure.kind is not Kind.WRONG_VALUE and own.size > half.size:
+        yield half
 
 
 def confirm(result: Result, asked: Parameters, worker: Worker, plain: Plain) -> tuple[str, int | None]:

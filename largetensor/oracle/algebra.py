@@ -16,7 +16,8 @@ F = TypeVar("F", bound=Callable)
 Axes = int | Sequence[int] | None
 
 # A difference quotient is useless at a step, and where one operand dwarfs the other, as a needle does.
-_EXACT_SLOPES: dict[Callable, tuple[Callable, Callable]] = {
+_EXACT_SLOPES: dict[Callable, tuple[Callable, ...]] = {
+    np.where: (lambda c, a, b: 0, lambda c, a, b: c != 0, lambda c, a, b: c == 0),
     np.add: (lambda a, b: 1, lambda a, b: 1),
     np.subtract: (lambda a, b: 1, lambda a, b: -1),
     np.multiply: (lambda a, b: b, lambda a, b: a),
