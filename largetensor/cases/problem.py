@@ -163,7 +163,8 @@ class Problem:
             return [_expectation(self._evaluate(self.case.record.gradient, *heads))]
         with np.errstate(all="ignore"):
             shares = [answer.gradient(wrt, head) for answer, head in zip(self._answers, heads, strict=True)]
-        return [_expectation(reduce(add, shares))]
+        dtype = self.inputs[self.case.wrt].dtype  # a sum of whole numbers wraps round
+        return [_expectation(_stored(reduce(add, shares), dtype) if dtype.kind == "i" else reduce(add, shares))]
 
     @property
     def largest(self) -> Shape:
