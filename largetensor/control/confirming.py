@@ -8,6 +8,7 @@ from __future__ import annotations
 import argparse
 import json
 import os
+import re
 import subprocess
 import sys
 import time
@@ -19,7 +20,7 @@ from pathlib import Path
 import psutil
 
 from largetensor.archive import accepting
-from largetensor.archive.known import ANY_SIZE, KnownFailures
+from largetensor.archive.known import ANY_SIZE, KnownFailures, without_numbers
 from largetensor.archive.run_folder import RunFolder
 from largetensor.cases.inline import AnyCase
 from largetensor.catalog import selection
@@ -27,7 +28,7 @@ from largetensor.control import machine, scripts
 from largetensor.control.jobs import extent
 from largetensor.control.process import Worker, WorkerLost
 from largetensor.model import shipped_files
-from largetensor.model.attempts import Kind
+from largetensor.model.attempts import Failure, Kind
 from largetensor.model.parameters import IDENTITY, Parameters
 from largetensor.model.results import Result
 from largetensor.model.scale import CONTROL, TINY, Scale
@@ -35,7 +36,7 @@ from largetensor.model.sizes import GIB, LIMITS, as_typed, near_power, parse_byt
 from largetensor.worker import launch
 from largetensor.worker.requests import Setup, WriteScript
 
-_SECONDS = 600
+_SECONDS, _MOST_MAPPINGS = 600, 25_000
 #: How a script can end.
 QUIET, WRONG, ERROR, CRASH, NO_ROOM, LATE = "quietly", "a wrong answer", "an error", "a crash", "no room", "no end"
 #: It runs each script that it is sent, and says on a pipe how that ended.
@@ -51,6 +52,10 @@ for line in sys.stdin:
         print(json.dumps(["a wrong answer" if is_wrong else "an error", str(error)]), file=answers)
 os._exit(0)
 """
+
+
+def _mappings(process: psutil.Popen) -> int:
+    return Path(f"/proc/{process.pid}/maps").read_bytes().count(b"\n")
 
 
 class Plain:
@@ -84,7 +89,7 @@ class Plain:
             if time.monotonic() > deadline:
                 return LATE, ""
         ending, said = json.loads(self._answers.readline() or json.dumps([CRASH, ""]))
-        return NO_ROOM if "Failed to allocate" in said or "llocation failed" in said else ending, said
+        return NO_ROOM if re.search("(Failed|Unable) to allocate|Cannot allocate", said) else ending, said
 
     def run(self, script: str, native: bool) -> tuple[str, str]:
         """How it ended, and what the error said."""
@@ -94,7 +99,8 @@ class Plain:
         process.stdin.write(json.dumps(script).encode() + b"\n")
         process.stdin.flush()
         ending, said = self._ending(process)
-        if ending not in (QUIET, ERROR) or launch.real_memory(process) > GIB:
+        # After an error MXNet keeps the inputs, and a process can have only so many mappings.
+        if ending not in (QUIET, ERROR) or launch.real_memory(process) > GIB or _mappings(process) > _MOST_MAPPINGS:
             self.close()
         return ending, said
 
@@ -120,6 +126,15 @@ def _scales(case: AnyCase, result: Result, asked: Scale) -> Iterator[Scale]:
         yield half
 
 
+def _is_the_same(failure: Failure, ending: str, said: str) -> bool:
+    if failure.kind is not Kind.ERROR:
+        return ending in (WRONG, CRASH)  # an index that strays may crash one process, and only misread in another
+    if ending == WRONG:
+        return said == "it wrote to an input" and "wrote to" in failure.message
+    words = accepting.first_words(failure.message).partition("Error: ")[2]
+    return ending == ERROR and without_numbers(words) in without_numbers(launch.tidy(said))
+
+
 def confirm(result: Result, asked: Parameters, worker: Worker, plain: Plain) -> tuple[str, int | None]:
     """How plain MXNet ended, and if that confirms the failure, at what size."""
     case, failure = selection.find(result.id), result.failure
@@ -135,9 +150,7 @@ def confirm(result: Result, asked: Parameters, worker: Worker, plain: Plain) -> 
         return f"its script fails at a small size too: {launch.tidy(small[1])}", None
     for scale in _scales(case, result, asked.scale):
         ending, said = run(scale)
-        # An index that strays may crash one process, and only misread in another.
-        is_same = ending in (WRONG, CRASH) if failure.kind is not Kind.ERROR else ending in (ERROR, WRONG, CRASH)
-        if is_same:
+        if _is_the_same(failure, ending, said):
             inputs = ", on mapped inputs" if scale.size > 2 * CONTROL and case.layout else ""
             return f"{ending} at {near_power(scale.size)} elements{inputs}", scale.size
     return f"its script ends: {ending} {launch.tidy(said)}", None
