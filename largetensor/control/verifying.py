@@ -98,10 +98,10 @@ class _Verification:
         ):
             return False
         plan = self._planner.quickest_confirmation(is_loud=not suspicion.kind.is_silent)
-        if not plan or plan.nbytes > self._worker.budget:
-            return False
-        # An error comes before the work, however long that would take.
-        return self._check(replace(plan, op_seconds=min(plan.op_seconds, self._job.patience))).is_judged
+        if plan and not suspicion.kind.is_silent:  # an error comes before the work, whatever that would take
+            plan = replace(plan, workspace=0, op_seconds=min(plan.op_seconds, self._job.patience))
+        fits = plan and plan.nbytes <= self._worker.budget and plan.op_seconds <= self._job.patience
+        return bool(plan and fits and self._check(plan).is_judged)
 
     def _ordinarily(self) -> Result:
         job, considered, fits_elsewhere = self._job, list[Plan](), False

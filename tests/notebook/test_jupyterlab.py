@@ -55,9 +55,9 @@ def lab(tmp_path):
 
 def test_the_notebook_shows_its_pictures_its_failure_its_outcome_and_its_report(browser, lab, tmp_path):
     page = browser.new_page(viewport={"width": 1280, "height": 900})
-    page.set_default_timeout(180_000)
+    page.set_default_timeout(120_000)
     page.goto(lab)
-    page.locator(".jp-Notebook-ExecutionIndicator[data-status='idle']").wait_for()
+    page.get_by_text("(ipykernel) | Idle").wait_for()
     page.evaluate("void jupyterapp.commands.execute('notebook:run-all-cells')")
     path = page.locator("p:has-text('To share this run') code").inner_text()
     assert os.path.exists(path)
