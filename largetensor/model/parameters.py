@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 import unicodedata
 from pathlib import Path
@@ -50,6 +51,7 @@ def _clock(value: Any) -> Any:
 def _usable_name(name: str) -> str:
     if not name or any(unicodedata.category(each) in ("Cc", "Cs") for each in name):
         raise ValueError(f"{name!r} is not a usable name")
+    os.fsencode(name)  # or its error says that the locale has no such letter
     return name
 
 
