@@ -71,7 +71,8 @@ OPERATORS = [
     tapers("np.blackman", 0.42, 0.5, 0.08),
     gives("nd.contrib.arange_like", lambda x: Formula(x.shape, lambda i: i), whole),
     gives("nd.contrib.index_array", lambda x: Formula((*x.shape, 1), lambda i: i), whole).returning("int64"),
-    gives("np.indices", lambda shape: Formula((1, *shape), lambda i: i), lambda s: args(s.shape)).returning("int64"),
+    gives("np.indices", lambda shape: Formula((1, *shape), lambda i: i), lambda s: args(s.shape), dtype="int64")
+        .named(""),
     *(gives(op, lambda n, m: diagonal_matrix(filled((n,), 1), n, m), lambda s: args(*s.shape)).on("square")
       for op in ("nd.eye", "np.eye")),
     gives("np.identity", lambda n: diagonal_matrix(filled((n,), 1), n, n), lambda s: args(s.length)).on("square"),

@@ -110,7 +110,9 @@ OPERATORS = [
     draws("nd.random.randint", stats.randint(-3, 9), low=-3, high=9).typed("int32"),
     *samplers("nd.random.exponential", lambda scale: stats.expon(scale=scale), scale=(2, 512)),
     *samplers("nd.random.gamma", lambda alpha, beta: stats.gamma(alpha, scale=beta), alpha=(3, 200), beta=(2, 64)),
-    gives("nd.random.multinomial", lambda n, p: DrawnInTurn.of(stats.binom, n[:, None], p), coin_tosses)
+    # By keyword, as the function of this name in an older build takes other arguments.
+    gives("nd.random.multinomial", lambda n, p: DrawnInTurn.of(stats.binom, n[:, None], p),
+          lambda s: args(**dict(zip("np", coin_tosses(s).positional, strict=True))))
         .on("long-first"),
     *samplers("nd.random.generalized_negative_binomial", counts_of_failures, mu=(0.5, 256), alpha=(0.5, 1 / 256)),
     *samplers("nd.random.negative_binomial", stats.nbinom, k=(2, 200), p=(0.75, 0.125)),

@@ -42,7 +42,10 @@ CASE_FILE = "<case>"
 
 #: How MXNet spells a dtype that NumPy lacks.
 _BFLOAT16 = np.dtype([("bfloat16", np.uint16)])
-_NO_SUCH_OPTION = re.compile(r"unexpected keyword argument|Cannot find argument|valid values are|is not registered")
+_NO_SUCH_OPTION = re.compile(
+    "unexpected keyword argument|required positional argument|Cannot find argument|valid values are|is not registered"
+    "|only 1D or 2D Deconvolution|only supports uint8"
+)
 
 # DLPack's codes for the dtypes that `from_numpy` has left out. MXNet 1.x keeps the table in another module.
 getattr(mx, "dlpack", mx.nd.ndarray).DLDataType.TYPE_MAP.update({"int8": (0, 8, 1), "bfloat16": (4, 16, 1)})
@@ -309,6 +312,11 @@ def says_it_lacks(error: BaseException) -> bool:
     owner = error.obj if isinstance(error, AttributeError) else None
     home = getattr(owner, "__module__", None) or getattr(owner, "__name__", "")
     return home.partition(".")[0] == "mxnet" or bool(_NO_SUCH_OPTION.search(str(error)))
+
+
+def is_of_the_first_generation() -> bool:
+    """In 1.x many operators take other arguments, or have no gradient."""
+    return Version(mx.__version__).major < 2
 
 
 def claims_lack_of_memory(error: BaseException) -> bool:

@@ -15,6 +15,7 @@ from largetensor.cases.scripts import Script
 from largetensor.catalog import registry
 from largetensor.model.attempts import Ending, Kind
 from largetensor.model.peek import Peek
+from largetensor.model.results import OWN_FAMILY
 from largetensor.model.scale import CONTROL, TINY, Scale
 from largetensor.worker import diagnosis, graphs, memory, requests, slices
 from largetensor.worker import mxnet_adapter as mxnet
@@ -59,12 +60,15 @@ def _control_thread() -> ThreadPoolExecutor:
     return ThreadPoolExecutor(1)
 
 
-def _is_refusal_of_the_dtype(case: AnyCase, dtype: str, smallest: Outcome) -> bool:
-    """An operator need not take another dtype than its record's. If it does, it must be right in it."""
-    is_other = isinstance(case, Case) and (case.record.is_retyped or dtype != case.dtypes[0])
+def _refusal(case: AnyCase, dtype: str, smallest: Outcome) -> Ending | None:
+    """An operator need not take another dtype than its record's, nor 1.x every call. If it does, it must be right."""
     failure = smallest.failure
-    is_error = bool(failure and failure.kind is Kind.ERROR and not failure.ours and failure != diagnosis.WROTE_TO_INPUT)
-    return is_other and is_error and not smallest.out_of_memory
+    is_error = failure and failure.kind is Kind.ERROR and not failure.ours and failure != diagnosis.WROTE_TO_INPUT
+    if not (is_error and isinstance(case, Case)) or smallest.out_of_memory or smallest.excuse:
+        return smallest.excuse
+    if case.record.is_retyped or dtype != case.dtypes[0]:
+        return Ending.UNSUPPORTED
+    return Ending.LACKING if mxnet.is_of_the_first_generation() and case.family != OWN_FAMILY else None
 
 
 def control(case: AnyCase, setup: Setup) -> tuple[Setup, Outcome]:
@@ -73,8 +77,8 @@ def control(case: AnyCase, setup: Setup) -> tuple[Setup, Outcome]:
         first = check(case, small)
         if first.passed:
             small = replace(small, itemsizes=first.itemsizes)
-        elif _is_refusal_of_the_dtype(case, setup.dtype, first):
-            first.excuse = Ending.UNSUPPORTED
+        else:
+            first.excuse = _refusal(case, setup.dtype, first)
         if not first.passed or setup.scale.size < _WORTH_MEASURING:
             return small, first
         small = replace(small, scale=setup.scale.resized(CONTROL))
