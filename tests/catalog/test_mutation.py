@@ -15,7 +15,7 @@ def test_a_sample_of_the_catalogue_has_no_unexplained_survivor():
 
 
 def test_a_wrapped_read_of_a_samplers_parameters_or_of_a_mask_is_rejected():
-    patterns = ["nd.sample_*/vector", "nd.masked_log_softmax/square"]
+    patterns = ["nd.random.*/tensor-parameters/vector", "nd.masked_log_softmax/square"]
     planted, _ = running.run(cases := selection.select(patterns), seed=0)
     caught = {
         (each.case, each.target) for each in planted if "a read wraps" in each.kind and each.fate is Fate.REJECTED
