@@ -227,6 +227,74 @@ causes:
   zen4-openblas:
     source: libopenblas in the 2.0.0b1 wheel
     why: The one crash that was traced lay in the wheel's own OpenBLAS, which picks its kernels by the processor.
+  npy-shape:
+    source: src/serialization/cnpy.cc:245
+    why: Each length in a file's header is read with `std::stoi`, so a file with an axis of 2^31 or more cannot be loaded.
+  stack-dimension:
+    source: src/operator/nn/dnnl/dnnl_stack.cc:74
+    why: With oneDNN, the products of the leading and of the trailing axes are `int`.
+  concat-primitive:
+    source: src/operator/nn/dnnl/dnnl_concat.cc:42
+    why: The call goes to oneDNN whatever its size, and oneDNN cannot make a primitive for it.
+  column-stack-sum:
+    source: src/operator/numpy/np_matrix_op.cc:637
+    why: The columns of the parts are added up in `int`.
+  product-shape:
+    source: src/operator/tensor/la_op.h:166
+    why: The output's shape is a vector of `int`.
+  khatri-rao-rows:
+    source: src/operator/contrib/krprod.cc:51
+    why: The output's rows are counted in `int`.
+  last-batch:
+    source: src/operator/sequence_last-inl.h:280
+    why: The length of the batch is an `int`.
+  crop-size:
+    source: src/operator/crop-inl.h:185
+    why: The height and the width are cast to `int`.
+  instance-norm-length:
+    source: src/operator/instance_norm-inl.h:79
+    why: The batch, the channels and the product of the other axes are `int`.
+  leaky-dimension:
+    source: src/operator/leaky_relu-inl.h:131
+    why: The first two axes are read as `int`.
+  upsampling-size:
+    source: src/operator/nn/upsampling.cc:46
+    why: The output's height and width are `int`.
+  hidden-count:
+    source: src/operator/nn/fully_connected-inl.h:71
+    why: The parameter `num_hidden` is an `int`.
+  reshape-infer:
+    source: src/operator/tensor/matrix_op-inl.h:99
+    why: The input's shape is copied into a vector of `int` before the new one is worked out.
+  indices-refusal:
+    source: src/operator/numpy/np_init_op.cc:51
+    why: The operator refuses 2^31 elements or more.
+  index-coordinates:
+    source: src/operator/tensor/index_add-inl.h:151
+    why: The coordinates are cast to `int`.
+  mean-dtype:
+    source: src/api/operator/numpy/np_broadcast_reduce_op_value.cc:125
+    why: With no `dtype` given, the answer has the default dtype, not the input's.
+  bfloat16-finite:
+    source: 3rdparty/mshadow/mshadow/base.h:753
+    why: '`IsNan` and `IsInf` have no form for bfloat16, and say no for every value.'
+  opencv-dtype:
+    source: src/operator/image/resize-inl.h:140
+    why: The table of OpenCV's types has five entries, and any later dtype reads past its end. `image_io.cc:329` has the same
+      table.
+  opencv-abort:
+    source: src/operator/image/resize-inl.h:136
+    why: The dtype is refused by an exception inside a parallel loop, which ends the process.
+  float32-only:
+    source: src/operator/nn/ctc_loss-inl.h:320
+    why: The kernel takes its arrays as float32. In bfloat16, the exception that says so ends the process. `InstanceNorm`,
+      `SoftmaxActivation`, `SyncBatchNorm` and `fill_element_0index` do the same.
+  softmax-activation-axis:
+    source: src/operator/nn/softmax_activation-inl.h:111
+    why: In the mode `instance`, the forward pass works along the last axis, and the backward pass along the second.
+  im2col-rank:
+    source: src/operator/nn/im2col-inl.h:89
+    why: The image is taken to have four axes, though a kernel of three dimensions gives it five.
 processors:
   - processor: AuthenticAMD family 25 with AVX-512
     unless_set: OPENBLAS_CORETYPE
@@ -271,15 +339,32 @@ failures:
     call: np.blackman(2147549184)
     happens: 'wrong value at 389,266,321: got 0.1587599, expected 0.1587367'
     reproduced: a wrong value at 2^31 + 65,536 elements
-  - case: nd.contrib.index_array/vector
-    dtype: float32
-    mxnet: 2.0.0b1
+  - mxnet: 2.0.0b1
     kinds: [crash]
     from_size: 2**31+65536
     cause: index-array-index
     call: 'nd.contrib.index_array(x); x: float32 (2147549184,)'
     happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
-    reproduced: a crash at 2^31 + 65,536 elements, with an input that was never written
+    cases:
+      nd.contrib.index_array/vector: {dtype: float32, reproduced: 'a crash at 2^31 + 65,536 elements, with an input that was never written'}
+      nd.contrib.index_array/vector/float16: {dtype: float16, reproduced: 'a crash at 2^31 + 65,536 elements, on mapped inputs'}
+      nd.contrib.index_array/vector/float64: {dtype: float64, reproduced: 'a crash at 2^31 + 65,536 elements, on mapped inputs'}
+      nd.contrib.index_array/vector/int64: {dtype: int64, reproduced: 'a crash at 2^31 + 65,536 elements, on mapped inputs'}
+      nd.contrib.index_array/vector/int32: {dtype: int32, reproduced: 'a crash at 2^31 + 65,536 elements, on mapped inputs'}
+      nd.contrib.index_array/vector/int8: {dtype: int8, reproduced: 'a crash at 2^31 + 65,536 elements, on mapped inputs'}
+      nd.contrib.index_array/vector/uint8: {dtype: uint8, reproduced: 'a crash at 2^31 + 65,536 elements, on mapped inputs'}
+      nd.contrib.index_array/vector/bool: {dtype: bool, reproduced: 'a crash at 2^31 + 65,536 elements, on mapped inputs'}
+      nd.contrib.index_array/vector/bfloat16: {dtype: bfloat16, reproduced: 'a crash at 2^31 + 65,536 elements, on mapped inputs'}
+  - case: np.indices/vector
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [error]
+    from_size: 2**32+65536
+    says: 'ValueError: Check failed: param_dim.Size() < (2147483647) (4295032832 vs.'
+    cause: indices-refusal
+    call: np.indices((4295032832,))
+    happens: 'File "src/operator/numpy/np_init_op.cc", line 51 ValueError: Check failed: param_dim.Size() < (2147483647) (4295032832 vs. 2147483647) : np.indices does not support large input tensors (containing >= '
+    reproduced: an error at 2^32 + 65,536 elements, on mapped inputs
   - case: np.tri/long-last
     dtype: float32
     mxnet: 2.0.0b1
@@ -300,6 +385,18 @@ failures:
     call: 'nd.amp_cast(x, dtype=''float32''); x: float32 (2147549184,)'
     happens: 'MXNetError: could not construct a memory descriptor using a format tag'
     reproduced: an error at 2^31 + 65,536 elements
+  - dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [error]
+    from_size: 2**32+65536
+    says: 'MXNetError: The size of NDArray doesn''t match the requested oneDNN memory desc.'
+    cause: amp-dimension
+    call: 'nd.amp_cast(x, dtype=''float32''); x: float32 (4295032832,)'
+    happens: 'File "src/ndarray/ndarray.cc", line 886 MXNetError: The size of NDArray doesn''t match the requested oneDNN memory desc. oneDNN memory requests for 262144 bytes, but got 17180131328 bytes from NDArray'
+    reproduced: an error at 2^32 + 65,536 elements, on mapped inputs
+    cases:
+    - nd.amp_cast/float32/vector
+    - nd.amp_cast/float32/vector/backward
   - case: nd.amp_multicast/vector
     dtype: float32
     mxnet: 2.0.0b1
@@ -310,6 +407,21 @@ failures:
     call: 'nd.amp_multicast(x, num_outputs=1); x: float32 (2147549184,)'
     happens: 'MXNetError: could not construct a memory descriptor using a format tag'
     reproduced: an error at 2^31 + 65,536 elements
+  - mxnet: 2.0.0b1
+    kinds: [error]
+    from_size: 2**32+65536
+    says: 'MXNetError: The size of NDArray doesn''t match the requested oneDNN memory desc.'
+    cause: amp-dimension
+    call: 'nd.amp_multicast(x, num_outputs=1); x: float32 (4295032832,)'
+    happens: 'File "src/ndarray/ndarray.cc", line 886 MXNetError: The size of NDArray doesn''t match the requested oneDNN memory desc. oneDNN memory requests for 262144 bytes, but got 17180131328 bytes from NDArray'
+    reproduced: an error at 2^32 + 65,536 elements, on mapped inputs
+    cases:
+      nd.amp_multicast/vector: {dtype: float32}
+      nd.amp_multicast/vector/backward: {dtype: float32}
+      nd.amp_multicast/vector/int32: {dtype: int32}
+      nd.amp_multicast/vector/int8: {dtype: int8}
+      nd.amp_multicast/vector/uint8: {dtype: uint8}
+      nd.amp_multicast/vector/bfloat16: {dtype: bfloat16}
   - case: np.random.exponential/vector
     dtype: float32
     mxnet: 2.0.0b1
@@ -384,39 +496,44 @@ failures:
     mxnet: 2.0.0b1
     kinds: [wrong_value]
     from_size: any_size
-    says: a wrong gradient
     cause: fmod-gradient
     call: 'np.fmod(x, y); x: float32 (8320,); y: float32 (8320,); then the gradient of y'
     happens: a wrong gradient
-    reproduced: wrong values at 8,320 elements
     cases:
-    - np.fmod/vector/backward-y
-    - np.fmod/broadcast/square/backward-y
-    - np.fmod/broadcast/long-last/backward-y
-    - np.fmod/broadcast/long-first/backward-y
-    - np.fmod/broadcast/tall/backward-y
-    - np.fmod/broadcast/row/backward-y
-    - np.fmod/broadcast/column/backward-y
-    - np.fmod/broadcast/square-across/backward-y
-    - np.fmod/broadcast/long-last-across/backward-y
-    - np.fmod/broadcast/long-first-across/backward-y
-    - np.fmod/broadcast/tall-across/backward-y
-    - np.fmod/broadcast/vector/backward-y
-  - case: nd.contrib.quadratic/vector
-    dtype: float32
-    mxnet: 2.0.0b1
+      np.fmod/vector/backward-y: {reproduced: 'wrong values at 8,320 elements'}
+      np.fmod/broadcast/square/backward-y: {reproduced: 'wrong values at 8,320 elements'}
+      np.fmod/broadcast/long-last/backward-y: {reproduced: 'wrong values at 8,320 elements'}
+      np.fmod/broadcast/long-first/backward-y: {reproduced: 'wrong values at 8,320 elements'}
+      np.fmod/broadcast/tall/backward-y: {reproduced: 'wrong values at 8,320 elements'}
+      np.fmod/broadcast/row/backward-y: {reproduced: 'wrong values at 8,320 elements'}
+      np.fmod/broadcast/column/backward-y: {reproduced: 'wrong values at 8,320 elements'}
+      np.fmod/broadcast/square-across/backward-y: {reproduced: 'wrong values at 8,320 elements'}
+      np.fmod/broadcast/long-last-across/backward-y: {reproduced: 'wrong values at 8,320 elements'}
+      np.fmod/broadcast/long-first-across/backward-y: {reproduced: 'wrong values at 8,320 elements'}
+      np.fmod/broadcast/tall-across/backward-y: {reproduced: 'wrong values at 8,320 elements'}
+      np.fmod/broadcast/vector/backward-y: {reproduced: 'wrong values at 8,320 elements'}
+      np.fmod/broadcast/rank3-leading/backward-y: {wrong_from: {'8704': 0}, reproduced: 'a wrong answer at 8,320 elements'}
+      np.fmod/broadcast/rank4-trailing/backward-y: {wrong_from: {'9984': 0}, reproduced: 'a wrong answer at 8,320 elements'}
+  - mxnet: 2.0.0b1
     kinds: [crash]
-    from_size: 2**31+65536
     cause: quadratic-index
     call: 'nd.contrib.quadratic(x, a=1, b=2, c=3); x: float32 (2147549184,)'
     happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
-    reproduced: a crash at 2^31 + 65,536 elements
+    cases:
+      nd.contrib.quadratic/vector: {dtype: float32, from_size: 2**31+65536, reproduced: 'a crash at 2^31 + 65,536 elements'}
+      nd.contrib.quadratic/vector/backward: {dtype: float32, from_size: 2**32+65536, reproduced: 'a crash at 2^32 + 65,536 elements, on mapped inputs'}
+      nd.contrib.quadratic/vector/float16: {dtype: float16, from_size: 2**32+65536, reproduced: 'a crash at 2^32 + 65,536 elements, on mapped inputs'}
+      nd.contrib.quadratic/vector/float64: {dtype: float64, from_size: 2**31+65536, reproduced: 'a crash at 2^31 + 65,536 elements, on mapped inputs'}
+      nd.contrib.quadratic/vector/int64: {dtype: int64, from_size: 2**31+65536, reproduced: 'a crash at 2^31 + 65,536 elements, on mapped inputs'}
+      nd.contrib.quadratic/vector/int32: {dtype: int32, from_size: 2**32+65536, reproduced: 'a crash at 2^32 + 65,536 elements, on mapped inputs'}
+      nd.contrib.quadratic/vector/int8: {dtype: int8, from_size: 2**32+65536, reproduced: 'a crash at 2^32 + 65,536 elements, on mapped inputs'}
+      nd.contrib.quadratic/vector/uint8: {dtype: uint8, from_size: 2**32+65536, reproduced: 'a crash at 2^32 + 65,536 elements, on mapped inputs'}
+      nd.contrib.quadratic/vector/bfloat16: {dtype: bfloat16, from_size: 2**32+65536, reproduced: 'a crash at 2^32 + 65,536 elements, on mapped inputs'}
   - case: np.polyval/vector/backward
     dtype: float32
     mxnet: 2.0.0b1
     kinds: [wrong_value]
     from_size: any_size
-    says: a wrong gradient
     cause: polyval-request
     call: 'np.polyval(x, y); x: float32 (3,); y: float32 (8320,); then the gradient of y'
     happens: a wrong gradient
@@ -451,12 +568,71 @@ failures:
     call: 'nd.contrib.allclose(x, y); x: float32 (4295032832,); y: float32 (4295032832,)'
     happens: 'wrong value at 0: got 1, expected 0'
     reproduced: a wrong value at 2^32 + 65,536 elements, with most of the input never written
+  - case: np.isnan/vector/bfloat16
+    dtype: bfloat16
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: any_size
+    wrong_from: {'8320': 2}
+    cause: bfloat16-finite
+    call: 'np.isnan(x); x: bfloat16 (8320,)'
+    happens: 'wrong value at 2: got 0, expected 1'
+    reproduced: a wrong answer at 8,320 elements
+  - case: np.isinf/vector/bfloat16
+    dtype: bfloat16
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: any_size
+    wrong_from: {'8320': 1}
+    cause: bfloat16-finite
+    call: 'np.isinf(x); x: bfloat16 (8320,)'
+    happens: 'wrong value at 1: got 0, expected 1'
+    reproduced: a wrong answer at 8,320 elements
+  - case: np.isfinite/vector/bfloat16
+    dtype: bfloat16
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: any_size
+    wrong_from: {'8320': 1}
+    cause: bfloat16-finite
+    call: 'np.isfinite(x); x: bfloat16 (8320,)'
+    happens: 'wrong value at 1: got 1, expected 0'
+    reproduced: a wrong answer at 8,320 elements
+  - case: np.isposinf/vector/bfloat16
+    dtype: bfloat16
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: any_size
+    wrong_from: {'8320': 5}
+    cause: bfloat16-finite
+    call: 'np.isposinf(x); x: bfloat16 (8320,)'
+    happens: 'wrong value at 5: got 0, expected 1'
+    reproduced: a wrong answer at 8,320 elements
+  - case: np.isneginf/vector/bfloat16
+    dtype: bfloat16
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: any_size
+    wrong_from: {'8320': 1}
+    cause: bfloat16-finite
+    call: 'np.isneginf(x); x: bfloat16 (8320,)'
+    happens: 'wrong value at 1: got 0, expected 1'
+    reproduced: a wrong answer at 8,320 elements
+  - case: np.nan_to_num/vector/bfloat16
+    dtype: bfloat16
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: any_size
+    wrong_from: {'8320': 1}
+    cause: bfloat16-finite
+    call: 'np.nan_to_num(x, nan=3, posinf=4, neginf=5); x: bfloat16 (8320,)'
+    happens: 'wrong value at 1: got -inf, expected 5'
+    reproduced: a wrong answer at 8,320 elements
   - case: np.arctan2/reflected/vector/backward
     dtype: float32
     mxnet: 2.0.0b1
     kinds: [wrong_value]
     from_size: any_size
-    says: a wrong gradient
     cause: arctan2-reflected
     call: 'np.arctan2(1.5, x); x: float32 (8320,); then the gradient of x'
     happens: a wrong gradient
@@ -479,24 +655,34 @@ failures:
     cause: average-head
     call: 'np.average(x, axis=1); x: float32 (92, 96); then the gradient of x'
     happens: the head gradient is overwritten
-    reproduced: a failed assert at 8,320 elements
     cases:
-    - np.average/square/backward
-    - np.average/long-last/backward
-    - np.average/long-first/backward
-    - np.average/tall/backward
-    - np.average/row/backward
-    - np.average/column/backward
-    - np.average/square-across/backward
-    - np.average/long-last-across/backward
-    - np.average/long-first-across/backward
-    - np.average/tall-across/backward
-    - np.average/vector/backward
+      np.average/square/backward: {reproduced: 'a failed assert at 8,320 elements'}
+      np.average/long-last/backward: {reproduced: 'a failed assert at 8,320 elements'}
+      np.average/long-first/backward: {reproduced: 'a failed assert at 8,320 elements'}
+      np.average/tall/backward: {reproduced: 'a failed assert at 8,320 elements'}
+      np.average/row/backward: {reproduced: 'a failed assert at 8,320 elements'}
+      np.average/column/backward: {reproduced: 'a failed assert at 8,320 elements'}
+      np.average/square-across/backward: {reproduced: 'a failed assert at 8,320 elements'}
+      np.average/long-last-across/backward: {reproduced: 'a failed assert at 8,320 elements'}
+      np.average/long-first-across/backward: {reproduced: 'a failed assert at 8,320 elements'}
+      np.average/tall-across/backward: {reproduced: 'a failed assert at 8,320 elements'}
+      np.average/vector/backward: {reproduced: 'a failed assert at 8,320 elements'}
+      np.average/rank3-leading/backward: {reproduced: 'a wrong answer at 8,320 elements'}
+      np.average/rank4-trailing/backward: {reproduced: 'a wrong answer at 8,320 elements'}
+  - case: np.mean/square/float64
+    dtype: float64
+    mxnet: 2.0.0b1
+    kinds: [wrong_dtype]
+    from_size: any_size
+    says: 'wrong dtype: got float32, expected float64'
+    cause: mean-dtype
+    call: 'np.mean(x, axis=1); x: float64 (92, 96)'
+    happens: 'wrong dtype: got float32, expected float64'
+    reproduced: a wrong answer at 8,320 elements
   - dtype: float32
     mxnet: 2.0.0b1
     kinds: [wrong_value]
     from_size: any_size
-    says: a wrong gradient
     cause: repeat-gradient
     call: 'np.repeat(x, repeats=2, axis=1); x: float32 (92, 48); then the gradient of x'
     happens: a wrong gradient
@@ -522,6 +708,29 @@ failures:
     call: 'nd.tile(x, reps=(1, 2147516416)); x: float32 (2, 1)'
     happens: Invalid Parameter format for reps expect Shape(tuple) but value='(1, 2147516416)'
     reproduced: an error at 2^32 + 65,536 elements
+  - case: nd.tile/count/long-last/backward
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [error]
+    from_size: 2**32+65536
+    says: 'MXNetError: Invalid Parameter format for reps expect Shape(tuple) but value=''(1,'
+    cause: tile-count
+    call: 'nd.tile(x, reps=(1, 2147516416)); x: float32 (2, 1); then the gradient of x'
+    happens: 'MXNetError: Invalid Parameter format for reps expect Shape(tuple) but value=''(1, 2147516416)'', in operator tile(name="", reps="(1, 2147516416)")'
+    reproduced: an error at 2^32 + 65,536 elements, on mapped inputs
+  - dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [error]
+    from_size: 2**32+65536
+    says: 'MXNetError: Invalid Parameter format for reps expect Shape(tuple) but'
+    cause: tile-count
+    call: 'nd.tile(x, reps=(2147516416, 1)); x: float32 (1, 2)'
+    happens: 'MXNetError: Invalid Parameter format for reps expect Shape(tuple) but value=''(2147516416, 1)'', in operator tile(name="", reps="(2147516416, 1)")'
+    reproduced: an error at 2^32 + 65,536 elements, on mapped inputs
+    cases:
+    - nd.tile/count/long-first
+    - nd.tile/count/long-first/backward
+    - nd.tile/count/vector/backward
   - case: nd.tile/count/vector
     dtype: float32
     mxnet: 2.0.0b1
@@ -532,6 +741,21 @@ failures:
     call: 'nd.tile(x, reps=(4295032832,)); x: float32 (1,)'
     happens: Invalid Parameter format for reps expect Shape(tuple) but value='(4295032832,)'
     reproduced: an error at 2^31 + 65,536 elements
+  - dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [error]
+    from_size: 2**32+65536
+    says: 'MXNetError: Invalid Parameter format for repeats expect int but'
+    cause: repeat-count
+    call: 'nd.repeat(x, repeats=2147516416, axis=1); x: float32 (2, 1)'
+    happens: 'MXNetError: Invalid Parameter format for repeats expect int but value=''2147516416'', in operator repeat(name="", axis="1", repeats="2147516416")'
+    reproduced: an error at 2^32 + 65,536 elements, on mapped inputs
+    cases:
+    - nd.repeat/count/long-last
+    - nd.repeat/count/long-last/backward
+    - nd.repeat/count/long-first
+    - nd.repeat/count/long-first/backward
+    - nd.repeat/count/vector/backward
   - case: nd.repeat/count/vector
     dtype: float32
     mxnet: 2.0.0b1
@@ -552,8 +776,17 @@ failures:
     call: 'nd.diag(x, k=4295032830); x: float32 (2, 4295032832)'
     happens: Invalid Parameter format for k expect int but value='4295032830'
     reproduced: an error at 2^32 + 65,536 elements
-  - case: np.tile/count/long-last
+  - case: nd.diag/offset/long-first
     dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [error]
+    from_size: 2**32+65536
+    says: 'MXNetError: Invalid Parameter format for k expect int but value=''-2147516414'','
+    cause: diag-offset
+    call: 'nd.diag(x, k=-2147516414); x: float32 (2147516416, 2)'
+    happens: 'MXNetError: Invalid Parameter format for k expect int but value=''-2147516414'', in operator diag(name="", k="-2147516414")'
+    reproduced: an error at 2^32 + 65,536 elements, on mapped inputs
+  - dtype: float32
     mxnet: 2.0.0b1
     kinds: [error]
     from_size: 2**32+65536
@@ -561,7 +794,11 @@ failures:
     cause: tile-count
     call: 'np.tile(x, reps=(1, 2147516416)); x: float32 (2, 1)'
     happens: 'File "../include/mxnet/tuple.h", line 423 MXNetError: Check failed: dim_size >= -1 (-2147450880 vs. -1) : shape dim size must be >= -1, while received -2147450880'
-    reproduced: an error at 2^32 + 65,536 elements
+    cases:
+      np.tile/count/long-last: {reproduced: 'an error at 2^32 + 65,536 elements'}
+      np.tile/count/long-last/backward: {reproduced: 'an error at 2^32 + 65,536 elements, on mapped inputs'}
+      np.tile/count/long-first: {reproduced: 'an error at 2^32 + 65,536 elements, on mapped inputs'}
+      np.tile/count/long-first/backward: {reproduced: 'an error at 2^32 + 65,536 elements, on mapped inputs'}
   - case: np.repeat/count/long-last
     dtype: float32
     mxnet: 2.0.0b1
@@ -582,6 +819,30 @@ failures:
     call: 'nd.reshape(x, shape=(2147516416, 2)); x: float32 (2, 2147516416)'
     happens: Invalid Parameter format for shape expect Shape(tuple) but value='(2147516416, 2)'
     reproduced: an error at 2^32 + 65,536 elements, in int8
+  - dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [error]
+    from_size: 2**32+65536
+    says: 'MXNetError: Invalid Parameter format for shape expect Shape(tuple) but'
+    cause: reshape-shape
+    call: 'nd.reshape(x, shape=(2147516416, 2)); x: float32 (2, 2147516416); then the gradient of x'
+    happens: 'MXNetError: Invalid Parameter format for shape expect Shape(tuple) but value=''(2147516416, 2)'', in operator Reshape(name="", shape="(2147516416, 2)")'
+    reproduced: an error at 2^32 + 65,536 elements, on mapped inputs
+    cases:
+    - nd.reshape/long-last/native
+    - nd.reshape/long-last/backward
+    - nd.reshape/long-last/native/backward
+    - nd.reshape/long-first
+    - nd.reshape/long-first/native
+    - nd.reshape/long-first/backward
+    - nd.reshape/long-first/native/backward
+    - nd.reshape/row
+    - nd.reshape/row/native
+    - nd.reshape/row/backward
+    - nd.reshape/row/native/backward
+    - nd.reshape/column
+    - nd.reshape/column/native
+    - nd.reshape/column/backward
   - case: nd.reshape/merge/square
     dtype: float32
     mxnet: 2.0.0b1
@@ -592,11 +853,84 @@ failures:
     call: 'nd.reshape(x, shape=(-3,)); x: float32 (65536, 65540)'
     happens: a segmentation fault
     reproduced: an error at 2^31 + 65,536 elements
+  - case: nd.reshape/merge/square/backward
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [crash]
+    from_size: 2**32+65536
+    cause: reshape-merge
+    call: 'nd.reshape(x, shape=(-3,)); x: float32 (65536, 65540); then the gradient of x'
+    happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
+    reproduced: a crash at 2^32 + 65,536 elements, on mapped inputs
+  - dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [error]
+    from_size: 2**32+65536
+    says: 'MXNetError: Check failed: dim_size >= -1 (-2147450880 vs. -1) : shape dim size'
+    cause: reshape-merge
+    call: 'nd.reshape(x, shape=(-3,)); x: float32 (2, 2147516416)'
+    happens: 'File "../include/mxnet/tuple.h", line 423 MXNetError: Check failed: dim_size >= -1 (-2147450880 vs. -1) : shape dim size must be >= -1, while received -2147450880'
+    reproduced: an error at 2^32 + 65,536 elements, on mapped inputs
+    cases:
+    - nd.reshape/merge/long-last
+    - nd.reshape/merge/long-last/backward
+    - nd.reshape/merge/long-first
+    - nd.reshape/merge/long-first/backward
+  - dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [crash]
+    from_size: 2**32+65536
+    cause: reshape-infer
+    call: 'nd.reshape(x, shape=(-3,)); x: float32 (65536, 65540); then the gradient of x'
+    happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
+    reproduced: a crash at 2^32 + 65,536 elements, on mapped inputs
+    cases:
+    - nd.reshape/infer/square
+    - nd.reshape/infer/square/backward
+    - nd.reshape/infer/long-last
+    - nd.reshape/infer/long-last/backward
+    - nd.reshape/infer/long-first
+    - nd.reshape/infer/long-first/backward
+  - dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [error]
+    from_size: 2**32+65536
+    says: 'MXNetError: Check failed: dim_size >= -1 (-2147450880 vs. -1) : shape dim size'
+    cause: reshape-infer
+    call: 'nd.reshape(x, shape=(-3,)); x: float32 (2, 2147516416)'
+    happens: 'File "../include/mxnet/tuple.h", line 423 MXNetError: Check failed: dim_size >= -1 (-2147450880 vs. -1) : shape dim size must be >= -1, while received -2147450880'
+    reproduced: an error at 2^32 + 65,536 elements, on mapped inputs
+    cases:
+    - nd.reshape/keep/long-last
+    - nd.reshape/keep/long-last/backward
+    - nd.reshape/keep/long-first
+    - nd.reshape/keep/long-first/backward
+    - nd.reshape/rest/long-last
+    - nd.reshape/rest/long-last/backward
+    - nd.reshape/rest/long-first
+    - nd.reshape/rest/long-first/backward
+    - nd.reshape/divide/long-last
+    - nd.reshape/divide/long-last/backward
+    - nd.reshape/reverse/long-last
+    - nd.reshape/reverse/long-last/backward
+    - nd.reshape/reverse/long-first
+    - nd.reshape/reverse/long-first/backward
+  - dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [error]
+    from_size: 2**32+65536
+    says: 'MXNetError: Check failed: d1 * d2 == static_cast<IType>(d0) ||'
+    cause: reshape-infer
+    call: 'nd.reshape(x, shape=(-4, -1, 1, -2)); x: float32 (2147516416, 2)'
+    happens: 'File "src/operator/tensor/matrix_op-inl.h", line 154 MXNetError: Check failed: d1 * d2 == static_cast<IType>(d0) || static_cast<IType>(d0) == IType(-1): Split dims -1, 1 do not divide original dim -21'
+    reproduced: an error at 2^32 + 65,536 elements, on mapped inputs
+    cases:
+    - nd.reshape/divide/long-first
+    - nd.reshape/divide/long-first/backward
   - dtype: float32
     mxnet: 2.0.0b1
     kinds: [wrong_value]
     from_size: any_size
-    says: a wrong gradient
     cause: rot90-gradient
     call: 'np.rot90(x); x: float32 (2, 4160); then the gradient of x'
     happens: a wrong gradient
@@ -608,8 +942,21 @@ failures:
     - np.rot90/row/backward
     - np.rot90/column/backward
     - np.rot90/square/backward
-  - case: np.tril/long-last
-    dtype: float32
+  - dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [error]
+    from_size: 2**32+65536
+    says: 'MXNetError: Check failed: static_cast<int>(param_.h_w[1]) >= 1 (-2147450880 vs.'
+    cause: crop-size
+    call: 'nd.Crop(x, h_w=(1, 2147516416), offset=(1, 0)); x: float32 (1, 1, 2, 2147516416)'
+    happens: 'File "src/operator/./crop-inl.h", line 189 MXNetError: Check failed: static_cast<int>(param_.h_w[1]) >= 1 (-2147450880 vs. 1) : the crop width(h_w[1]) should be larger than 1'
+    reproduced: an error at 2^32 + 65,536 elements, on mapped inputs
+    cases:
+    - nd.Crop/long-last
+    - nd.Crop/long-last/backward
+    - nd.Crop/long-first
+    - nd.Crop/long-first/backward
+  - dtype: float32
     mxnet: 2.0.0b1
     kinds: [error]
     from_size: 2**32+65536
@@ -617,9 +964,10 @@ failures:
     cause: triangle-offset
     call: 'np.tril(x, k=2147516407); x: float32 (2, 2147516416)'
     happens: 'File "../include/mxnet/runtime/packed_func.h", line 423 MXNetError: Check failed: value_.v_int64 <= std: :numeric_limits<int>::max() (2147516407 vs. 2147483647) :'
-    reproduced: an error at 2^32 + 65,536 elements, in int8, with an input that was never written
-  - case: np.triu/long-last
-    dtype: float32
+    cases:
+      np.tril/long-last: {reproduced: 'an error at 2^32 + 65,536 elements, in int8, with an input that was never written'}
+      np.tril/long-last/backward: {reproduced: 'an error at 2^32 + 65,536 elements, on mapped inputs'}
+  - dtype: float32
     mxnet: 2.0.0b1
     kinds: [error]
     from_size: 2**32+65536
@@ -627,27 +975,50 @@ failures:
     cause: triangle-offset
     call: 'np.triu(x, k=2147516407); x: float32 (2, 2147516416)'
     happens: 'File "../include/mxnet/runtime/packed_func.h", line 423 MXNetError: Check failed: value_.v_int64 <= std: :numeric_limits<int>::max() (2147516407 vs. 2147483647) :'
-    reproduced: an error at 2^32 + 65,536 elements, in int8, with an input that was never written
-  - case: np.split/inline-split-long-first
-    dtype: int8
-    mxnet: 2.0.0b1
+    cases:
+      np.triu/long-last: {reproduced: 'an error at 2^32 + 65,536 elements, in int8, with an input that was never written'}
+      np.triu/long-last/backward: {reproduced: 'an error at 2^32 + 65,536 elements, on mapped inputs'}
+  - mxnet: 2.0.0b1
     kinds: [error]
     from_size: 2**32+65536
     says: 'MXNetError: could not construct a memory descriptor using strides'
     cause: split-end
     call: split halves a long first axis, and sends the gradient back
     happens: 'MXNetError: could not construct a memory descriptor using strides'
-    reproduced: an error at 2^32 + 65,536 elements
-  - case: np.vsplit/inline-vsplit-long-first
-    dtype: int8
-    mxnet: 2.0.0b1
+    cases:
+      np.split/inline-split-long-first: {dtype: int8, reproduced: 'an error at 2^32 + 65,536 elements'}
+      np.split/long-last: {dtype: float32, reproduced: 'an error at 2^32 + 65,536 elements, on mapped inputs'}
+      np.split/long-last/backward: {dtype: float32, reproduced: 'an error at 2^32 + 65,536 elements, on mapped inputs'}
+      np.split/long-first/backward: {dtype: float32, reproduced: 'an error at 2^32 + 65,536 elements, on mapped inputs'}
+      np.split/row: {dtype: float32, reproduced: 'an error at 2^32 + 65,536 elements, on mapped inputs'}
+      np.split/row/backward: {dtype: float32, reproduced: 'an error at 2^32 + 65,536 elements, on mapped inputs'}
+      np.split/column: {dtype: float32, reproduced: 'an error at 2^32 + 65,536 elements, on mapped inputs'}
+      np.split/column/backward: {dtype: float32, reproduced: 'an error at 2^32 + 65,536 elements, on mapped inputs'}
+      np.split/vector: {dtype: float32, reproduced: 'an error at 2^32 + 65,536 elements, on mapped inputs'}
+      np.split/vector/backward: {dtype: float32, reproduced: 'an error at 2^32 + 65,536 elements, on mapped inputs'}
+      np.split/int8/long-last: {dtype: int8, reproduced: 'an error at 2^32 + 65,536 elements, on mapped inputs'}
+      np.split/int8/long-first: {dtype: int8, reproduced: 'an error at 2^32 + 65,536 elements, on mapped inputs'}
+      np.split/int8/row: {dtype: int8, reproduced: 'an error at 2^32 + 65,536 elements, on mapped inputs'}
+      np.split/int8/column: {dtype: int8, reproduced: 'an error at 2^32 + 65,536 elements, on mapped inputs'}
+      np.split/at/long-last: {dtype: float32, reproduced: 'an error at 2^32 + 65,536 elements, on mapped inputs'}
+      np.split/at/long-last/backward: {dtype: float32, reproduced: 'an error at 2^32 + 65,536 elements, on mapped inputs'}
+      np.split/at/long-first: {dtype: float32, reproduced: 'an error at 2^32 + 65,536 elements, on mapped inputs'}
+      np.split/at/long-first/backward: {dtype: float32, reproduced: 'an error at 2^32 + 65,536 elements, on mapped inputs'}
+      np.split/at/vector: {dtype: float32, reproduced: 'an error at 2^32 + 65,536 elements, on mapped inputs'}
+      np.split/at/vector/backward: {dtype: float32, reproduced: 'an error at 2^32 + 65,536 elements, on mapped inputs'}
+  - mxnet: 2.0.0b1
     kinds: [error]
     from_size: 2**32+65536
     says: 'MXNetError: could not construct a memory descriptor using strides'
     cause: split-end
     call: vsplit halves a long first axis, and sends the gradient back
     happens: 'MXNetError: could not construct a memory descriptor using strides'
-    reproduced: an error at 2^32 + 65,536 elements
+    cases:
+      np.vsplit/inline-vsplit-long-first: {dtype: int8, reproduced: 'an error at 2^32 + 65,536 elements'}
+      np.vsplit/long-first: {dtype: float32, reproduced: 'an error at 2^32 + 65,536 elements, on mapped inputs'}
+      np.vsplit/long-first/backward: {dtype: float32, reproduced: 'an error at 2^32 + 65,536 elements, on mapped inputs'}
+      np.vsplit/column: {dtype: float32, reproduced: 'an error at 2^32 + 65,536 elements, on mapped inputs'}
+      np.vsplit/column/backward: {dtype: float32, reproduced: 'an error at 2^32 + 65,536 elements, on mapped inputs'}
   - mxnet: 2.0.0b1
     kinds: [error]
     says: could not construct a memory descriptor using strides
@@ -668,6 +1039,15 @@ failures:
     cases:
       np.split/tall: {}
       np.split/square-across: {wrong_from: {2**32+262144: 0}}
+  - case: np.split/int8/square-across
+    dtype: int8
+    mxnet: 2.0.0b1
+    kinds: [crash]
+    from_size: 2**32+65536
+    cause: split-offset
+    call: 'np.split(x, 2, axis=0); x: int8 (65536, 65540)'
+    happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
+    reproduced: a wrong answer at 2^32 + 65,536 elements, on mapped inputs
   - case: np.vsplit/square-across
     dtype: float32
     mxnet: 2.0.0b1
@@ -678,16 +1058,177 @@ failures:
     call: 'np.vsplit(x, 2); x: float32 (65536, 65540)'
     happens: 'wrong value in output 2 at 0: got 0.75, expected 0.5546875'
     reproduced: a wrong value at 2^31 + 65,536 elements
-  - case: np.insert/array/long-last
-    dtype: float32
+  - dtype: float32
     mxnet: 2.0.0b1
     kinds: [error]
-    from_size: 2**31+65536
+    from_size: 2**32+65536
+    says: 'MXNetError: could not construct a memory descriptor using strides'
+    cause: split-end
+    call: 'np.dsplit(x, 2); x: float32 (2, 1, 2147516416)'
+    happens: 'MXNetError: could not construct a memory descriptor using strides'
+    reproduced: an error at 2^32 + 65,536 elements, on mapped inputs
+    cases:
+    - np.dsplit/long-last
+    - np.dsplit/long-last/backward
+    - np.dsplit/row
+    - np.dsplit/row/backward
+  - dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [error]
+    from_size: 2**32+65536
+    says: 'MXNetError: could not create a primitive descriptor for a concat primitive'
+    cause: concat-primitive
+    call: 'nd.concat(x, y, dim=1); x: float32 (2, 1073758208); y: float32 (2, 1073758208)'
+    happens: 'MXNetError: could not create a primitive descriptor for a concat primitive'
+    reproduced: an error at 2^32 + 65,536 elements, on mapped inputs
+    cases:
+    - nd.concat/long-last
+    - nd.concat/long-last/backward
+    - nd.concat/long-last/backward-y
+    - nd.concat/long-first
+    - nd.concat/long-first/backward
+    - nd.concat/long-first/backward-y
+    - nd.concat/row
+    - nd.concat/row/backward
+    - nd.concat/row/backward-y
+    - nd.concat/column
+    - nd.concat/column/backward
+    - nd.concat/column/backward-y
+  - dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [error]
+    from_size: 2**32+65536
+    says: 'MXNetError: could not construct a memory descriptor using a format tag'
+    cause: stack-dimension
+    call: 'nd.stack(x, y, axis=0); x: float32 (1073758208, 2); y: float32 (1073758208, 2)'
+    happens: 'MXNetError: could not construct a memory descriptor using a format tag'
+    reproduced: an error at 2^32 + 65,536 elements, on mapped inputs
+    cases:
+    - nd.stack/long-first
+    - nd.stack/long-first/backward
+    - nd.stack/long-first/backward-y
+    - nd.stack/tall
+    - nd.stack/tall/backward
+    - nd.stack/tall/backward-y
+    - nd.stack/row
+    - nd.stack/row/backward
+    - nd.stack/row/backward-y
+    - nd.stack/column
+    - nd.stack/column/backward
+    - nd.stack/column/backward-y
+    - nd.stack/square-across
+    - nd.stack/square-across/backward
+    - nd.stack/square-across/backward-y
+    - nd.stack/long-last-across
+    - nd.stack/long-last-across/backward
+    - nd.stack/long-last-across/backward-y
+    - nd.stack/long-first-across
+    - nd.stack/long-first-across/backward
+    - nd.stack/long-first-across/backward-y
+    - nd.stack/vector
+    - nd.stack/vector/backward
+    - nd.stack/vector/backward-y
+    - nd.stack/rank3-leading
+    - nd.stack/rank4-trailing
+    - nd.stack/rank3-axis0
+  - dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [error]
+    from_size: 2**32+65536
+    says: 'MXNetError: could not create a primitive descriptor for a concat primitive'
+    cause: concat-primitive
+    call: 'np.concatenate([x, y], axis=1); x: float32 (2, 1073758208); y: float32 (2, 1073758208)'
+    happens: 'MXNetError: could not create a primitive descriptor for a concat primitive'
+    reproduced: an error at 2^32 + 65,536 elements, on mapped inputs
+    cases:
+    - np.concatenate/long-last
+    - np.concatenate/long-last/backward
+    - np.concatenate/long-last/backward-y
+    - np.concatenate/long-first
+    - np.concatenate/long-first/backward
+    - np.concatenate/long-first/backward-y
+    - np.concatenate/row
+    - np.concatenate/row/backward
+    - np.concatenate/row/backward-y
+    - np.concatenate/column
+    - np.concatenate/column/backward
+    - np.concatenate/column/backward-y
+  - dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [error]
+    from_size: 2**32+65536
+    says: 'MXNetError: could not construct a memory descriptor using a format tag'
+    cause: stack-dimension
+    call: 'np.stack([x, y], axis=0); x: float32 (1073758208, 2); y: float32 (1073758208, 2)'
+    happens: 'MXNetError: could not construct a memory descriptor using a format tag'
+    reproduced: an error at 2^32 + 65,536 elements, on mapped inputs
+    cases:
+    - np.stack/long-first
+    - np.stack/long-first/backward
+    - np.stack/long-first/backward-y
+    - np.stack/tall
+    - np.stack/tall/backward
+    - np.stack/tall/backward-y
+    - np.stack/row
+    - np.stack/row/backward
+    - np.stack/row/backward-y
+    - np.stack/column
+    - np.stack/column/backward
+    - np.stack/column/backward-y
+    - np.stack/square-across
+    - np.stack/square-across/backward
+    - np.stack/square-across/backward-y
+    - np.stack/long-last-across
+    - np.stack/long-last-across/backward
+    - np.stack/long-last-across/backward-y
+    - np.stack/long-first-across
+    - np.stack/long-first-across/backward
+    - np.stack/long-first-across/backward-y
+    - np.stack/vector
+    - np.stack/vector/backward
+    - np.stack/vector/backward-y
+    - np.stack/rank3-leading
+    - np.stack/rank4-trailing
+    - np.stack/rank3-axis0
+  - dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [error]
+    from_size: 2**32+65536
+    says: 'MXNetError: Check failed: dim_size >= -1 (-2147450880 vs. -1) : shape dim size'
+    cause: column-stack-sum
+    call: 'np.column_stack([x, y]); x: float32 (2, 1073758208); y: float32 (2, 1073758208)'
+    happens: 'File "../include/mxnet/tuple.h", line 423 MXNetError: Check failed: dim_size >= -1 (-2147450880 vs. -1) : shape dim size must be >= -1, while received -2147450880'
+    reproduced: an error at 2^32 + 65,536 elements, on mapped inputs
+    cases:
+    - np.column_stack/long-last
+    - np.column_stack/long-last/backward
+    - np.column_stack/long-last/backward-y
+  - dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [error]
+    from_size: 2**32+65536
+    says: 'MXNetError: Check failed: begin <= shape_[dimslice] && end <= shape_[dimslice]:'
+    cause: column-stack-sum
+    call: 'np.column_stack([x, y]); x: float32 (1, 2147516416); y: float32 (1, 2147516416)'
+    happens: 'File "../include/mshadow/././extension/slice.h", line 54 MXNetError: Check failed: begin <= shape_[dimslice] && end <= shape_[dimslice]: The slice went out of range.'
+    reproduced: an error at 2^32 + 65,536 elements, on mapped inputs
+    cases:
+    - np.column_stack/row
+    - np.column_stack/row/backward
+    - np.column_stack/row/backward-y
+  - dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [error]
     says: 'MXNetError: Check failed: (*out_shape)[0].Size() < (int64_t{1} << 31) - 1'
     cause: insert-refusal
     call: 'np.insert(x, y, z, axis=1); x: float32 (2, 1073774592); y: int64 (1,); z: float32 (1, 1)'
     happens: 'File "src/operator/numpy/np_insert_op_tensor.cc", line 117 MXNetError: Check failed: (*out_shape)[0].Size() < (int64_t{1} << 31) - 1 (2147549186 vs. 2147483647) : Large Tensor Support is not support for [insert_tensor] variant of insert operator'
-    reproduced: an error at 2^31 + 65,536 elements
+    cases:
+      np.insert/array/long-last: {from_size: 2**31+65536, reproduced: 'an error at 2^31 + 65,536 elements'}
+      np.insert/array/long-first: {from_size: 2**32+65536, reproduced: 'an error at 2^32 + 65,536 elements, on mapped inputs'}
+      np.insert/array/vector: {from_size: 2**32+65536, reproduced: 'an error at 2^32 + 65,536 elements, on mapped inputs'}
+      np.insert/array/square: {from_size: 2**32+65536, reproduced: 'an error at 2^32 + 65,536 elements, on mapped inputs'}
+      np.insert/array/tall: {from_size: 2**32+65536, reproduced: 'an error at 2^32 + 65,536 elements, on mapped inputs'}
   - case: nd.Embedding/inline-sparse-gradient
     dtype: float32
     mxnet: 2.0.0b1
@@ -706,6 +1247,17 @@ failures:
     cases:
       nd.take/long-last: {from_size: 2**32+65536, wrong_from: {2**33+131072: 2}, reproduced: 'a crash at 2^32 + 65,536 elements'}
       nd.take/row: {from_size: 2**31+65536, wrong_from: {2**32+65536: 2}, reproduced: 'a crash at 2^31 + 65,536 elements'}
+  - dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [crash]
+    from_size: 2**32+65536
+    cause: take-axis
+    call: 'nd.take(x, y, axis=1, mode=''wrap''); x: float32 (2, 2147516416); y: int64 (5,)'
+    happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
+    reproduced: a crash at 2^32 + 65,536 elements, on mapped inputs
+    cases:
+    - nd.take/wrap/long-last
+    - nd.take/raise/long-last
   - case: nd.slice/column/backward
     dtype: float32
     mxnet: 2.0.0b1
@@ -725,15 +1277,16 @@ failures:
     cases:
       NDArray.__getitem__/far/long-first: {from_size: 2**33+131072, wrong_from: {2**33+131072: 0}, reproduced: 'a wrong value at 2^33 + 131,072 elements, in int8'}
       NDArray.__getitem__/far/vector: {from_size: 2**32+65536, wrong_from: {2**32+65536: 0}, reproduced: 'a wrong value at 2^32 + 65,536 elements'}
-  - case: nd.unravel_index/long-last
-    dtype: float32
-    mxnet: 2.0.0b1
+  - mxnet: 2.0.0b1
     kinds: [crash]
     from_size: 2**32+65536
     cause: unravel-index
     call: 'nd.unravel_index(x, shape=(3, 3)); x: float32 (2147516416,)'
     happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
-    reproduced: a crash at 2^32 + 131,072 elements, in float16 to fit the memory
+    cases:
+      nd.unravel_index/long-last: {dtype: float32, reproduced: 'a crash at 2^32 + 131,072 elements, in float16 to fit the memory'}
+      nd.unravel_index/long-last/int8: {dtype: int8, reproduced: 'a crash at 2^32 + 65,536 elements, on mapped inputs'}
+      nd.unravel_index/long-last/uint8: {dtype: uint8, reproduced: 'a crash at 2^32 + 65,536 elements, on mapped inputs'}
   - case: nd.contrib.index_copy/square-across/backward
     dtype: float32
     mxnet: 2.0.0b1
@@ -744,6 +1297,34 @@ failures:
     call: 'nd.contrib.index_copy(x, y, z); x: float32 (46344, 46348); y: int64 (4,); z: float32 (4, 46348); then the gradient of x'
     happens: 'wrong value at 2,147,905,364 (2^31 + 421,716): got -0.5625, expected -0'
     reproduced: a wrong value at 2^31 + 65,536 elements, with one array as input and head gradient, most of it never written
+  - mxnet: 2.0.0b1
+    kinds: [crash]
+    call: 'nd.contrib.index_copy(x, y, z); x: float32 (65536, 65540); y: int64 (4,); z: float32 (4, 65540); then the gradient of x'
+    happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
+    cases:
+      nd.contrib.index_copy/square-across/backward: {dtype: float32, from_size: 2**31+65536, reproduced: 'a wrong answer at 2^31 + 65,536 elements, on mapped inputs'}
+      nd.contrib.index_copy/square-across/backward-z: {dtype: int8, from_size: 2**32+65536, reproduced: 'a wrong answer at 2^32 + 65,536 elements, on mapped inputs'}
+      nd.contrib.index_copy/long-last-across/backward: {dtype: float32, from_size: 2**32+65536, reproduced: 'a crash at 2^32 + 65,536 elements, on mapped inputs'}
+  - case: nd.contrib.index_copy/long-last-across
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [crash]
+    from_size: 2**32+65536
+    cause: index-copy-offset
+    call: 'nd.contrib.index_copy(x, y, z); x: float32 (65536, 65540); y: int64 (4,); z: float32 (4, 65540); then the gradient of x'
+    happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
+    reproduced: a crash at 2^32 + 65,536 elements, on mapped inputs
+  - dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [crash]
+    from_size: 2**32+65536
+    cause: take-axis
+    call: 'np.take(x, y, axis=1); x: float32 (2, 2147516416); y: int64 (5,)'
+    happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
+    reproduced: a crash at 2^32 + 65,536 elements, on mapped inputs
+    cases:
+    - np.take/long-last
+    - np.take/rank3-axis1
   - case: nd.batch_take/square
     dtype: float32
     mxnet: 2.0.0b1
@@ -754,11 +1335,27 @@ failures:
     call: 'nd.batch_take(x, y); x: float32 (46344, 46348); y: int32 (46344,)'
     happens: 'wrong value at 46,333: got 0.875, expected 0.7265625'
     reproduced: a crash at 2^31 + 65,536 elements
+  - mxnet: 2.0.0b1
+    kinds: [crash]
+    from_size: 2**32+65536
+    cause: batch-take
+    call: 'nd.batch_take(x, y); x: float32 (2147516416, 2); y: int32 (2147516416,)'
+    happens: 'the process was ended by SIGSEGV: src/operator/tensor/./indexing_op.h:1165: batch_take is deprecated. Please use pick instead. Fatal Error: Segmentation fault'
+    reproduced: a crash at 2^32 + 65,536 elements, on mapped inputs
+    cases:
+      nd.batch_take/long-first-across: {dtype: float32}
+      nd.batch_take/tall-across: {dtype: float32}
+      nd.batch_take/long-first-across/float16: {dtype: float16}
+      nd.batch_take/square/float64: {dtype: float64}
+      nd.batch_take/long-first-across/int64: {dtype: int64}
+      nd.batch_take/long-first-across/int32: {dtype: int32}
+      nd.batch_take/long-first-across/int8: {dtype: int8}
+      nd.batch_take/long-first-across/uint8: {dtype: uint8}
+      nd.batch_take/long-first-across/bfloat16: {dtype: bfloat16}
   - dtype: float32
     mxnet: 2.0.0b1
     kinds: [wrong_value]
     from_size: any_size
-    says: a wrong gradient
     cause: index-update-gradient
     call: 'npx.index_update(x, y, z); x: float32 (92, 96); y: int64 (1, 5); z: float32 (5, 96); then the gradient of z'
     happens: a wrong gradient
@@ -771,9 +1368,19 @@ failures:
     - npx.index_update/column/backward-z
   - dtype: float32
     mxnet: 2.0.0b1
+    kinds: [crash]
+    from_size: 2**32+65536
+    cause: index-coordinates
+    call: 'npx.index_update(x, y, z); x: float32 (2147516416, 2); y: int64 (1, 7); z: float32 (7, 2)'
+    happens: 'the process was ended by SIGABRT: terminate called after throwing an instance of ''dmlc::Error'' what(): src/operator/tensor/index_update.cc:51: Check failed: ind[dim * ind_num + i] >= 0 (-2147483644 vs'
+    reproduced: a crash at 2^32 + 65,536 elements, on mapped inputs
+    cases:
+    - npx.index_update/long-first
+    - npx.index_update/column
+  - dtype: float32
+    mxnet: 2.0.0b1
     kinds: [wrong_value]
     from_size: any_size
-    says: a wrong gradient
     cause: index-add-gradient
     call: 'npx.index_add(x, y, z); x: float32 (92, 96); y: int64 (1, 5); z: float32 (5, 96); then the gradient of z'
     happens: a wrong gradient
@@ -784,16 +1391,42 @@ failures:
     - npx.index_add/long-last-across/backward-z
     - npx.index_add/tall/backward-z
     - npx.index_add/column/backward-z
-  - case: np.unique/vector
-    dtype: float32
+  - dtype: float32
     mxnet: 2.0.0b1
+    kinds: [crash]
+    from_size: 2**32+65536
+    cause: index-coordinates
+    call: 'npx.index_add(x, y, z); x: float32 (2147516416, 2); y: int64 (1, 7); z: float32 (7, 2)'
+    happens: 'the process was ended by SIGABRT: terminate called after throwing an instance of ''dmlc::Error'' what(): src/operator/tensor/index_add_forward.cc:50: Check failed: ind[dim * ind_num + i] >= 0 (-21474836'
+    reproduced: a crash at 2^32 + 65,536 elements, on mapped inputs
+    cases:
+    - npx.index_add/long-first
+    - npx.index_add/long-first/backward
+    - npx.index_add/column
+    - npx.index_add/column/backward
+  - case: nd.fill_element_0index/long-first-across/bfloat16
+    dtype: bfloat16
+    mxnet: 2.0.0b1
+    kinds: [crash]
+    from_size: any_size
+    cause: float32-only
+    happens: 'the process was ended by SIGABRT: terminate called after throwing an instance of ''dmlc::Error'' what(): ../include/mxnet/././tensor_blob.h:250: Check failed: mshadow::DataType<DType>::kFlag == type_fla'
+    reproduced: a crash at 8,320 elements
+  - mxnet: 2.0.0b1
     kinds: [error]
-    from_size: 2**31+65536
     says: 'ValueError: Check failed: inputs[0].shape().Size() < (2147483647) (2147549184'
     cause: unique-refusal
     call: 'np.unique(x); x: float32 (2147549184,)'
     happens: 'File "src/operator/numpy/np_unique_op.cc", line 356 ValueError: Check failed: inputs[0].shape().Size() < (2147483647) (2147549184 vs. 2147483647) : np.unique does not support large input tensors (containing >= 2^31).'
-    reproduced: an error at 2^31 + 65,536 elements
+    cases:
+      np.unique/vector: {dtype: float32, from_size: 2**31+65536, reproduced: 'an error at 2^31 + 65,536 elements'}
+      np.unique/vector/float16: {dtype: float16, from_size: 2**32+65536, reproduced: 'an error at 2^32 + 65,536 elements, on mapped inputs'}
+      np.unique/vector/float64: {dtype: float64, from_size: 2**32+65536, reproduced: 'an error at 2^32 + 65,536 elements, on mapped inputs'}
+      np.unique/vector/int64: {dtype: int64, from_size: 2**32+65536, reproduced: 'an error at 2^32 + 65,536 elements, on mapped inputs'}
+      np.unique/vector/int32: {dtype: int32, from_size: 2**32+65536, reproduced: 'an error at 2^32 + 65,536 elements, on mapped inputs'}
+      np.unique/vector/int8: {dtype: int8, from_size: 2**32+65536, reproduced: 'an error at 2^32 + 65,536 elements, on mapped inputs'}
+      np.unique/vector/uint8: {dtype: uint8, from_size: 2**32+65536, reproduced: 'an error at 2^32 + 65,536 elements, on mapped inputs'}
+      np.unique/vector/bfloat16: {dtype: bfloat16, from_size: 2**32+65536, reproduced: 'an error at 2^32 + 65,536 elements, on mapped inputs'}
   - dtype: float32
     mxnet: 2.0.0b1
     kinds: [wrong_value]
@@ -812,7 +1445,6 @@ failures:
     mxnet: 2.0.0b1
     kinds: [wrong_value, crash]
     from_size: any_size
-    says: a wrong gradient, or a segmentation fault
     cause: last-workspace
     call: 'nd.SequenceLast(x, axis=1); x: float32 (92, 96); then the gradient of x'
     happens: a wrong gradient, or a segmentation fault
@@ -828,6 +1460,18 @@ failures:
     - nd.SequenceLast/long-last-across/backward
     - nd.SequenceLast/long-first-across/backward
     - nd.SequenceLast/tall-across/backward
+  - dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [error]
+    from_size: 2**32+65536
+    says: 'MXNetError: Check failed: dim_size >= -1 (-2147450880 vs. -1) : shape dim size'
+    cause: last-batch
+    call: 'nd.SequenceLast(x, y, axis=0, use_sequence_length=True); x: float32 (2, 2147516416); y: int64 (2147516416,)'
+    happens: 'File "../include/mxnet/tuple.h", line 423 MXNetError: Check failed: dim_size >= -1 (-2147450880 vs. -1) : shape dim size must be >= -1, while received -2147450880'
+    reproduced: an error at 2^32 + 65,536 elements, on mapped inputs
+    cases:
+    - nd.SequenceLast/lengths/long-last-across
+    - nd.SequenceLast/lengths/long-first-across
   - case: nd.dot/vector
     dtype: float32
     mxnet: 2.0.0b1
@@ -842,7 +1486,6 @@ failures:
     mxnet: 2.0.0b1
     kinds: [wrong_value]
     from_size: any_size
-    says: a wrong gradient
     cause: bias-alone
     call: 'nd.FullyConnected(x, weight=weight, bias=bias, num_hidden=96); x: float32 (92, 2); weight: float32 (96, 2); bias: float32 (96,); then the gradient of bias'
     happens: a wrong gradient
@@ -855,9 +1498,23 @@ failures:
     - nd.FullyConnected/large-output/row/backward-bias
   - dtype: float32
     mxnet: 2.0.0b1
+    kinds: [error]
+    says: 'MXNetError: Invalid Parameter format for num_hidden expect int but'
+    cause: hidden-count
+    call: 'nd.FullyConnected(x, weight=weight, bias=bias, num_hidden=2147516416); x: float32 (2, 2); weight: float32 (2147516416, 2); bias: float32 (2147516416,)'
+    happens: 'MXNetError: Invalid Parameter format for num_hidden expect int but value=''2147516416'', in operator FullyConnected(name="", num_hidden="2147516416")'
+    cases:
+      nd.FullyConnected/large-output/long-last: {from_size: 2**32+65536, reproduced: 'an error at 2^32 + 65,536 elements, on mapped inputs'}
+      nd.FullyConnected/large-output/long-last/native: {from_size: 2**32+65536, reproduced: 'an error at 2^32 + 65,536 elements, on mapped inputs'}
+      nd.FullyConnected/large-output/long-last/backward: {from_size: 2**32+65536, reproduced: 'an error at 2^32 + 65,536 elements, on mapped inputs'}
+      nd.FullyConnected/large-output/long-last/backward-weight: {from_size: 2**32+65536, reproduced: 'an error at 2^32 + 65,536 elements, on mapped inputs'}
+      nd.FullyConnected/large-output/row: {from_size: 2**33+131072, reproduced: 'an error at 2^33 + 131,072 elements, on mapped inputs'}
+      nd.FullyConnected/large-output/row/backward: {from_size: 2**33+131072, reproduced: 'an error at 2^33 + 131,072 elements, on mapped inputs'}
+      nd.FullyConnected/large-output/row/backward-weight: {from_size: 2**33+131072, reproduced: 'an error at 2^33 + 131,072 elements, on mapped inputs'}
+  - dtype: float32
+    mxnet: 2.0.0b1
     kinds: [wrong_value]
     from_size: any_size
-    says: a wrong gradient
     cause: bias-alone
     call: 'gluon.nn.Dense(96, in_units=x.shape[1])(x); x: float32 (92, 2); weight: float32 (96, 2); bias: float32 (96,); then the gradient of bias'
     happens: a wrong gradient
@@ -868,6 +1525,84 @@ failures:
     - gluon.nn.Dense/large-output/long-first-across/backward-bias
     - gluon.nn.Dense/large-output/tall-across/backward-bias
     - gluon.nn.Dense/large-output/row/backward-bias
+  - dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [error]
+    says: 'MXNetError: Check failed: value_.v_int64 <= std: :numeric_limits<int>::max()'
+    cause: hidden-count
+    call: 'layer(x); x: float32 (2, 2); weight: float32 (2147516416, 2); bias: float32 (2147516416,)'
+    happens: 'File "../include/mxnet/runtime/packed_func.h", line 423 MXNetError: Check failed: value_.v_int64 <= std: :numeric_limits<int>::max() (2147516416 vs. 2147483647) :'
+    cases:
+      gluon.nn.Dense/large-output/long-last: {from_size: 2**32+65536, reproduced: 'an error at 2^32 + 65,536 elements, on mapped inputs'}
+      gluon.nn.Dense/large-output/long-last/native: {from_size: 2**32+65536, reproduced: 'an error at 2^32 + 65,536 elements, on mapped inputs'}
+      gluon.nn.Dense/large-output/long-last/backward: {from_size: 2**32+65536, reproduced: 'an error at 2^32 + 65,536 elements, on mapped inputs'}
+      gluon.nn.Dense/large-output/long-last/backward-weight: {from_size: 2**32+65536, reproduced: 'an error at 2^32 + 65,536 elements, on mapped inputs'}
+      gluon.nn.Dense/large-output/row: {from_size: 2**33+131072, reproduced: 'an error at 2^33 + 131,072 elements, on mapped inputs'}
+      gluon.nn.Dense/large-output/row/backward: {from_size: 2**33+131072, reproduced: 'an error at 2^33 + 131,072 elements, on mapped inputs'}
+      gluon.nn.Dense/large-output/row/backward-weight: {from_size: 2**33+131072, reproduced: 'an error at 2^33 + 131,072 elements, on mapped inputs'}
+  - dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [error]
+    from_size: 2**32+65536
+    says: 'MXNetError: Check failed: dshape[i] < (2147483647) (2147516416 vs. 2147483647) :'
+    cause: pooling-dimension
+    call: 'nd.Pooling(x, pool_type=''max'', p_value=2, kernel=(2, 2), stride=(2, 2)); x: float32 (1, 1, 2, 2147516416)'
+    happens: 'File "src/operator/nn/pooling.cc", line 124 MXNetError: Check failed: dshape[i] < (2147483647) (2147516416 vs. 2147483647) : Pooling does not support large dimensions (>= 2^31).'
+    reproduced: an error at 2^32 + 65,536 elements, on mapped inputs
+    cases:
+    - nd.Pooling/max/long-last
+    - nd.Pooling/max/long-last/native
+    - nd.Pooling/max/long-first
+    - nd.Pooling/max/long-first/native
+    - nd.Pooling/max-global/long-last/native
+    - nd.Pooling/max-global/long-last/backward
+    - nd.Pooling/max-global/long-last/native/backward
+    - nd.Pooling/max-global/row
+    - nd.Pooling/max-global/row/native
+    - nd.Pooling/max-global/row/backward
+    - nd.Pooling/max-global/row/native/backward
+    - nd.Pooling/max-global/long-first-across
+    - nd.Pooling/max-global/long-first-across/native
+    - nd.Pooling/max-global/long-first-across/backward
+    - nd.Pooling/max-global/long-first-across/native/backward
+    - nd.Pooling/avg/long-last
+    - nd.Pooling/avg/long-last/native
+    - nd.Pooling/avg/long-last/backward
+    - nd.Pooling/avg/long-last/native/backward
+    - nd.Pooling/avg/long-first
+    - nd.Pooling/avg/long-first/native
+    - nd.Pooling/avg/long-first/backward
+    - nd.Pooling/avg/long-first/native/backward
+    - nd.Pooling/avg-global/long-last
+    - nd.Pooling/avg-global/long-last/native
+    - nd.Pooling/avg-global/long-last/backward
+    - nd.Pooling/avg-global/long-last/native/backward
+    - nd.Pooling/avg-global/row
+    - nd.Pooling/avg-global/row/native
+    - nd.Pooling/avg-global/row/backward
+    - nd.Pooling/avg-global/long-first-across
+    - nd.Pooling/avg-global/long-first-across/native
+    - nd.Pooling/avg-global/long-first-across/backward
+    - nd.Pooling/sum/long-last
+    - nd.Pooling/sum/long-last/backward
+    - nd.Pooling/sum/long-first
+    - nd.Pooling/sum/long-first/backward
+    - nd.Pooling/sum-global/long-last
+    - nd.Pooling/sum-global/long-last/backward
+    - nd.Pooling/sum-global/row
+    - nd.Pooling/sum-global/row/backward
+    - nd.Pooling/sum-global/long-first-across
+    - nd.Pooling/sum-global/long-first-across/backward
+    - nd.Pooling/lp/long-last
+    - nd.Pooling/lp/long-last/backward
+    - nd.Pooling/lp/long-first
+    - nd.Pooling/lp/long-first/backward
+    - nd.Pooling/lp-global/long-last
+    - nd.Pooling/lp-global/long-last/backward
+    - nd.Pooling/lp-global/row
+    - nd.Pooling/lp-global/row/backward
+    - nd.Pooling/lp-global/long-first-across
+    - nd.Pooling/lp-global/long-first-across/backward
   - case: nd.Pooling/max-global/long-last
     dtype: float32
     mxnet: 2.0.0b1
@@ -889,9 +1624,19 @@ failures:
     reproduced: 'not shown: it needs 32 GiB of ordinary memory'
   - dtype: float32
     mxnet: 2.0.0b1
+    kinds: [error]
+    from_size: any_size
+    says: 'MXNetError: File "../include/mxnet/././tensor_blob.h", line 305'
+    cause: im2col-rank
+    happens: 'MXNetError: File "../include/mxnet/././tensor_blob.h", line 305 TBlob.get_with_shape: Check failed: this->shape_.Size() == static_cast<size_t>(shape.Size()) (1566 vs. 522) : new and old shape do not m'
+    reproduced: an error at 8,320 elements
+    cases:
+    - nd.col2im/3d/vector
+    - nd.col2im/3d/vector/backward
+  - dtype: float32
+    mxnet: 2.0.0b1
     kinds: [wrong_value]
     from_size: any_size
-    says: a wrong gradient
     cause: selu-gradient
     call: 'nd.LeakyReLU(x, act_type=''selu''); x: float32 (8320,); then the gradient of x'
     happens: a wrong gradient
@@ -908,6 +1653,43 @@ failures:
     call: 'nd.LeakyReLU(x, act_type=''rrelu'', lower_bound=0.25, upper_bound=0.25); x: float32 (8320,); then the gradient of x'
     happens: a segmentation fault
     reproduced: a crash at 8,320 elements
+  - dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [error]
+    from_size: 2**32+65536
+    says: 'MXNetError: File "../include/mxnet/././tensor_blob.h", line 305'
+    cause: leaky-dimension
+    call: 'nd.LeakyReLU(x, gamma=gamma, act_type=''prelu''); x: float32 (2, 2147516416); gamma: float32 (2147516416,)'
+    happens: 'MXNetError: File "../include/mxnet/././tensor_blob.h", line 305 TBlob.get_with_shape: Check failed: this->shape_.Size() == static_cast<size_t>(shape.Size()) (4295032832 vs. 0) : new and old shape do n'
+    reproduced: an error at 2^32 + 65,536 elements, on mapped inputs
+    cases:
+    - nd.LeakyReLU/prelu/long-last
+    - nd.LeakyReLU/prelu/long-last/backward
+    - nd.LeakyReLU/prelu/long-first
+    - nd.LeakyReLU/prelu/long-first/backward
+  - dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: any_size
+    cause: softmax-activation-axis
+    call: 'nd.SoftmaxActivation(x); x: float32 (64, 68, 2); then the gradient of x'
+    happens: 'wrong value at 0: got -0.3019593, expected -0.1349788'
+    reproduced: a wrong answer at 8,320 elements
+    cases:
+      nd.SoftmaxActivation/rank3-leading/backward: {wrong_from: {'8704': 0}}
+      nd.SoftmaxActivation/rank4-axis0/backward: {wrong_from: {'8320': 0}}
+      nd.SoftmaxActivation/rank4-axis2/backward: {wrong_from: {'8320': 0}}
+      nd.SoftmaxActivation/rank5-axis0/backward: {wrong_from: {'8320': 0}}
+  - dtype: bfloat16
+    mxnet: 2.0.0b1
+    kinds: [crash]
+    from_size: any_size
+    cause: float32-only
+    happens: 'the process was ended by SIGABRT: terminate called after throwing an instance of ''dmlc::Error'' what(): ../include/mxnet/././tensor_blob.h:212: Check failed: mshadow::DataType<DType>::kFlag == type_fla'
+    reproduced: a crash at 8,320 elements
+    cases:
+    - nd.SoftmaxActivation/long-first-across/bfloat16
+    - nd.SoftmaxActivation/channel/rank3-axis2/bfloat16
   - case: nd.L2Normalization/inline-three-four-five
     dtype: float32
     mxnet: 2.0.0b1
@@ -928,16 +1710,71 @@ failures:
     cases:
       nd.L2Normalization/long-last: {from_size: 2**32+65536, reproduced: 'not shown: it needs 32 GiB of ordinary memory'}
       nd.L2Normalization/row: {from_size: 2**31+65536, reproduced: 'a wrong value at 2^31 + 65,536 elements'}
+  - dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [error]
+    from_size: 2**32+65536
+    says: 'MXNetError: File "../include/mxnet/././tensor_blob.h", line 305'
+    cause: instance-norm-length
+    call: 'nd.InstanceNorm(x, gamma=gamma, beta=beta, eps=0.25); x: float32 (1, 2, 2147516416); gamma: float32 (2,); beta: float32 (2,)'
+    happens: 'MXNetError: File "../include/mxnet/././tensor_blob.h", line 305 TBlob.get_with_shape: Check failed: this->shape_.Size() == static_cast<size_t>(shape.Size()) (4295032832 vs. 18446744069414649856) : new'
+    reproduced: an error at 2^32 + 65,536 elements, on mapped inputs
+    cases:
+    - nd.InstanceNorm/long-last
+    - nd.InstanceNorm/long-last/backward
+    - nd.InstanceNorm/row
+    - nd.InstanceNorm/row/backward
   - case: nd.LayerNorm/square/backward-beta
     dtype: float32
     mxnet: 2.0.0b1
     kinds: [wrong_value]
     from_size: 1114112
-    says: a wrong gradient
     cause: beta-alone
     call: 'nd.LayerNorm(x, gamma=gamma, beta=beta, axis=1, eps=0.25); x: float32 (1056, 1060); gamma: float32 (1060,); beta: float32 (1060,); then the gradient of beta'
     happens: a wrong gradient
     reproduced: wrong values at 1,114,112 elements
+  - case: nd.InstanceNorm/long-first-across/bfloat16
+    dtype: bfloat16
+    mxnet: 2.0.0b1
+    kinds: [crash]
+    from_size: any_size
+    cause: float32-only
+    happens: 'the process was ended by SIGABRT: terminate called after throwing an instance of ''dmlc::Error'' what(): ../include/mxnet/././tensor_blob.h:250: Check failed: mshadow::DataType<DType>::kFlag == type_fla'
+    reproduced: a crash at 8,320 elements
+  - case: nd.contrib.SyncBatchNorm/vector/bfloat16
+    dtype: bfloat16
+    mxnet: 2.0.0b1
+    kinds: [crash]
+    from_size: any_size
+    cause: float32-only
+    happens: 'the process was ended by SIGABRT: terminate called after throwing an instance of ''dmlc::Error'' what(): ../include/mxnet/././tensor_blob.h:250: Check failed: mshadow::DataType<DType>::kFlag == type_fla'
+    reproduced: a crash at 8,320 elements
+  - dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [error]
+    from_size: 2**32+65536
+    says: 'MXNetError: Check failed: dim_size >= -1 (-2147450880 vs. -1) : shape dim size'
+    cause: product-shape
+    call: 'nd.linalg.gemm2(x, y); x: float32 (2147516416, 2); y: float32 (2, 2)'
+    happens: 'File "../include/mxnet/tuple.h", line 423 MXNetError: Check failed: dim_size >= -1 (-2147450880 vs. -1) : shape dim size must be >= -1, while received -2147450880'
+    reproduced: an error at 2^32 + 65,536 elements, on mapped inputs
+    cases:
+    - nd.linalg.gemm2/long-first-across
+    - nd.linalg.gemm2/long-first-across/backward
+    - nd.linalg.gemm2/large-output/long-last
+    - nd.linalg.gemm2/large-output/long-last/backward-y
+    - nd.linalg.gemm2/large-output/long-first
+    - nd.linalg.gemm2/large-output/long-first/backward
+  - case: nd.khatri_rao/long-first
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [error]
+    from_size: 2**32+65536
+    says: 'MXNetError: Check failed: dim_size >= -1 (-2147450880 vs. -1) : shape dim size'
+    cause: khatri-rao-rows
+    call: 'nd.khatri_rao(x, y); x: float32 (1073758208, 2); y: float32 (2, 2)'
+    happens: 'File "../include/mxnet/tuple.h", line 423 MXNetError: Check failed: dim_size >= -1 (-2147450880 vs. -1) : shape dim size must be >= -1, while received -2147450880'
+    reproduced: an error at 2^32 + 65,536 elements, on mapped inputs
   - case: nd.linalg.extractdiag/vector
     dtype: float32
     mxnet: 2.0.0b1
@@ -948,33 +1785,41 @@ failures:
     call: 'nd.linalg.extractdiag(x); x: float32 (33555456, 8, 8)'
     happens: 'wrong value at 268,435,456: got 0.703125, expected -0.4296875'
     reproduced: a crash at 2^31 + 65,536 elements
-  - case: nd.linalg.makediag/vector
-    dtype: float32
-    mxnet: 2.0.0b1
+  - mxnet: 2.0.0b1
     kinds: [crash]
-    from_size: 2**31+65536
+    cause: diagonal-offset
+    call: 'nd.linalg.extractdiag(x); x: float32 (67109888, 8, 8); then the gradient of x'
+    happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
+    cases:
+      nd.linalg.extractdiag/vector/backward: {dtype: float32, from_size: 2**31+65536, reproduced: 'a crash at 2^31 + 65,536 elements, on mapped inputs'}
+      nd.linalg.extractdiag/vector/float64: {dtype: float64, from_size: 2**32+65536, reproduced: 'a crash at 2^32 + 65,536 elements, on mapped inputs'}
+  - mxnet: 2.0.0b1
+    kinds: [crash]
     cause: diagonal-offset
     call: 'nd.linalg.makediag(x); x: float32 (33555456, 8)'
     happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
-    reproduced: a crash at 2^31 + 65,536 elements
-  - case: nd.linalg.extracttrian/vector
-    dtype: float32
-    mxnet: 2.0.0b1
+    cases:
+      nd.linalg.makediag/vector: {dtype: float32, from_size: 2**31+65536, reproduced: 'a crash at 2^31 + 65,536 elements'}
+      nd.linalg.makediag/vector/backward: {dtype: float32, from_size: 2**32+65536, reproduced: 'a crash at 2^32 + 65,536 elements, on mapped inputs'}
+      nd.linalg.makediag/vector/float64: {dtype: float64, from_size: 2**31+65536, reproduced: 'a crash at 2^31 + 65,536 elements, on mapped inputs'}
+  - mxnet: 2.0.0b1
     kinds: [crash]
-    from_size: 2**31+65536
     cause: triangle-index
     call: 'nd.linalg.extracttrian(x); x: float32 (33555456, 8, 8)'
     happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
-    reproduced: a crash at 2^31 + 65,536 elements
-  - case: nd.linalg.maketrian/vector
-    dtype: float32
+    cases:
+      nd.linalg.extracttrian/vector: {dtype: float32, from_size: 2**31+65536, reproduced: 'a crash at 2^31 + 65,536 elements'}
+      nd.linalg.extracttrian/vector/backward: {dtype: float32, from_size: 2**32+65536, reproduced: 'a crash at 2^32 + 65,536 elements, on mapped inputs'}
+      nd.linalg.extracttrian/vector/float64: {dtype: float64, from_size: 2**32+65536, reproduced: 'a crash at 2^32 + 65,536 elements, on mapped inputs'}
+  - dtype: float32
     mxnet: 2.0.0b1
     kinds: [crash]
-    from_size: 2**31+65536
     cause: triangle-index
     call: 'nd.linalg.maketrian(x); x: float32 (33555456, 36)'
     happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
-    reproduced: a crash at 2^31 + 65,536 elements
+    cases:
+      nd.linalg.maketrian/vector: {from_size: 2**31+65536, reproduced: 'a crash at 2^31 + 65,536 elements'}
+      nd.linalg.maketrian/vector/backward: {from_size: 2**32+65536, reproduced: 'a crash at 2^32 + 65,536 elements, on mapped inputs'}
   - case: nd.linalg.sumlogdiag/vector
     dtype: float32
     mxnet: 2.0.0b1
@@ -985,6 +1830,16 @@ failures:
     call: 'nd.linalg.sumlogdiag(x); x: float32 (33555456, 8, 8)'
     happens: 'wrong value at 33,554,432: got -inf, expected 5.335044'
     reproduced: a crash at 2^31 + 65,536 elements
+  - mxnet: 2.0.0b1
+    kinds: [crash]
+    from_size: 2**32+65536
+    cause: log-diagonal-offset
+    call: 'nd.linalg.sumlogdiag(x); x: float32 (67109888, 8, 8); then the gradient of x'
+    happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
+    reproduced: a crash at 2^32 + 65,536 elements, on mapped inputs
+    cases:
+      nd.linalg.sumlogdiag/vector/backward: {dtype: float32}
+      nd.linalg.sumlogdiag/vector/float64: {dtype: float64}
   - case: np.linalg.pinv/vector
     dtype: float32
     mxnet: 2.0.0b1
@@ -1003,6 +1858,20 @@ failures:
     call: 'nd.im2col(x, kernel=(2, 2), stride=(2, 2)); x: float32 (1, 1, 65536, 65540)'
     happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
     reproduced: a wrong value at 2^31 + 65,536 elements
+  - dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [error]
+    from_size: 2**32+65536
+    says: 'MXNetError: File "src/operator/nn/upsampling.cc", line 49 UpSamplingNearest:'
+    cause: upsampling-size
+    call: 'nd.UpSampling(x, scale=2, sample_type=''nearest''); x: float32 (1, 1, 1, 1073758208)'
+    happens: 'MXNetError: File "src/operator/nn/upsampling.cc", line 49 UpSamplingNearest: Check failed: ow % shape[3] == 0U (-1073692672 vs. 0) : input width of 1073758208does not divide output width of -214745088'
+    reproduced: an error at 2^32 + 65,536 elements, on mapped inputs
+    cases:
+    - nd.UpSampling/nearest/long-last
+    - nd.UpSampling/nearest/long-last/backward
+    - nd.UpSampling/nearest/long-first
+    - nd.UpSampling/nearest/long-first/backward
   - case: nd.BilinearSampler/vector
     dtype: float32
     mxnet: 2.0.0b1
@@ -1013,12 +1882,22 @@ failures:
     call: 'nd.BilinearSampler(x, y); x: float32 (29827072, 2, 6, 6); y: float32 (29827072, 2, 6, 6)'
     happens: 'wrong value at 2,147,483,629 (2^31 - 19): got -0.3304615, expected -0.7653289'
     reproduced: a wrong value at 2^31 + 65,536 elements, with one array as data and grid
+  - dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [error]
+    from_size: any_size
+    says: 'MXNetError: File "../include/mxnet/././tensor_blob.h", line 305'
+    cause: im2col-rank
+    happens: 'MXNetError: File "../include/mxnet/././tensor_blob.h", line 305 TBlob.get_with_shape: Check failed: this->shape_.Size() == static_cast<size_t>(shape.Size()) (1566 vs. 522) : new and old shape do not m'
+    reproduced: an error at 8,320 elements
+    cases:
+    - nd.im2col/3d/vector
+    - nd.im2col/3d/vector/backward
   - case: nd.contrib.interleaved_matmul_selfatt_valatt/vector/backward-y
     dtype: float32
     mxnet: 2.0.0b1
     kinds: [wrong_value]
     from_size: any_size
-    says: a wrong gradient
     cause: valatt-request
     call: 'nd.contrib.interleaved_matmul_selfatt_valatt(x, y, heads=1); x: float32 (4, 89, 24); y: float32 (89, 4, 4); then the gradient of y'
     happens: a wrong gradient
@@ -1028,7 +1907,6 @@ failures:
     mxnet: 2.0.0b1
     kinds: [wrong_value]
     from_size: any_size
-    says: a wrong gradient
     cause: encdec-request
     call: 'nd.contrib.interleaved_matmul_encdec_qk(x, y, heads=1); x: float32 (4, 130, 8); y: float32 (4, 130, 16); then the gradient of y'
     happens: a wrong gradient
@@ -1071,16 +1949,24 @@ failures:
     call: 'nd.contrib.hawkesll(x, y, z, w, x4, x5, x6, x7); x: float32 (134221824, 2); y: float32 (2,); z: float32 (2,); w: float32 (134221824, 2); x4: float32 (134221824, 16); x5: int32 (134221824, 16); x6: float32 (134221824,); x7: float32 (134221824,)'
     happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
     reproduced: a crash at 2^31 + 65,536 elements, with one input never written
-  - case: nd.contrib.box_iou/vector
-    dtype: float32
+  - case: nd.CTCLoss/vector/bfloat16
+    dtype: bfloat16
     mxnet: 2.0.0b1
+    kinds: [crash]
+    from_size: any_size
+    cause: float32-only
+    happens: 'the process was ended by SIGABRT: terminate called after throwing an instance of ''dmlc::Error'' what(): ../include/mxnet/././tensor_blob.h:250: Check failed: mshadow::DataType<DType>::kFlag == type_fla'
+    reproduced: a crash at 8,320 elements
+  - mxnet: 2.0.0b1
     kinds: [error]
-    from_size: 2**31+65536
     says: 'MXNetError: File "../include/mxnet/././tensor_blob.h", line 305'
     cause: overlap-count
     call: 'nd.contrib.box_iou(x, y); x: float32 (67110912, 8, 4); y: float32 (1, 4)'
     happens: 'MXNetError: File "../include/mxnet/././tensor_blob.h", line 305 TBlob.get_with_shape: Check failed: this->shape_.Size() == static_cast<size_t>(shape.Size()) (2147549184 vs. 18446744071562133504) : new and old shape do not match total elements'
-    reproduced: an error at 2^31 + 65,536 elements
+    cases:
+      nd.contrib.box_iou/vector: {dtype: float32, from_size: 2**31+65536, reproduced: 'an error at 2^31 + 65,536 elements'}
+      nd.contrib.box_iou/vector/float16: {dtype: float16, from_size: 2**32+65536, reproduced: 'an error at 2^32 + 65,536 elements, on mapped inputs'}
+      nd.contrib.box_iou/vector/float64: {dtype: float64, from_size: 2**32+65536, reproduced: 'an error at 2^32 + 65,536 elements, on mapped inputs'}
   - case: nd.contrib.ROIAlign/vector
     dtype: float32
     mxnet: 2.0.0b1
@@ -1091,24 +1977,34 @@ failures:
     call: 'nd.contrib.ROIAlign(x, y, spatial_scale=1, pooled_size=(1, 1), sample_ratio=1); x: float32 (524304, 1024, 2, 2); y: float32 (4, 5)'
     happens: 'wrong value at 2,048: got 1, expected -0.1933594'
     reproduced: a crash at 2^31 + 65,536 elements
-  - case: nd.contrib.PSROIPooling/vector
-    dtype: float32
-    mxnet: 2.0.0b1
+  - mxnet: 2.0.0b1
     kinds: [crash]
-    from_size: 2**31+65536
+    from_size: 2**32+65536
+    cause: roi-align-offset
+    call: 'nd.contrib.ROIAlign(x, y, spatial_scale=1, pooled_size=(1, 1), sample_ratio=1); x: float32 (1048592, 1024, 2, 2); y: float32 (4, 5); then the gradient of x'
+    happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
+    reproduced: a crash at 2^32 + 65,536 elements, on mapped inputs
+    cases:
+      nd.contrib.ROIAlign/vector/backward: {dtype: float32}
+      nd.contrib.ROIAlign/vector/float64: {dtype: float64}
+  - mxnet: 2.0.0b1
+    kinds: [crash]
     cause: psroi-offset
     call: 'nd.contrib.PSROIPooling(x, y, output_dim=1024, spatial_scale=1, pooled_size=1); x: float32 (524304, 1024, 2, 2); y: float32 (4, 5)'
     happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
-    reproduced: a crash at 2^31 + 65,536 elements
-  - case: nd.image.to_tensor/square
-    dtype: float32
+    cases:
+      nd.contrib.PSROIPooling/vector: {dtype: float32, from_size: 2**31+65536, reproduced: 'a crash at 2^31 + 65,536 elements'}
+      nd.contrib.PSROIPooling/vector/backward: {dtype: float32, from_size: 2**31+65536, reproduced: 'a crash at 2^31 + 65,536 elements, on mapped inputs'}
+      nd.contrib.PSROIPooling/vector/float64: {dtype: float64, from_size: 2**32+65536, reproduced: 'a crash at 2^32 + 65,536 elements, on mapped inputs'}
+  - dtype: float32
     mxnet: 2.0.0b1
     kinds: [crash]
-    from_size: 2**31+65536
     cause: to-tensor-offset
     call: 'nd.image.to_tensor(x); x: float32 (46344, 15450, 3)'
     happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
-    reproduced: a crash at 2^31 + 65,536 elements
+    cases:
+      nd.image.to_tensor/square: {from_size: 2**31+65536, reproduced: 'a crash at 2^31 + 65,536 elements'}
+      nd.image.to_tensor/batch/vector: {from_size: 2**32+65536, reproduced: 'a crash at 2^32 + 65,536 elements, on mapped inputs'}
   - case: nd.image.normalize/square
     dtype: float32
     mxnet: 2.0.0b1
@@ -1119,24 +2015,62 @@ failures:
     call: 'nd.image.normalize(x, mean=0.25, std=2); x: float32 (1, 46344, 46348)'
     happens: 'wrong value at 0: got 3.396151e+38, expected 0.2304688'
     reproduced: a wrong value at 2^31 + 65,536 elements
-  - case: nd.image.flip_top_bottom/square
+  - dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [crash]
+    from_size: 2**32+65536
+    call: 'nd.image.normalize(x, mean=0.25, std=2); x: float32 (59653234, 3, 4, 6)'
+    happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
+    reproduced: a crash at 2^32 + 65,536 elements, on mapped inputs
+    cases:
+    - nd.image.normalize/batch/vector
+    - nd.image.normalize/batch/vector/backward
+  - case: nd.image.flip_left_right/long-last
     dtype: float32
     mxnet: 2.0.0b1
     kinds: [crash]
-    from_size: 2**31+65536
+    from_size: 2**32+65536
+    cause: flip-offset
+    call: 'nd.image.flip_left_right(x); x: float32 (2, 715838806, 3)'
+    happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
+    reproduced: a crash at 2^32 + 65,536 elements, on mapped inputs
+  - mxnet: 2.0.0b1
+    kinds: [crash]
     cause: flip-offset
     call: 'nd.image.flip_top_bottom(x); x: float32 (46344, 15450, 3)'
     happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
-    reproduced: a crash at 2^31 + 65,536 elements
-  - case: nd.image.random_flip_top_bottom/square
+    cases:
+      nd.image.flip_top_bottom/square: {dtype: float32, from_size: 2**31+65536, reproduced: 'a crash at 2^31 + 65,536 elements'}
+      nd.image.flip_top_bottom/long-first: {dtype: float32, from_size: 2**32+65536, reproduced: 'a crash at 2^32 + 65,536 elements, on mapped inputs'}
+      nd.image.flip_top_bottom/square/float16: {dtype: float16, from_size: 2**32+65536, reproduced: 'a crash at 2^32 + 65,536 elements, on mapped inputs'}
+      nd.image.flip_top_bottom/square/float64: {dtype: float64, from_size: 2**31+65536, reproduced: 'a crash at 2^31 + 65,536 elements, on mapped inputs'}
+      nd.image.flip_top_bottom/square/int64: {dtype: int64, from_size: 2**31+65536, reproduced: 'a crash at 2^31 + 65,536 elements, on mapped inputs'}
+      nd.image.flip_top_bottom/square/int32: {dtype: int32, from_size: 2**32+65536, reproduced: 'a crash at 2^32 + 65,536 elements, on mapped inputs'}
+      nd.image.flip_top_bottom/square/int8: {dtype: int8, from_size: 2**32+65536, reproduced: 'a crash at 2^32 + 65,536 elements, on mapped inputs'}
+      nd.image.flip_top_bottom/square/uint8: {dtype: uint8, from_size: 2**32+65536, reproduced: 'a crash at 2^32 + 65,536 elements, on mapped inputs'}
+  - case: nd.image.random_flip_left_right/long-last
     dtype: float32
     mxnet: 2.0.0b1
     kinds: [crash]
-    from_size: 2**31+65536
+    from_size: 2**32+65536
+    cause: flip-offset
+    call: 'nd.image.random_flip_left_right(x, p=10); x: float32 (2, 715838806, 3)'
+    happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
+    reproduced: a crash at 2^32 + 65,536 elements, on mapped inputs
+  - mxnet: 2.0.0b1
+    kinds: [crash]
     cause: flip-offset
     call: 'nd.image.random_flip_top_bottom(x, p=10); x: float32 (46344, 15450, 3)'
     happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
-    reproduced: a crash at 2^31 + 65,536 elements
+    cases:
+      nd.image.random_flip_top_bottom/square: {dtype: float32, from_size: 2**31+65536, reproduced: 'a crash at 2^31 + 65,536 elements'}
+      nd.image.random_flip_top_bottom/long-first: {dtype: float32, from_size: 2**32+65536, reproduced: 'a crash at 2^32 + 65,536 elements, on mapped inputs'}
+      nd.image.random_flip_top_bottom/square/float16: {dtype: float16, from_size: 2**32+65536, reproduced: 'a crash at 2^32 + 65,536 elements, on mapped inputs'}
+      nd.image.random_flip_top_bottom/square/float64: {dtype: float64, from_size: 2**31+65536, reproduced: 'a crash at 2^31 + 65,536 elements, on mapped inputs'}
+      nd.image.random_flip_top_bottom/square/int64: {dtype: int64, from_size: 2**31+65536, reproduced: 'a crash at 2^31 + 65,536 elements, on mapped inputs'}
+      nd.image.random_flip_top_bottom/square/int32: {dtype: int32, from_size: 2**32+65536, reproduced: 'a crash at 2^32 + 65,536 elements, on mapped inputs'}
+      nd.image.random_flip_top_bottom/square/int8: {dtype: int8, from_size: 2**32+65536, reproduced: 'a crash at 2^32 + 65,536 elements, on mapped inputs'}
+      nd.image.random_flip_top_bottom/square/uint8: {dtype: uint8, from_size: 2**32+65536, reproduced: 'a crash at 2^32 + 65,536 elements, on mapped inputs'}
   - case: nd.image.random_brightness/square
     dtype: float32
     mxnet: 2.0.0b1
@@ -1175,15 +2109,16 @@ failures:
     call: 'nd.image.random_crop(x, xrange=(1, 1), yrange=(1, 1), width=4, height=3); x: float32 (59653234, 4, 6, 3)'
     happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
     reproduced: a crash at 2^32 + 65,536 elements, in uint8
-  - case: nd.image.resize/vector
-    dtype: float32
-    mxnet: 2.0.0b1
+  - mxnet: 2.0.0b1
     kinds: [crash]
-    from_size: 2**31+65536
     cause: resize-offset
     call: 'nd.image.resize(x, size=(3, 2), interp=0); x: float32 (29827072, 4, 6, 3)'
     happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
-    reproduced: a crash at 2^31 + 65,536 elements
+    cases:
+      nd.image.resize/vector: {dtype: float32, from_size: 2**31+65536, reproduced: 'a crash at 2^31 + 65,536 elements'}
+      nd.image.resize/vector/float64: {dtype: float64, from_size: 2**32+65536, reproduced: 'a crash at 2^32 + 65,536 elements, on mapped inputs'}
+      nd.image.resize/vector/int32: {dtype: int32, from_size: 2**32+65536, reproduced: 'a crash at 2^32 + 65,536 elements, on mapped inputs'}
+      nd.image.resize/vector/uint8: {dtype: uint8, from_size: 2**32+65536, reproduced: 'a crash at 2^32 + 65,536 elements, on mapped inputs'}
   - case: nd.image.random_resized_crop/vector
     dtype: float32
     mxnet: 2.0.0b1
@@ -1193,6 +2128,100 @@ failures:
     call: 'nd.image.random_resized_crop(x, width=3, height=2, area=(1, 1), ratio=(1.5, 1.5), interp=0); x: float32 (29827072, 4, 6, 3)'
     happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
     reproduced: a crash at 2^31 + 65,536 elements
+  - case: mxnet.image.copyMakeBorder/long-last
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [crash]
+    from_size: 2**31+65536
+    call: 'mxnet.image.copyMakeBorder(x, top=1, bot=0, left=0, right=0); x: float32 (2, 715838806, 3)'
+    happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
+    reproduced: a crash at 2^31 + 65,536 elements, on mapped inputs
+  - case: nd.image.random_crop/vector/float16
+    dtype: float16
+    mxnet: 2.0.0b1
+    kinds: [crash]
+    from_size: any_size
+    cause: opencv-abort
+    happens: 'the process was ended by SIGABRT: terminate called after throwing an instance of ''dmlc::Error'' what(): src/io/../operator/image/resize-inl.h:136: Check failed: inputs[0].type_flag_ != mshadow::kFloat1'
+    reproduced: a crash at 8,320 elements
+  - mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: any_size
+    cause: opencv-dtype
+    call: 'nd.image.random_crop(x, xrange=(1, 1), yrange=(1, 1), width=4, height=3); x: int64 (116, 4, 6, 3)'
+    happens: 'wrong value at 545: got 27, expected 0'
+    reproduced: a wrong answer at 8,320 elements
+    cases:
+      nd.image.random_crop/vector/int64: {dtype: int64, wrong_from: {'8352': 545}}
+      nd.image.random_crop/vector/bfloat16: {dtype: bfloat16, wrong_from: {'8352': 18}}
+  - mxnet: 2.0.0b1
+    kinds: [crash]
+    from_size: any_size
+    cause: opencv-abort
+    happens: 'the process was ended by SIGABRT: terminate called after throwing an instance of ''dmlc::Error'' what(): src/io/../operator/image/resize-inl.h:136: Check failed: inputs[0].type_flag_ != mshadow::kFloat1'
+    reproduced: a crash at 8,320 elements
+    cases:
+      nd.image.resize/vector/float16: {dtype: float16}
+      nd.image.resize/vector/bool: {dtype: bool}
+  - mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: any_size
+    cause: opencv-dtype
+    call: 'nd.image.resize(x, size=(3, 2), interp=0); x: int64 (116, 4, 6, 3)'
+    happens: 'wrong value at 1: got 68720197632, expected 68719476740'
+    reproduced: a wrong answer at 8,320 elements
+    cases:
+      nd.image.resize/vector/int64: {dtype: int64, wrong_from: {'8352': 1}}
+      nd.image.resize/vector/int8: {dtype: int8, wrong_from: {'8352': 291}}
+      nd.image.resize/vector/bfloat16: {dtype: bfloat16, wrong_from: {'8352': 9}}
+  - case: nd.image.random_resized_crop/vector/float16
+    dtype: float16
+    mxnet: 2.0.0b1
+    kinds: [crash]
+    from_size: any_size
+    cause: opencv-abort
+    happens: 'the process was ended by SIGABRT: terminate called after throwing an instance of ''dmlc::Error'' what(): src/io/../operator/image/resize-inl.h:136: Check failed: inputs[0].type_flag_ != mshadow::kFloat1'
+    reproduced: a crash at 8,320 elements
+  - mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: any_size
+    cause: opencv-dtype
+    call: 'nd.image.random_resized_crop(x, width=3, height=2, area=(1, 1), ratio=(1.5, 1.5), interp=0); x: int64 (116, 4, 6, 3)'
+    happens: 'wrong value at 270: got 27, expected 6597069766683'
+    reproduced: a wrong answer at 8,320 elements
+    cases:
+      nd.image.random_resized_crop/vector/int64: {dtype: int64, wrong_from: {'8352': 270}}
+      nd.image.random_resized_crop/vector/int8: {dtype: int8, wrong_from: {'8352': 270}}
+      nd.image.random_resized_crop/vector/bfloat16: {dtype: bfloat16, wrong_from: {'8352': 9}}
+  - mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: any_size
+    cause: opencv-dtype
+    call: 'nd._internal._cvimresize(x, w=32, h=92, interp=0); x: int64 (92, 16, 3)'
+    happens: 'wrong value at 0: got 281474976710657, expected 1'
+    reproduced: a wrong answer at 8,320 elements
+    cases:
+      nd._internal._cvimresize/square/int64: {dtype: int64, wrong_from: {'8832': 0}}
+      nd._internal._cvimresize/square/bfloat16: {dtype: bfloat16, wrong_from: {'8832': 1}}
+  - case: mxnet.image.copyMakeBorder/square/int64
+    dtype: int64
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: any_size
+    wrong_from: {'8928': 24}
+    cause: opencv-dtype
+    call: 'mxnet.image.copyMakeBorder(x, top=1, bot=0, left=0, right=0); x: int64 (92, 32, 3)'
+    happens: 'wrong value at 24: got 1, expected 0'
+    reproduced: a wrong answer at 8,320 elements
+  - case: mxnet.image.copyMakeBorder/square/int8
+    dtype: int8
+    mxnet: 2.0.0b1
+    kinds: [crash]
+    from_size: any_size
+    cause: opencv-dtype
+    call: 'mxnet.image.copyMakeBorder(x, top=1, bot=0, left=0, right=0); x: float32 (2, 715838806, 3)'
+    happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
+    reproduced: a crash at 8,320 elements
   - case: nd.preloaded_multi_sgd_update/vector
     dtype: float32
     mxnet: 2.0.0b1
@@ -1286,16 +2315,16 @@ failures:
     call: 'nd._internal._multi_mp_adabelief_update(x, y, z, w, x4, x5, out=out, etas=(1,), lrs=(0.25,), wds=(0,), num_weights=1, beta1=0.75, beta2=0.75, epsilon=0.125); x: float16 (4295032832,); y: float16 (4295032832,); z: float32 (4295032832,); w: float32 (4295032832,); x4: float32 (4295032832,); x5: float32 (1,); out: float16 (4295032832,)'
     happens: 'wrong value in output 1 at 0: got -0.1386719, expected -0.1640625'
     reproduced: a wrong value at 2^31 + 65,536 elements, with arrays shared between arguments to fit the memory
-  - case: nd.rmspropalex_update/vector
-    dtype: float32
-    mxnet: 2.0.0b1
+  - mxnet: 2.0.0b1
     kinds: [wrong_value]
     from_size: any_size
-    says: wrong values
     cause: rmsprop-states
     call: 'nd.rmspropalex_update(x, y, z, w, x4, rho=0.75, momentum=0.75, epsilon=0.125, lr=0.25); x: float32 (8320,); y: float32 (8320,); z: float32 (8320,); w: float32 (8320,); x4: float32 (8320,)'
     happens: wrong values
-    reproduced: wrong values at 8,320 elements
+    cases:
+      nd.rmspropalex_update/vector: {dtype: float32, reproduced: 'wrong values at 8,320 elements'}
+      nd.rmspropalex_update/vector/float16: {dtype: float16, wrong_from: {'8320': 0}, reproduced: 'a wrong answer at 8,320 elements'}
+      nd.rmspropalex_update/vector/float64: {dtype: float64, wrong_from: {'8320': 0}, reproduced: 'a wrong answer at 8,320 elements'}
   - case: nd.contrib.quantize_v2/inline-nearest-step
     dtype: float32
     mxnet: 2.0.0b1
@@ -1356,6 +2385,18 @@ failures:
     call: 'nd.contrib.quantized_reshape(x, y, z, shape=(-1,))[0]; x: int8 (46344, 46348); y: float32 (1,); z: float32 (1,)'
     happens: 'File "../include/mxnet/tuple.h", line 423 MXNetError: Check failed: dim_size >= -1 (-2147015584 vs. -1) : shape dim size must be >= -1, while received -2147015584'
     reproduced: an error at 2^31 + 65,536 elements
+  - dtype: int8
+    mxnet: 2.0.0b1
+    kinds: [crash]
+    from_size: 2**32+65536
+    cause: reshape-infer
+    call: 'nd.contrib.quantized_reshape(x, y, z, shape=(-1,))[0]; x: int8 (65536, 65540); y: float32 (1,); z: float32 (1,)'
+    happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
+    reproduced: a crash at 2^32 + 65,536 elements, on mapped inputs
+    cases:
+    - nd.contrib.quantized_reshape/square
+    - nd.contrib.quantized_reshape/long-last
+    - nd.contrib.quantized_reshape/long-first
   - case: nd.contrib.intgemm_prepare_data/vector
     dtype: float32
     mxnet: 2.0.0b1
@@ -1386,3 +2427,33 @@ failures:
     call: 'nd.contrib.intgemm_fully_connected(x, y, num_hidden=8, no_bias=True, out_type=''int32''); x: int8 (67109888, 64); y: int8 (8, 64)'
     happens: 'wrong value at 536,870,912: got 138, expected 252'
     reproduced: a wrong value at 2^32 + 65,536 elements
+  - case: npx.savez/vector
+    dtype: int8
+    mxnet: 2.0.0b1
+    kinds: [error]
+    from_size: 2**32+65536
+    says: 'MXNetError: stoi'
+    cause: npy-shape
+    call: 'npx.load(path)[''x'']; x: int8 (4295032832,)'
+    happens: 'MXNetError: stoi'
+    reproduced: an error at 2^32 + 65,536 elements, on mapped inputs
+  - case: npx.save/vector
+    dtype: int8
+    mxnet: 2.0.0b1
+    kinds: [error]
+    from_size: 2**32+65536
+    says: 'MXNetError: stoi'
+    cause: npy-shape
+    call: 'npx.load(path); x: int8 (4295032832,)'
+    happens: 'MXNetError: stoi'
+    reproduced: an error at 2^32 + 65,536 elements, on mapped inputs
+  - case: gluon.Block.save_parameters/vector
+    dtype: int8
+    mxnet: 2.0.0b1
+    kinds: [error]
+    from_size: 2**32+65536
+    says: 'ValueError: MXNetError: stoi'
+    cause: npy-shape
+    call: 'loaded.weight.data(); x: int8 (4295032832,)'
+    happens: 'ValueError: MXNetError: stoi'
+    reproduced: an error at 2^32 + 65,536 elements, on mapped inputs
