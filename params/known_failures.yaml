@@ -295,6 +295,12 @@ causes:
   im2col-rank:
     source: src/operator/nn/im2col-inl.h:89
     why: The image is taken to have four axes, though a kernel of three dimensions gives it five.
+  index-copy-gradient:
+    source: src/operator/contrib/index_copy.cc:132
+    why: In the backward pass, a row's length and its offset are `int`.
+  border-size:
+    source: src/io/image_io.cc:332
+    why: The height and the width go to OpenCV as `int`.
 processors:
   - processor: AuthenticAMD family 25 with AVX-512
     unless_set: OPENBLAS_CORETYPE
@@ -1299,6 +1305,7 @@ failures:
     reproduced: a wrong value at 2^31 + 65,536 elements, with one array as input and head gradient, most of it never written
   - mxnet: 2.0.0b1
     kinds: [crash]
+    cause: index-copy-gradient
     call: 'nd.contrib.index_copy(x, y, z); x: float32 (65536, 65540); y: int64 (4,); z: float32 (4, 65540); then the gradient of x'
     happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
     cases:
@@ -2019,6 +2026,7 @@ failures:
     mxnet: 2.0.0b1
     kinds: [crash]
     from_size: 2**32+65536
+    cause: normalize-length
     call: 'nd.image.normalize(x, mean=0.25, std=2); x: float32 (59653234, 3, 4, 6)'
     happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
     reproduced: a crash at 2^32 + 65,536 elements, on mapped inputs
@@ -2133,6 +2141,7 @@ failures:
     mxnet: 2.0.0b1
     kinds: [crash]
     from_size: 2**31+65536
+    cause: border-size
     call: 'mxnet.image.copyMakeBorder(x, top=1, bot=0, left=0, right=0); x: float32 (2, 715838806, 3)'
     happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
     reproduced: a crash at 2^31 + 65,536 elements, on mapped inputs
@@ -2145,15 +2154,16 @@ failures:
     happens: 'the process was ended by SIGABRT: terminate called after throwing an instance of ''dmlc::Error'' what(): src/io/../operator/image/resize-inl.h:136: Check failed: inputs[0].type_flag_ != mshadow::kFloat1'
     reproduced: a crash at 8,320 elements
   - mxnet: 2.0.0b1
-    kinds: [wrong_value]
+    kinds: [wrong_value, crash, error]
     from_size: any_size
+    undefined: true
     cause: opencv-dtype
     call: 'nd.image.random_crop(x, xrange=(1, 1), yrange=(1, 1), width=4, height=3); x: int64 (116, 4, 6, 3)'
     happens: 'wrong value at 545: got 27, expected 0'
     reproduced: a wrong answer at 8,320 elements
     cases:
-      nd.image.random_crop/vector/int64: {dtype: int64, wrong_from: {'8352': 545}}
-      nd.image.random_crop/vector/bfloat16: {dtype: bfloat16, wrong_from: {'8352': 18}}
+      nd.image.random_crop/vector/int64: {dtype: int64}
+      nd.image.random_crop/vector/bfloat16: {dtype: bfloat16}
   - mxnet: 2.0.0b1
     kinds: [crash]
     from_size: any_size
@@ -2164,16 +2174,17 @@ failures:
       nd.image.resize/vector/float16: {dtype: float16}
       nd.image.resize/vector/bool: {dtype: bool}
   - mxnet: 2.0.0b1
-    kinds: [wrong_value]
+    kinds: [wrong_value, crash, error]
     from_size: any_size
+    undefined: true
     cause: opencv-dtype
     call: 'nd.image.resize(x, size=(3, 2), interp=0); x: int64 (116, 4, 6, 3)'
     happens: 'wrong value at 1: got 68720197632, expected 68719476740'
     reproduced: a wrong answer at 8,320 elements
     cases:
-      nd.image.resize/vector/int64: {dtype: int64, wrong_from: {'8352': 1}}
-      nd.image.resize/vector/int8: {dtype: int8, wrong_from: {'8352': 291}}
-      nd.image.resize/vector/bfloat16: {dtype: bfloat16, wrong_from: {'8352': 9}}
+      nd.image.resize/vector/int64: {dtype: int64}
+      nd.image.resize/vector/int8: {dtype: int8}
+      nd.image.resize/vector/bfloat16: {dtype: bfloat16}
   - case: nd.image.random_resized_crop/vector/float16
     dtype: float16
     mxnet: 2.0.0b1
@@ -2183,45 +2194,39 @@ failures:
     happens: 'the process was ended by SIGABRT: terminate called after throwing an instance of ''dmlc::Error'' what(): src/io/../operator/image/resize-inl.h:136: Check failed: inputs[0].type_flag_ != mshadow::kFloat1'
     reproduced: a crash at 8,320 elements
   - mxnet: 2.0.0b1
-    kinds: [wrong_value]
+    kinds: [wrong_value, crash, error]
     from_size: any_size
+    undefined: true
     cause: opencv-dtype
     call: 'nd.image.random_resized_crop(x, width=3, height=2, area=(1, 1), ratio=(1.5, 1.5), interp=0); x: int64 (116, 4, 6, 3)'
     happens: 'wrong value at 270: got 27, expected 6597069766683'
     reproduced: a wrong answer at 8,320 elements
     cases:
-      nd.image.random_resized_crop/vector/int64: {dtype: int64, wrong_from: {'8352': 270}}
-      nd.image.random_resized_crop/vector/int8: {dtype: int8, wrong_from: {'8352': 270}}
-      nd.image.random_resized_crop/vector/bfloat16: {dtype: bfloat16, wrong_from: {'8352': 9}}
+      nd.image.random_resized_crop/vector/int64: {dtype: int64}
+      nd.image.random_resized_crop/vector/int8: {dtype: int8}
+      nd.image.random_resized_crop/vector/bfloat16: {dtype: bfloat16}
   - mxnet: 2.0.0b1
-    kinds: [wrong_value]
+    kinds: [wrong_value, crash, error]
     from_size: any_size
+    undefined: true
     cause: opencv-dtype
     call: 'nd._internal._cvimresize(x, w=32, h=92, interp=0); x: int64 (92, 16, 3)'
     happens: 'wrong value at 0: got 281474976710657, expected 1'
     reproduced: a wrong answer at 8,320 elements
     cases:
-      nd._internal._cvimresize/square/int64: {dtype: int64, wrong_from: {'8832': 0}}
-      nd._internal._cvimresize/square/bfloat16: {dtype: bfloat16, wrong_from: {'8832': 1}}
-  - case: mxnet.image.copyMakeBorder/square/int64
-    dtype: int64
-    mxnet: 2.0.0b1
-    kinds: [wrong_value]
+      nd._internal._cvimresize/square/int64: {dtype: int64}
+      nd._internal._cvimresize/square/bfloat16: {dtype: bfloat16}
+  - mxnet: 2.0.0b1
+    kinds: [wrong_value, crash, error]
     from_size: any_size
-    wrong_from: {'8928': 24}
+    undefined: true
     cause: opencv-dtype
     call: 'mxnet.image.copyMakeBorder(x, top=1, bot=0, left=0, right=0); x: int64 (92, 32, 3)'
     happens: 'wrong value at 24: got 1, expected 0'
-    reproduced: a wrong answer at 8,320 elements
-  - case: mxnet.image.copyMakeBorder/square/int8
-    dtype: int8
-    mxnet: 2.0.0b1
-    kinds: [crash]
-    from_size: any_size
-    cause: opencv-dtype
-    call: 'mxnet.image.copyMakeBorder(x, top=1, bot=0, left=0, right=0); x: float32 (2, 715838806, 3)'
-    happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
-    reproduced: a crash at 8,320 elements
+    cases:
+      mxnet.image.copyMakeBorder/square/int64: {dtype: int64, reproduced: 'a wrong answer at 8,320 elements'}
+      mxnet.image.copyMakeBorder/square/int8: {dtype: int8, reproduced: 'a crash at 8,320 elements'}
+      mxnet.image.copyMakeBorder/square/bool: {dtype: bool, reproduced: 'not shown in this dtype, where it comes only now and then; int8 shows the same read'}
   - case: nd.preloaded_multi_sgd_update/vector
     dtype: float32
     mxnet: 2.0.0b1

@@ -159,7 +159,11 @@ def accept(results: Results, path: Path) -> Accepted:
             processors[case.id] = fault.model_dump(mode="json", exclude_defaults=True) | {"mxnet": ANY_VERSION}
         else:
             like = shipped.like(case)
-            added.append(entry_for(case, ANY_VERSION, like.cause if like else None))
+            entry = entry_for(case, ANY_VERSION, like.cause if like else None)
+            if like and like.undefined:  # another night may show it in any of these ways
+                entry = {key: value for key, value in entry.items() if key not in ("says", "wrong_from")}
+                entry |= {"kinds": tuple(kind.value for kind in like.kinds), "undefined": True}
+            added.append(entry)
 
     def is_fixed(entry: KnownFailure) -> bool:
         return entry.is_for(run.version) and entry.case in cases and entry.is_disproved_by(cases[entry.case])

@@ -75,6 +75,8 @@ class KnownFailure(_Entry):
     wrong_from: dict[Count, Annotated[int, BeforeValidator(_position)]] = {}
     #: It needs a rare random draw, so another seed or size may pass with the fault still there.
     by_chance: bool = False
+    #: What it does depends on stray memory, so a pass is no fix.
+    undefined: bool = False
     call: str = ""
 
     @field_validator("case")
@@ -118,7 +120,7 @@ class KnownFailure(_Entry):
     def is_disproved_by(self, result: Result) -> bool:
         """A pass on windows or slices is no fix."""
         passed = result.status is Status.PASS and result.evidence.checked not in _IN_PART
-        return passed and self.applies_to(result) and not self.by_chance
+        return passed and self.applies_to(result) and not (self.by_chance or self.undefined)
 
     def is_untested_by(self, result: Result) -> bool:
         """Whether the case as it was asked for would fail, for all that this result shows."""

@@ -139,6 +139,7 @@ def _asserts(name: str, expected: Expectation, dtype: np.dtype, problem: Problem
     as_numbers = '({}.view("uint16").astype("uint32") << 16).view("float32")' if dtype == BFLOAT16 else "{}"
     edges = (2, limits[0] // 4, limits[0] // 2, *limits, size // 2, size - 2)
     at = {position for edge in edges for position in range(edge - 1, edge + 2)} | {0}
+    at |= set(range(0, size, size // 31 + 1))
     at |= {position for suspect in suspects for position in range(suspect - 8, suspect + 9)}
     if isinstance(expected, Equals):
         # Where the answer is largest and smallest: most often that is where the needles went.

@@ -44,6 +44,11 @@ def test_a_fault_by_chance_is_not_fixed_by_a_pass_and_does_not_cover_a_wrong_tai
     assert not marked(kind=None, entry=rare).fixed
 
 
+def test_a_fault_that_reads_stray_memory_stays_broken_after_a_pass():
+    seen = marked(kind=None, entry=ENTRY | {"undefined": True})
+    assert (seen.fixed, seen.grade) == (False, "broken")
+
+
 def test_a_known_failure_cannot_have_a_wildcard():
     with pytest.raises(BadParameters, match="wildcard"):
         validated(KnownFailures, {"failures": [ENTRY | {"case": "nd.sin/*"}]})
