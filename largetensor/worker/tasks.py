@@ -64,11 +64,11 @@ def _refusal(case: AnyCase, dtype: str, smallest: Outcome) -> Ending | None:
     """An operator need not take another dtype than its record's, nor 1.x every call. If it does, it must be right."""
     failure = smallest.failure
     is_error = failure and failure.kind is Kind.ERROR and not failure.ours and failure != diagnosis.WROTE_TO_INPUT
-    if not (is_error and isinstance(case, Case)) or smallest.out_of_memory or smallest.excuse:
+    if not (is_error and isinstance(case, Case)) or smallest.ending not in (Ending.FAILED, Ending.LACKING):
         return smallest.excuse
-    if case.record.is_retyped or dtype != case.dtypes[0]:
+    if (case.record.is_retyped or dtype != case.dtypes[0]) and mxnet.has(case.op):
         return Ending.UNSUPPORTED
-    return Ending.LACKING if mxnet.is_of_the_first_generation() and case.family != OWN_FAMILY else None
+    return Ending.LACKING if mxnet.is_of_the_first_generation() and case.family != OWN_FAMILY else smallest.excuse
 
 
 def control(case: AnyCase, setup: Setup) -> tuple[Setup, Outcome]:
