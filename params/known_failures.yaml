@@ -2462,3 +2462,35 @@ failures:
     call: 'loaded.weight.data(); x: int8 (4295032832,)'
     happens: 'ValueError: MXNetError: stoi'
     reproduced: an error at 2^32 + 65,536 elements, on mapped inputs
+  - mxnet: 2.0.0b1
+    kinds: [error]
+    from_size: 2**32+65536
+    says: 'MXNetError: The size of NDArray doesn''t match the requested oneDNN memory desc.'
+    call: 'nd.amp_cast(x, dtype=''float32''); x: int32 (4295032832,)'
+    happens: 'File "src/ndarray/ndarray.cc", line 886 MXNetError: The size of NDArray doesn''t match the requested oneDNN memory desc. oneDNN memory requests for 262144 bytes, but got 17180131328 bytes from NDArray'
+    reproduced: an error at 2^32 + 65,536 elements, on mapped inputs
+    cases:
+      nd.amp_cast/float32/vector/int32: {dtype: int32}
+      nd.amp_cast/float32/vector/int8: {dtype: int8}
+      nd.amp_cast/float32/vector/uint8: {dtype: uint8}
+      nd.amp_cast/float32/vector/bfloat16: {dtype: bfloat16}
+  - case: np.tile/count/vector
+    dtype: int8
+    mxnet: 2.0.0b1
+    kinds: [error]
+    from_size: 2**31+65536
+    says: 'MXNetError: Check failed: dim_size >= -1 (-2147418112 vs. -1) : shape dim size'
+    call: 'np.tile(x, reps=(2147549184,)); x: int8 (1,)'
+    happens: 'File "../include/mxnet/tuple.h", line 423 MXNetError: Check failed: dim_size >= -1 (-2147418112 vs. -1) : shape dim size must be >= -1, while received -2147418112'
+    reproduced: an error at 2^31 + 65,536 elements, on mapped inputs
+  - dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [error]
+    from_size: 2**32+65536
+    says: 'MXNetError: Check failed: repts[i] >= 0 (-2147450880 vs. 0) : repeats cannot be'
+    call: 'np.repeat(x, repeats=2147516416, axis=1); x: float32 (2, 1)'
+    happens: 'File "src/operator/numpy/./np_repeat_op-inl.h", line 74 MXNetError: Check failed: repts[i] >= 0 (-2147450880 vs. 0) : repeats cannot be a negative number'
+    reproduced: an error at 2^32 + 65,536 elements, on mapped inputs
+    cases:
+    - np.repeat/count/long-last
+    - np.repeat/count/long-first

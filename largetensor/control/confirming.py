@@ -36,7 +36,7 @@ from largetensor.model.sizes import GIB, LIMITS, as_typed, near_power, parse_byt
 from largetensor.worker import launch
 from largetensor.worker.requests import Setup, WriteScript
 
-_SECONDS, _MOST_MAPPINGS = 600, 25_000
+_SECONDS, _IDLE_SECONDS, _MOST_MAPPINGS = 600, 5, 25_000
 #: How a script can end.
 QUIET, WRONG, ERROR, CRASH, NO_ROOM, LATE = "quietly", "a wrong answer", "an error", "a crash", "no room", "no end"
 #: It runs each script that it is sent, and says on a pipe how that ended.
@@ -82,19 +82,22 @@ class Plain:
         return process
 
     def _ending(self, process: psutil.Popen) -> tuple[str, str]:
-        deadline = time.monotonic() + _SECONDS
+        deadline, used, worked = time.monotonic() + _SECONDS, 0.0, time.monotonic()
         while not wait([self._answers.fileno()], 0.02):
             if launch.real_memory(process) > self._budget:
                 return NO_ROOM, ""
-            if time.monotonic() > deadline:
+            if (now := sum(process.cpu_times()[:2])) > used:
+                used, worked = now, time.monotonic()
+            if time.monotonic() > min(deadline, worked + _IDLE_SECONDS):
                 return LATE, ""
         ending, said = json.loads(self._answers.readline() or json.dumps([CRASH, ""]))
         return NO_ROOM if re.search("(Failed|Unable) to allocate|Cannot allocate", said) else ending, said
 
     def run(self, script: str, native: bool) -> tuple[str, str]:
-        """How it ended, and what the error said."""
+        """How it ended, and what the error said. An earlier error can leave MXNet locked, so a hang is tried afresh."""
         if native != self._native:
             self.close()
+        is_used = self._process is not None
         self._process = process = self._process or self._start(native)
         process.stdin.write(json.dumps(script).encode() + b"\n")
         process.stdin.flush()
@@ -102,7 +105,7 @@ class Plain:
         # After an error MXNet keeps the inputs, and a process can have only so many mappings.
         if ending not in (QUIET, ERROR) or launch.real_memory(process) > GIB or _mappings(process) > _MOST_MAPPINGS:
             self.close()
-        return ending, said
+        return self.run(script, native) if ending == LATE and is_used else (ending, said)
 
     def close(self) -> None:
         if self._process:
