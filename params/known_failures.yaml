@@ -301,6 +301,21 @@ causes:
   border-size:
     source: src/io/image_io.cc:332
     why: The height and the width go to OpenCV as `int`.
+  topk-count:
+    source: src/operator/tensor/ordering_op-inl.h:58
+    why: The parameter `k` is an `int`.
+  ctc-refusal:
+    source: src/operator/nn/ctc_loss-inl.h:243
+    why: The operator refuses 2^31 elements or more.
+  rnn-parameters:
+    source: src/operator/rnn.cc:90
+    why: The number of weights is an `int`.
+  deconvolution-descriptor:
+    source: src/operator/nn/dnnl/dnnl_deconvolution.cc
+    why: The call goes to oneDNN whatever its size, and oneDNN cannot describe an image with an axis past 2^31.
+  repeat-counts:
+    source: src/operator/numpy/np_repeat_op-inl.h:45
+    why: The parameter `repeats` is a tuple of `int`.
 processors:
   - processor: AuthenticAMD family 25 with AVX-512
     unless_set: OPENBLAS_CORETYPE
@@ -391,8 +406,7 @@ failures:
     call: 'nd.amp_cast(x, dtype=''float32''); x: float32 (2147549184,)'
     happens: 'MXNetError: could not construct a memory descriptor using a format tag'
     reproduced: an error at 2^31 + 65,536 elements
-  - dtype: float32
-    mxnet: 2.0.0b1
+  - mxnet: 2.0.0b1
     kinds: [error]
     from_size: 2**32+65536
     says: 'MXNetError: The size of NDArray doesn''t match the requested oneDNN memory desc.'
@@ -401,8 +415,12 @@ failures:
     happens: 'File "src/ndarray/ndarray.cc", line 886 MXNetError: The size of NDArray doesn''t match the requested oneDNN memory desc. oneDNN memory requests for 262144 bytes, but got 17180131328 bytes from NDArray'
     reproduced: an error at 2^32 + 65,536 elements, on mapped inputs
     cases:
-    - nd.amp_cast/float32/vector
-    - nd.amp_cast/float32/vector/backward
+      nd.amp_cast/float32/vector: {dtype: float32}
+      nd.amp_cast/float32/vector/backward: {dtype: float32}
+      nd.amp_cast/float32/vector/int32: {dtype: int32}
+      nd.amp_cast/float32/vector/int8: {dtype: int8}
+      nd.amp_cast/float32/vector/uint8: {dtype: uint8}
+      nd.amp_cast/float32/vector/bfloat16: {dtype: bfloat16}
   - case: nd.amp_multicast/vector
     dtype: float32
     mxnet: 2.0.0b1
@@ -792,19 +810,18 @@ failures:
     call: 'nd.diag(x, k=-2147516414); x: float32 (2147516416, 2)'
     happens: 'MXNetError: Invalid Parameter format for k expect int but value=''-2147516414'', in operator diag(name="", k="-2147516414")'
     reproduced: an error at 2^32 + 65,536 elements, on mapped inputs
-  - dtype: float32
-    mxnet: 2.0.0b1
+  - mxnet: 2.0.0b1
     kinds: [error]
-    from_size: 2**32+65536
     says: 'MXNetError: Check failed: dim_size >= -1 (-2147450880 vs. -1) : shape dim size'
     cause: tile-count
     call: 'np.tile(x, reps=(1, 2147516416)); x: float32 (2, 1)'
     happens: 'File "../include/mxnet/tuple.h", line 423 MXNetError: Check failed: dim_size >= -1 (-2147450880 vs. -1) : shape dim size must be >= -1, while received -2147450880'
     cases:
-      np.tile/count/long-last: {reproduced: 'an error at 2^32 + 65,536 elements'}
-      np.tile/count/long-last/backward: {reproduced: 'an error at 2^32 + 65,536 elements, on mapped inputs'}
-      np.tile/count/long-first: {reproduced: 'an error at 2^32 + 65,536 elements, on mapped inputs'}
-      np.tile/count/long-first/backward: {reproduced: 'an error at 2^32 + 65,536 elements, on mapped inputs'}
+      np.tile/count/long-last: {dtype: float32, from_size: 2**32+65536, reproduced: 'an error at 2^32 + 65,536 elements'}
+      np.tile/count/long-last/backward: {dtype: float32, from_size: 2**32+65536, reproduced: 'an error at 2^32 + 65,536 elements, on mapped inputs'}
+      np.tile/count/long-first: {dtype: float32, from_size: 2**32+65536, reproduced: 'an error at 2^32 + 65,536 elements, on mapped inputs'}
+      np.tile/count/long-first/backward: {dtype: float32, from_size: 2**32+65536, reproduced: 'an error at 2^32 + 65,536 elements, on mapped inputs'}
+      np.tile/count/vector: {dtype: int8, from_size: 2**31+65536, reproduced: 'an error at 2^31 + 65,536 elements, on mapped inputs'}
   - case: np.repeat/count/long-last
     dtype: float32
     mxnet: 2.0.0b1
@@ -815,6 +832,18 @@ failures:
     call: 'np.repeat(x, repeats=1073774592, axis=1); x: float32 (2, 1)'
     happens: 'File "src/operator/numpy/./np_repeat_op-inl.h", line 115 ValueError: Check failed: shape.Size() < (2147483647) (2147549184 vs. 2147483647) : np.repeat does not support large input tensors (containing >= 2^31 elements).'
     reproduced: an error at 2^31 + 65,536 elements
+  - dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [error]
+    from_size: 2**32+65536
+    says: 'MXNetError: Check failed: repts[i] >= 0 (-2147450880 vs. 0) : repeats cannot be'
+    cause: repeat-counts
+    call: 'np.repeat(x, repeats=2147516416, axis=1); x: float32 (2, 1)'
+    happens: 'File "src/operator/numpy/./np_repeat_op-inl.h", line 74 MXNetError: Check failed: repts[i] >= 0 (-2147450880 vs. 0) : repeats cannot be a negative number'
+    reproduced: an error at 2^32 + 65,536 elements, on mapped inputs
+    cases:
+    - np.repeat/count/long-last
+    - np.repeat/count/long-first
   - case: nd.reshape/long-last
     dtype: float32
     mxnet: 2.0.0b1
@@ -849,6 +878,10 @@ failures:
     - nd.reshape/column
     - nd.reshape/column/native
     - nd.reshape/column/backward
+    - nd.reshape/column/native/backward
+    - nd.reshape/rank3-axis0
+    - nd.reshape/rank3-axis1
+    - nd.reshape/rank3-axis2
   - case: nd.reshape/merge/square
     dtype: float32
     mxnet: 2.0.0b1
@@ -882,6 +915,16 @@ failures:
     - nd.reshape/merge/long-last/backward
     - nd.reshape/merge/long-first
     - nd.reshape/merge/long-first/backward
+  - case: nd.reshape/merge/tall/backward
+    dtype: int8
+    mxnet: 2.0.0b1
+    kinds: [wrong_shape]
+    from_size: 2**32+65536
+    says: 'wrong shape: got (705032704,), expected (5000000000,)'
+    cause: reshape-merge
+    call: 'nd.reshape(x, shape=(-3,)); x: int8 (100000000, 50); then the gradient of x'
+    happens: 'wrong shape: got (705032704,), expected (5000000000,)'
+    reproduced: a crash at 2^32 + 65,536 elements, on mapped inputs
   - dtype: float32
     mxnet: 2.0.0b1
     kinds: [crash]
@@ -900,27 +943,26 @@ failures:
   - dtype: float32
     mxnet: 2.0.0b1
     kinds: [error]
-    from_size: 2**32+65536
-    says: 'MXNetError: Check failed: dim_size >= -1 (-2147450880 vs. -1) : shape dim size'
+    says: 'MXNetError: Check failed: dim_size >= -1 (-1794929096 vs. -1) : shape dim size'
     cause: reshape-infer
-    call: 'nd.reshape(x, shape=(-3,)); x: float32 (2, 2147516416)'
-    happens: 'File "../include/mxnet/tuple.h", line 423 MXNetError: Check failed: dim_size >= -1 (-2147450880 vs. -1) : shape dim size must be >= -1, while received -2147450880'
-    reproduced: an error at 2^32 + 65,536 elements, on mapped inputs
+    call: 'nd.reshape(x, shape=(-1,)); x: float32 (50000764, 50); then the gradient of x'
+    happens: 'File "../include/mxnet/tuple.h", line 423 MXNetError: Check failed: dim_size >= -1 (-1794929096 vs. -1) : shape dim size must be >= -1, while received -1794929096'
     cases:
-    - nd.reshape/keep/long-last
-    - nd.reshape/keep/long-last/backward
-    - nd.reshape/keep/long-first
-    - nd.reshape/keep/long-first/backward
-    - nd.reshape/rest/long-last
-    - nd.reshape/rest/long-last/backward
-    - nd.reshape/rest/long-first
-    - nd.reshape/rest/long-first/backward
-    - nd.reshape/divide/long-last
-    - nd.reshape/divide/long-last/backward
-    - nd.reshape/reverse/long-last
-    - nd.reshape/reverse/long-last/backward
-    - nd.reshape/reverse/long-first
-    - nd.reshape/reverse/long-first/backward
+      nd.reshape/infer/tall/backward: {from_size: 2**31+65536, reproduced: 'an error at 2^31 + 65,536 elements, on mapped inputs'}
+      nd.reshape/keep/long-last: {from_size: 2**32+65536, reproduced: 'an error at 2^32 + 65,536 elements, on mapped inputs'}
+      nd.reshape/keep/long-last/backward: {from_size: 2**32+65536, reproduced: 'an error at 2^32 + 65,536 elements, on mapped inputs'}
+      nd.reshape/keep/long-first: {from_size: 2**32+65536, reproduced: 'an error at 2^32 + 65,536 elements, on mapped inputs'}
+      nd.reshape/keep/long-first/backward: {from_size: 2**32+65536, reproduced: 'an error at 2^32 + 65,536 elements, on mapped inputs'}
+      nd.reshape/rest/long-last: {from_size: 2**32+65536, reproduced: 'an error at 2^32 + 65,536 elements, on mapped inputs'}
+      nd.reshape/rest/long-last/backward: {from_size: 2**32+65536, reproduced: 'an error at 2^32 + 65,536 elements, on mapped inputs'}
+      nd.reshape/rest/long-first: {from_size: 2**32+65536, reproduced: 'an error at 2^32 + 65,536 elements, on mapped inputs'}
+      nd.reshape/rest/long-first/backward: {from_size: 2**32+65536, reproduced: 'an error at 2^32 + 65,536 elements, on mapped inputs'}
+      nd.reshape/divide/long-last: {from_size: 2**32+65536, reproduced: 'an error at 2^32 + 65,536 elements, on mapped inputs'}
+      nd.reshape/divide/long-last/backward: {from_size: 2**32+65536, reproduced: 'an error at 2^32 + 65,536 elements, on mapped inputs'}
+      nd.reshape/reverse/long-last: {from_size: 2**32+65536, reproduced: 'an error at 2^32 + 65,536 elements, on mapped inputs'}
+      nd.reshape/reverse/long-last/backward: {from_size: 2**32+65536, reproduced: 'an error at 2^32 + 65,536 elements, on mapped inputs'}
+      nd.reshape/reverse/long-first: {from_size: 2**32+65536, reproduced: 'an error at 2^32 + 65,536 elements, on mapped inputs'}
+      nd.reshape/reverse/long-first/backward: {from_size: 2**32+65536, reproduced: 'an error at 2^32 + 65,536 elements, on mapped inputs'}
   - dtype: float32
     mxnet: 2.0.0b1
     kinds: [error]
@@ -1012,6 +1054,9 @@ failures:
       np.split/at/long-first/backward: {dtype: float32, reproduced: 'an error at 2^32 + 65,536 elements, on mapped inputs'}
       np.split/at/vector: {dtype: float32, reproduced: 'an error at 2^32 + 65,536 elements, on mapped inputs'}
       np.split/at/vector/backward: {dtype: float32, reproduced: 'an error at 2^32 + 65,536 elements, on mapped inputs'}
+      np.split/rank3-axis0: {dtype: float32, reproduced: 'an error at 2^32 + 65,536 elements, on mapped inputs'}
+      np.split/rank3-axis1: {dtype: float32, reproduced: 'an error at 2^32 + 65,536 elements, on mapped inputs'}
+      np.split/rank3-axis2: {dtype: float32, reproduced: 'an error at 2^32 + 65,536 elements, on mapped inputs'}
   - mxnet: 2.0.0b1
     kinds: [error]
     from_size: 2**32+65536
@@ -1135,8 +1180,18 @@ failures:
     - nd.stack/vector/backward
     - nd.stack/vector/backward-y
     - nd.stack/rank3-leading
+    - nd.stack/rank3-leading/backward
+    - nd.stack/rank3-leading/backward-y
     - nd.stack/rank4-trailing
+    - nd.stack/rank4-trailing/backward
+    - nd.stack/rank4-trailing/backward-y
     - nd.stack/rank3-axis0
+    - nd.stack/rank4-axis2
+    - nd.stack/rank4-axis3
+    - nd.stack/rank5-axis3
+    - nd.stack/rank5-axis4
+    - nd.stack/rank3-trailing
+    - nd.stack/rank5-leading
   - dtype: float32
     mxnet: 2.0.0b1
     kinds: [error]
@@ -1194,8 +1249,18 @@ failures:
     - np.stack/vector/backward
     - np.stack/vector/backward-y
     - np.stack/rank3-leading
+    - np.stack/rank3-leading/backward
+    - np.stack/rank3-leading/backward-y
     - np.stack/rank4-trailing
+    - np.stack/rank4-trailing/backward
+    - np.stack/rank4-trailing/backward-y
     - np.stack/rank3-axis0
+    - np.stack/rank4-axis2
+    - np.stack/rank4-axis3
+    - np.stack/rank5-axis3
+    - np.stack/rank5-axis4
+    - np.stack/rank3-trailing
+    - np.stack/rank5-leading
   - dtype: float32
     mxnet: 2.0.0b1
     kinds: [error]
@@ -1274,6 +1339,24 @@ failures:
     call: 'nd.slice(x, begin=(1, None), end=(4295032832, None)); x: float32 (4295032832, 1); then the gradient of x'
     happens: 'wrong value at 65,536: got 0, expected 0.5390625'
     reproduced: a wrong value at 2^31 + 65,536 elements, in int8
+  - case: NDArray.__getitem__/column
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_shape]
+    from_size: 2**32+65536
+    says: 'wrong shape: got (65535, 1), expected (4295032831, 1)'
+    call: 'NDArray.__getitem__(x, slice(1, 4295032832, None)); x: float32 (4295032832, 1)'
+    happens: 'wrong shape: got (65535, 1), expected (4295032831, 1)'
+    reproduced: a wrong answer at 2^32 + 65,536 elements, on mapped inputs
+  - case: NDArray.__getitem__/vector
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_shape]
+    from_size: 2**32+65536
+    says: 'wrong shape: got (65535,), expected (4295032831,)'
+    call: 'NDArray.__getitem__(x, slice(1, 4295032832, None)); x: float32 (4295032832,)'
+    happens: 'wrong shape: got (65535,), expected (4295032831,)'
+    reproduced: a wrong answer at 2^32 + 65,536 elements, on mapped inputs
   - dtype: float32
     mxnet: 2.0.0b1
     kinds: [wrong_value]
@@ -1419,6 +1502,19 @@ failures:
     cause: float32-only
     happens: 'the process was ended by SIGABRT: terminate called after throwing an instance of ''dmlc::Error'' what(): ../include/mxnet/././tensor_blob.h:250: Check failed: mshadow::DataType<DType>::kFlag == type_fla'
     reproduced: a crash at 8,320 elements
+  - dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [error]
+    from_size: 2**32+65536
+    says: 'MXNetError: Invalid Parameter format for k expect int but value=''2147516416'', in'
+    cause: topk-count
+    call: 'nd.topk(x, axis=1, k=2147516416, dtype=''int64''); x: float32 (2, 2147516416)'
+    happens: 'MXNetError: Invalid Parameter format for k expect int but value=''2147516416'', in operator topk(name="", dtype="int64", k="2147516416", axis="1")'
+    reproduced: an error at 2^32 + 65,536 elements, on mapped inputs
+    cases:
+    - nd.topk/count/long-last
+    - nd.topk/count/long-first
+    - nd.topk/count/vector
   - mxnet: 2.0.0b1
     kinds: [error]
     says: 'ValueError: Check failed: inputs[0].shape().Size() < (2147483647) (2147549184'
@@ -1473,12 +1569,16 @@ failures:
     from_size: 2**32+65536
     says: 'MXNetError: Check failed: dim_size >= -1 (-2147450880 vs. -1) : shape dim size'
     cause: last-batch
-    call: 'nd.SequenceLast(x, y, axis=0, use_sequence_length=True); x: float32 (2, 2147516416); y: int64 (2147516416,)'
+    call: 'nd.SequenceLast(x, axis=0); x: float32 (2, 2147516416)'
     happens: 'File "../include/mxnet/tuple.h", line 423 MXNetError: Check failed: dim_size >= -1 (-2147450880 vs. -1) : shape dim size must be >= -1, while received -2147450880'
     reproduced: an error at 2^32 + 65,536 elements, on mapped inputs
     cases:
+    - nd.SequenceLast/long-last-across
+    - nd.SequenceLast/long-first-across
     - nd.SequenceLast/lengths/long-last-across
+    - nd.SequenceLast/lengths/long-last-across/backward
     - nd.SequenceLast/lengths/long-first-across
+    - nd.SequenceLast/lengths/long-first-across/backward
   - case: nd.dot/vector
     dtype: float32
     mxnet: 2.0.0b1
@@ -1489,6 +1589,28 @@ failures:
     call: 'nd.dot(x, y); x: float32 (4295032832,); y: float32 (4295032832,)'
     happens: 'wrong value at 0: got 1.82409e+15, expected 6.267216e+15'
     reproduced: a wrong value at 2^31 + 65,536 elements
+  - dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [error]
+    says: 'MXNetError: Invalid Parameter format for num_hidden expect int but'
+    cause: hidden-count
+    call: 'nd.FullyConnected(x, weight=weight, bias=bias, num_hidden=2147516416); x: float32 (2, 2); weight: float32 (2147516416, 2); bias: float32 (2147516416,)'
+    happens: 'MXNetError: Invalid Parameter format for num_hidden expect int but value=''2147516416'', in operator FullyConnected(name="", num_hidden="2147516416")'
+    cases:
+      nd.FullyConnected/large-weight/long-first-across: {from_size: 2**32+65536, reproduced: 'an error at 2^32 + 65,536 elements, on mapped inputs'}
+      nd.FullyConnected/large-weight/long-first-across/native: {from_size: 2**32+65536, reproduced: 'an error at 2^32 + 65,536 elements, on mapped inputs'}
+      nd.FullyConnected/large-weight/long-first-across/backward: {from_size: 2**32+65536, reproduced: 'an error at 2^32 + 65,536 elements, on mapped inputs'}
+      nd.FullyConnected/large-weight/long-first-across/native/backward: {from_size: 2**32+65536, reproduced: 'an error at 2^32 + 65,536 elements, on mapped inputs'}
+      nd.FullyConnected/large-weight/long-first-across/backward-weight: {from_size: 2**32+65536, reproduced: 'an error at 2^32 + 65,536 elements, on mapped inputs'}
+      nd.FullyConnected/large-output/long-last: {from_size: 2**32+65536, reproduced: 'an error at 2^32 + 65,536 elements, on mapped inputs'}
+      nd.FullyConnected/large-output/long-last/native: {from_size: 2**32+65536, reproduced: 'an error at 2^32 + 65,536 elements, on mapped inputs'}
+      nd.FullyConnected/large-output/long-last/backward: {from_size: 2**32+65536, reproduced: 'an error at 2^32 + 65,536 elements, on mapped inputs'}
+      nd.FullyConnected/large-output/long-last/native/backward: {from_size: 2**32+65536, reproduced: 'an error at 2^32 + 65,536 elements, on mapped inputs'}
+      nd.FullyConnected/large-output/long-last/backward-weight: {from_size: 2**32+65536, reproduced: 'an error at 2^32 + 65,536 elements, on mapped inputs'}
+      nd.FullyConnected/large-output/row: {from_size: 2**33+131072, reproduced: 'an error at 2^33 + 131,072 elements, on mapped inputs'}
+      nd.FullyConnected/large-output/row/native: {from_size: 2**33+131072, reproduced: 'an error at 2^33 + 131,072 elements, on mapped inputs'}
+      nd.FullyConnected/large-output/row/backward: {from_size: 2**33+131072, reproduced: 'an error at 2^33 + 131,072 elements, on mapped inputs'}
+      nd.FullyConnected/large-output/row/backward-weight: {from_size: 2**33+131072, reproduced: 'an error at 2^33 + 131,072 elements, on mapped inputs'}
   - dtype: float32
     mxnet: 2.0.0b1
     kinds: [wrong_value]
@@ -1506,18 +1628,27 @@ failures:
   - dtype: float32
     mxnet: 2.0.0b1
     kinds: [error]
-    says: 'MXNetError: Invalid Parameter format for num_hidden expect int but'
+    says: 'MXNetError: Check failed: value_.v_int64 <= std: :numeric_limits<int>::max()'
     cause: hidden-count
-    call: 'nd.FullyConnected(x, weight=weight, bias=bias, num_hidden=2147516416); x: float32 (2, 2); weight: float32 (2147516416, 2); bias: float32 (2147516416,)'
-    happens: 'MXNetError: Invalid Parameter format for num_hidden expect int but value=''2147516416'', in operator FullyConnected(name="", num_hidden="2147516416")'
+    call: 'layer(x); x: float32 (2, 2); weight: float32 (2147516416, 2); bias: float32 (2147516416,)'
+    happens: 'File "../include/mxnet/runtime/packed_func.h", line 423 MXNetError: Check failed: value_.v_int64 <= std: :numeric_limits<int>::max() (2147516416 vs. 2147483647) :'
     cases:
-      nd.FullyConnected/large-output/long-last: {from_size: 2**32+65536, reproduced: 'an error at 2^32 + 65,536 elements, on mapped inputs'}
-      nd.FullyConnected/large-output/long-last/native: {from_size: 2**32+65536, reproduced: 'an error at 2^32 + 65,536 elements, on mapped inputs'}
-      nd.FullyConnected/large-output/long-last/backward: {from_size: 2**32+65536, reproduced: 'an error at 2^32 + 65,536 elements, on mapped inputs'}
-      nd.FullyConnected/large-output/long-last/backward-weight: {from_size: 2**32+65536, reproduced: 'an error at 2^32 + 65,536 elements, on mapped inputs'}
-      nd.FullyConnected/large-output/row: {from_size: 2**33+131072, reproduced: 'an error at 2^33 + 131,072 elements, on mapped inputs'}
-      nd.FullyConnected/large-output/row/backward: {from_size: 2**33+131072, reproduced: 'an error at 2^33 + 131,072 elements, on mapped inputs'}
-      nd.FullyConnected/large-output/row/backward-weight: {from_size: 2**33+131072, reproduced: 'an error at 2^33 + 131,072 elements, on mapped inputs'}
+      gluon.nn.Dense/large-weight/long-first-across: {from_size: 2**32+65536, reproduced: 'an error at 2^32 + 65,536 elements, on mapped inputs'}
+      gluon.nn.Dense/large-weight/long-first-across/native: {from_size: 2**32+65536, reproduced: 'an error at 2^32 + 65,536 elements, on mapped inputs'}
+      gluon.nn.Dense/large-weight/long-first-across/backward: {from_size: 2**32+65536, reproduced: 'an error at 2^32 + 65,536 elements, on mapped inputs'}
+      gluon.nn.Dense/large-weight/long-first-across/native/backward: {from_size: 2**32+65536, reproduced: 'an error at 2^32 + 65,536 elements, on mapped inputs'}
+      gluon.nn.Dense/large-weight/long-first-across/backward-weight: {from_size: 2**32+65536, reproduced: 'an error at 2^32 + 65,536 elements, on mapped inputs'}
+      gluon.nn.Dense/large-weight/long-first-across/native/backward-weight: {from_size: 2**32+65536, reproduced: 'an error at 2^32 + 65,536 elements, on mapped inputs'}
+      gluon.nn.Dense/large-output/long-last: {from_size: 2**32+65536, reproduced: 'an error at 2^32 + 65,536 elements, on mapped inputs'}
+      gluon.nn.Dense/large-output/long-last/native: {from_size: 2**32+65536, reproduced: 'an error at 2^32 + 65,536 elements, on mapped inputs'}
+      gluon.nn.Dense/large-output/long-last/backward: {from_size: 2**32+65536, reproduced: 'an error at 2^32 + 65,536 elements, on mapped inputs'}
+      gluon.nn.Dense/large-output/long-last/native/backward: {from_size: 2**32+65536, reproduced: 'an error at 2^32 + 65,536 elements, on mapped inputs'}
+      gluon.nn.Dense/large-output/long-last/backward-weight: {from_size: 2**32+65536, reproduced: 'an error at 2^32 + 65,536 elements, on mapped inputs'}
+      gluon.nn.Dense/large-output/long-last/native/backward-weight: {from_size: 2**32+65536, reproduced: 'an error at 2^32 + 65,536 elements, on mapped inputs'}
+      gluon.nn.Dense/large-output/row: {from_size: 2**33+131072, reproduced: 'an error at 2^33 + 131,072 elements, on mapped inputs'}
+      gluon.nn.Dense/large-output/row/native: {from_size: 2**33+131072, reproduced: 'an error at 2^33 + 131,072 elements, on mapped inputs'}
+      gluon.nn.Dense/large-output/row/backward: {from_size: 2**33+131072, reproduced: 'an error at 2^33 + 131,072 elements, on mapped inputs'}
+      gluon.nn.Dense/large-output/row/backward-weight: {from_size: 2**33+131072, reproduced: 'an error at 2^33 + 131,072 elements, on mapped inputs'}
   - dtype: float32
     mxnet: 2.0.0b1
     kinds: [wrong_value]
@@ -1532,23 +1663,7 @@ failures:
     - gluon.nn.Dense/large-output/long-first-across/backward-bias
     - gluon.nn.Dense/large-output/tall-across/backward-bias
     - gluon.nn.Dense/large-output/row/backward-bias
-  - dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [error]
-    says: 'MXNetError: Check failed: value_.v_int64 <= std: :numeric_limits<int>::max()'
-    cause: hidden-count
-    call: 'layer(x); x: float32 (2, 2); weight: float32 (2147516416, 2); bias: float32 (2147516416,)'
-    happens: 'File "../include/mxnet/runtime/packed_func.h", line 423 MXNetError: Check failed: value_.v_int64 <= std: :numeric_limits<int>::max() (2147516416 vs. 2147483647) :'
-    cases:
-      gluon.nn.Dense/large-output/long-last: {from_size: 2**32+65536, reproduced: 'an error at 2^32 + 65,536 elements, on mapped inputs'}
-      gluon.nn.Dense/large-output/long-last/native: {from_size: 2**32+65536, reproduced: 'an error at 2^32 + 65,536 elements, on mapped inputs'}
-      gluon.nn.Dense/large-output/long-last/backward: {from_size: 2**32+65536, reproduced: 'an error at 2^32 + 65,536 elements, on mapped inputs'}
-      gluon.nn.Dense/large-output/long-last/backward-weight: {from_size: 2**32+65536, reproduced: 'an error at 2^32 + 65,536 elements, on mapped inputs'}
-      gluon.nn.Dense/large-output/row: {from_size: 2**33+131072, reproduced: 'an error at 2^33 + 131,072 elements, on mapped inputs'}
-      gluon.nn.Dense/large-output/row/backward: {from_size: 2**33+131072, reproduced: 'an error at 2^33 + 131,072 elements, on mapped inputs'}
-      gluon.nn.Dense/large-output/row/backward-weight: {from_size: 2**33+131072, reproduced: 'an error at 2^33 + 131,072 elements, on mapped inputs'}
-  - dtype: float32
-    mxnet: 2.0.0b1
+  - mxnet: 2.0.0b1
     kinds: [error]
     from_size: 2**32+65536
     says: 'MXNetError: Check failed: dshape[i] < (2147483647) (2147516416 vs. 2147483647) :'
@@ -1557,59 +1672,64 @@ failures:
     happens: 'File "src/operator/nn/pooling.cc", line 124 MXNetError: Check failed: dshape[i] < (2147483647) (2147516416 vs. 2147483647) : Pooling does not support large dimensions (>= 2^31).'
     reproduced: an error at 2^32 + 65,536 elements, on mapped inputs
     cases:
-    - nd.Pooling/max/long-last
-    - nd.Pooling/max/long-last/native
-    - nd.Pooling/max/long-first
-    - nd.Pooling/max/long-first/native
-    - nd.Pooling/max-global/long-last/native
-    - nd.Pooling/max-global/long-last/backward
-    - nd.Pooling/max-global/long-last/native/backward
-    - nd.Pooling/max-global/row
-    - nd.Pooling/max-global/row/native
-    - nd.Pooling/max-global/row/backward
-    - nd.Pooling/max-global/row/native/backward
-    - nd.Pooling/max-global/long-first-across
-    - nd.Pooling/max-global/long-first-across/native
-    - nd.Pooling/max-global/long-first-across/backward
-    - nd.Pooling/max-global/long-first-across/native/backward
-    - nd.Pooling/avg/long-last
-    - nd.Pooling/avg/long-last/native
-    - nd.Pooling/avg/long-last/backward
-    - nd.Pooling/avg/long-last/native/backward
-    - nd.Pooling/avg/long-first
-    - nd.Pooling/avg/long-first/native
-    - nd.Pooling/avg/long-first/backward
-    - nd.Pooling/avg/long-first/native/backward
-    - nd.Pooling/avg-global/long-last
-    - nd.Pooling/avg-global/long-last/native
-    - nd.Pooling/avg-global/long-last/backward
-    - nd.Pooling/avg-global/long-last/native/backward
-    - nd.Pooling/avg-global/row
-    - nd.Pooling/avg-global/row/native
-    - nd.Pooling/avg-global/row/backward
-    - nd.Pooling/avg-global/long-first-across
-    - nd.Pooling/avg-global/long-first-across/native
-    - nd.Pooling/avg-global/long-first-across/backward
-    - nd.Pooling/sum/long-last
-    - nd.Pooling/sum/long-last/backward
-    - nd.Pooling/sum/long-first
-    - nd.Pooling/sum/long-first/backward
-    - nd.Pooling/sum-global/long-last
-    - nd.Pooling/sum-global/long-last/backward
-    - nd.Pooling/sum-global/row
-    - nd.Pooling/sum-global/row/backward
-    - nd.Pooling/sum-global/long-first-across
-    - nd.Pooling/sum-global/long-first-across/backward
-    - nd.Pooling/lp/long-last
-    - nd.Pooling/lp/long-last/backward
-    - nd.Pooling/lp/long-first
-    - nd.Pooling/lp/long-first/backward
-    - nd.Pooling/lp-global/long-last
-    - nd.Pooling/lp-global/long-last/backward
-    - nd.Pooling/lp-global/row
-    - nd.Pooling/lp-global/row/backward
-    - nd.Pooling/lp-global/long-first-across
-    - nd.Pooling/lp-global/long-first-across/backward
+      nd.Pooling/max/long-last: {dtype: float32}
+      nd.Pooling/max/long-last/native: {dtype: float32}
+      nd.Pooling/max/long-first: {dtype: float32}
+      nd.Pooling/max/long-first/native: {dtype: float32}
+      nd.Pooling/max-global/long-last/native: {dtype: float32}
+      nd.Pooling/max-global/long-last/backward: {dtype: float32}
+      nd.Pooling/max-global/long-last/native/backward: {dtype: float32}
+      nd.Pooling/max-global/row: {dtype: float32}
+      nd.Pooling/max-global/row/native: {dtype: float32}
+      nd.Pooling/max-global/row/backward: {dtype: float32}
+      nd.Pooling/max-global/row/native/backward: {dtype: float32}
+      nd.Pooling/max-global/long-first-across: {dtype: float32}
+      nd.Pooling/max-global/long-first-across/native: {dtype: float32}
+      nd.Pooling/max-global/long-first-across/backward: {dtype: float32}
+      nd.Pooling/max-global/long-first-across/native/backward: {dtype: float32}
+      nd.Pooling/avg/long-last: {dtype: float32}
+      nd.Pooling/avg/long-last/native: {dtype: float32}
+      nd.Pooling/avg/long-last/backward: {dtype: float32}
+      nd.Pooling/avg/long-last/native/backward: {dtype: float32}
+      nd.Pooling/avg/long-first: {dtype: float32}
+      nd.Pooling/avg/long-first/native: {dtype: float32}
+      nd.Pooling/avg/long-first/backward: {dtype: float32}
+      nd.Pooling/avg/long-first/native/backward: {dtype: float32}
+      nd.Pooling/avg-global/long-last: {dtype: float32}
+      nd.Pooling/avg-global/long-last/native: {dtype: float32}
+      nd.Pooling/avg-global/long-last/backward: {dtype: float32}
+      nd.Pooling/avg-global/long-last/native/backward: {dtype: float32}
+      nd.Pooling/avg-global/row: {dtype: float32}
+      nd.Pooling/avg-global/row/native: {dtype: float32}
+      nd.Pooling/avg-global/row/backward: {dtype: float32}
+      nd.Pooling/avg-global/row/native/backward: {dtype: float32}
+      nd.Pooling/avg-global/long-first-across: {dtype: float32}
+      nd.Pooling/avg-global/long-first-across/native: {dtype: float32}
+      nd.Pooling/avg-global/long-first-across/backward: {dtype: float32}
+      nd.Pooling/avg-global/long-first-across/native/backward: {dtype: float32}
+      nd.Pooling/avg-global-every/long-last: {dtype: float64}
+      nd.Pooling/sum/long-last: {dtype: float32}
+      nd.Pooling/sum/long-last/backward: {dtype: float32}
+      nd.Pooling/sum/long-first: {dtype: float32}
+      nd.Pooling/sum/long-first/backward: {dtype: float32}
+      nd.Pooling/sum-global/long-last: {dtype: float32}
+      nd.Pooling/sum-global/long-last/backward: {dtype: float32}
+      nd.Pooling/sum-global/row: {dtype: float32}
+      nd.Pooling/sum-global/row/backward: {dtype: float32}
+      nd.Pooling/sum-global/long-first-across: {dtype: float32}
+      nd.Pooling/sum-global/long-first-across/backward: {dtype: float32}
+      nd.Pooling/sum-global-every/long-last: {dtype: float64}
+      nd.Pooling/lp/long-last: {dtype: float32}
+      nd.Pooling/lp/long-last/backward: {dtype: float32}
+      nd.Pooling/lp/long-first: {dtype: float32}
+      nd.Pooling/lp/long-first/backward: {dtype: float32}
+      nd.Pooling/lp-global/long-last: {dtype: float32}
+      nd.Pooling/lp-global/long-last/backward: {dtype: float32}
+      nd.Pooling/lp-global/row: {dtype: float32}
+      nd.Pooling/lp-global/row/backward: {dtype: float32}
+      nd.Pooling/lp-global/long-first-across: {dtype: float32}
+      nd.Pooling/lp-global/long-first-across/backward: {dtype: float32}
+      nd.Pooling/lp-global-every/long-last: {dtype: float64}
   - case: nd.Pooling/max-global/long-last
     dtype: float32
     mxnet: 2.0.0b1
@@ -1672,8 +1792,10 @@ failures:
     cases:
     - nd.LeakyReLU/prelu/long-last
     - nd.LeakyReLU/prelu/long-last/backward
+    - nd.LeakyReLU/prelu/long-last/backward-gamma
     - nd.LeakyReLU/prelu/long-first
     - nd.LeakyReLU/prelu/long-first/backward
+    - nd.LeakyReLU/prelu/long-first/backward-gamma
   - dtype: float32
     mxnet: 2.0.0b1
     kinds: [wrong_value]
@@ -1729,8 +1851,12 @@ failures:
     cases:
     - nd.InstanceNorm/long-last
     - nd.InstanceNorm/long-last/backward
+    - nd.InstanceNorm/long-last/backward-gamma
+    - nd.InstanceNorm/long-last/backward-beta
     - nd.InstanceNorm/row
     - nd.InstanceNorm/row/backward
+    - nd.InstanceNorm/row/backward-gamma
+    - nd.InstanceNorm/row/backward-beta
   - case: nd.LayerNorm/square/backward-beta
     dtype: float32
     mxnet: 2.0.0b1
@@ -1768,10 +1894,13 @@ failures:
     cases:
     - nd.linalg.gemm2/long-first-across
     - nd.linalg.gemm2/long-first-across/backward
+    - nd.linalg.gemm2/long-first-across/backward-y
     - nd.linalg.gemm2/large-output/long-last
+    - nd.linalg.gemm2/large-output/long-last/backward
     - nd.linalg.gemm2/large-output/long-last/backward-y
     - nd.linalg.gemm2/large-output/long-first
     - nd.linalg.gemm2/large-output/long-first/backward
+    - nd.linalg.gemm2/large-output/long-first/backward-y
   - case: nd.khatri_rao/long-first
     dtype: float32
     mxnet: 2.0.0b1
@@ -1856,6 +1985,20 @@ failures:
     call: 'np.linalg.pinv(x); x: float32 (130, 8, 8)'
     happens: a segmentation fault
     reproduced: a crash at 8,320 elements
+  - dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [error]
+    from_size: 2**32+65536
+    says: 'MXNetError: could not create a descriptor for a dilated deconvolution forward'
+    cause: deconvolution-descriptor
+    call: 'nd.Deconvolution(x, y, stride=(2, 2), kernel=(2, 2), num_filter=1, no_bias=True); x: float32 (1, 1, 1, 1073758208); y: float32 (1, 1, 2, 2)'
+    happens: 'MXNetError: could not create a descriptor for a dilated deconvolution forward propagation primitive'
+    reproduced: an error at 2^32 + 65,536 elements, on mapped inputs
+    cases:
+    - nd.Deconvolution/long-last
+    - nd.Deconvolution/long-last/backward
+    - nd.Deconvolution/long-first
+    - nd.Deconvolution/long-first/backward
   - case: nd.im2col/square
     dtype: float32
     mxnet: 2.0.0b1
@@ -1947,6 +2090,18 @@ failures:
     call: 'nd.contrib.sldwin_atten_mask_like(x, y, z, w=1, symmetric=True); x: float32 (44740608, 8, 2, 3); y: int32 (2,); z: int32 (44740608,)'
     happens: 'wrong value at 0: got 3.396151e+38, expected 0'
     reproduced: a wrong value at 2^31 + 65,536 elements
+  - dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [error]
+    from_size: 2**32+65536
+    says: 'ValueError: Check failed: dshape.Size() < (2147483647) (4295032832 vs.'
+    cause: ctc-refusal
+    call: 'nd.CTCLoss(x, y); x: float32 (4, 67109888, 16); y: float32 (67109888, 2)'
+    happens: 'File "src/operator/nn/./ctc_loss-inl.h", line 243 ValueError: Check failed: dshape.Size() < (2147483647) (4295032832 vs. 2147483647) : CTC Loss does not support large tensors where total size >= 2^31.'
+    reproduced: an error at 2^32 + 65,536 elements, on mapped inputs
+    cases:
+    - nd.CTCLoss/vector
+    - nd.CTCLoss/vector/backward
   - case: nd.contrib.hawkesll/vector
     dtype: float32
     mxnet: 2.0.0b1
@@ -1956,6 +2111,20 @@ failures:
     call: 'nd.contrib.hawkesll(x, y, z, w, x4, x5, x6, x7); x: float32 (134221824, 2); y: float32 (2,); z: float32 (2,); w: float32 (134221824, 2); x4: float32 (134221824, 16); x5: int32 (134221824, 16); x6: float32 (134221824,); x7: float32 (134221824,)'
     happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
     reproduced: a crash at 2^31 + 65,536 elements, with one input never written
+  - dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [error]
+    from_size: 2**32+65536
+    says: 'MXNetError: Shape inconsistent, Provided = [4295360517], inferred'
+    cause: rnn-parameters
+    call: 'nd.RNN(x, y, z, state_size=65537, num_layers=1, mode=''rnn_relu''); x: float32 (1, 1, 2); y: float32 (4295360517,); z: float32 (1, 1, 65537)'
+    happens: 'MXNetError: Shape inconsistent, Provided = [4295360517], inferred shape=(393221,)'
+    reproduced: an error at 2^32 + 65,536 elements, on mapped inputs
+    cases:
+    - nd.RNN/rnn_relu-hidden/vector
+    - nd.RNN/rnn_tanh-hidden/vector
+    - nd.RNN/gru-hidden/vector
+    - nd.RNN/lstm-hidden/vector
   - case: nd.CTCLoss/vector/bfloat16
     dtype: bfloat16
     mxnet: 2.0.0b1
@@ -2227,6 +2396,7 @@ failures:
       mxnet.image.copyMakeBorder/square/int64: {dtype: int64, reproduced: 'a wrong answer at 8,320 elements'}
       mxnet.image.copyMakeBorder/square/int8: {dtype: int8, reproduced: 'a crash at 8,320 elements'}
       mxnet.image.copyMakeBorder/square/bool: {dtype: bool, reproduced: 'not shown in this dtype, where it comes only now and then; int8 shows the same read'}
+      mxnet.image.copyMakeBorder/square/bfloat16: {dtype: bfloat16, reproduced: 'a wrong answer at 8,320 elements'}
   - case: nd.preloaded_multi_sgd_update/vector
     dtype: float32
     mxnet: 2.0.0b1
@@ -2397,11 +2567,11 @@ failures:
     cause: reshape-infer
     call: 'nd.contrib.quantized_reshape(x, y, z, shape=(-1,))[0]; x: int8 (65536, 65540); y: float32 (1,); z: float32 (1,)'
     happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
-    reproduced: a crash at 2^32 + 65,536 elements, on mapped inputs
     cases:
-    - nd.contrib.quantized_reshape/square
-    - nd.contrib.quantized_reshape/long-last
-    - nd.contrib.quantized_reshape/long-first
+      nd.contrib.quantized_reshape/square: {reproduced: 'a crash at 2^32 + 65,536 elements, on mapped inputs'}
+      nd.contrib.quantized_reshape/long-last: {reproduced: 'a crash at 2^32 + 65,536 elements, on mapped inputs'}
+      nd.contrib.quantized_reshape/long-first: {reproduced: 'a crash at 2^32 + 65,536 elements, on mapped inputs'}
+      nd.contrib.quantized_reshape/tall: {reproduced: 'a wrong answer at 2^32 + 65,536 elements, on mapped inputs'}
   - case: nd.contrib.intgemm_prepare_data/vector
     dtype: float32
     mxnet: 2.0.0b1
@@ -2462,35 +2632,3 @@ failures:
     call: 'loaded.weight.data(); x: int8 (4295032832,)'
     happens: 'ValueError: MXNetError: stoi'
     reproduced: an error at 2^32 + 65,536 elements, on mapped inputs
-  - mxnet: 2.0.0b1
-    kinds: [error]
-    from_size: 2**32+65536
-    says: 'MXNetError: The size of NDArray doesn''t match the requested oneDNN memory desc.'
-    call: 'nd.amp_cast(x, dtype=''float32''); x: int32 (4295032832,)'
-    happens: 'File "src/ndarray/ndarray.cc", line 886 MXNetError: The size of NDArray doesn''t match the requested oneDNN memory desc. oneDNN memory requests for 262144 bytes, but got 17180131328 bytes from NDArray'
-    reproduced: an error at 2^32 + 65,536 elements, on mapped inputs
-    cases:
-      nd.amp_cast/float32/vector/int32: {dtype: int32}
-      nd.amp_cast/float32/vector/int8: {dtype: int8}
-      nd.amp_cast/float32/vector/uint8: {dtype: uint8}
-      nd.amp_cast/float32/vector/bfloat16: {dtype: bfloat16}
-  - case: np.tile/count/vector
-    dtype: int8
-    mxnet: 2.0.0b1
-    kinds: [error]
-    from_size: 2**31+65536
-    says: 'MXNetError: Check failed: dim_size >= -1 (-2147418112 vs. -1) : shape dim size'
-    call: 'np.tile(x, reps=(2147549184,)); x: int8 (1,)'
-    happens: 'File "../include/mxnet/tuple.h", line 423 MXNetError: Check failed: dim_size >= -1 (-2147418112 vs. -1) : shape dim size must be >= -1, while received -2147418112'
-    reproduced: an error at 2^31 + 65,536 elements, on mapped inputs
-  - dtype: float32
-    mxnet: 2.0.0b1
-    kinds: [error]
-    from_size: 2**32+65536
-    says: 'MXNetError: Check failed: repts[i] >= 0 (-2147450880 vs. 0) : repeats cannot be'
-    call: 'np.repeat(x, repeats=2147516416, axis=1); x: float32 (2, 1)'
-    happens: 'File "src/operator/numpy/./np_repeat_op-inl.h", line 74 MXNetError: Check failed: repts[i] >= 0 (-2147450880 vs. 0) : repeats cannot be a negative number'
-    reproduced: an error at 2^32 + 65,536 elements, on mapped inputs
-    cases:
-    - np.repeat/count/long-last
-    - np.repeat/count/long-first
