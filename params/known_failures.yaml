@@ -915,6 +915,15 @@ failures:
     - nd.reshape/merge/long-last/backward
     - nd.reshape/merge/long-first
     - nd.reshape/merge/long-first/backward
+  - case: nd.reshape/merge/tall
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_shape, crash]
+    from_size: 5000000000
+    cause: reshape-merge
+    call: 'nd.reshape(x, shape=(-3,)); x: float32 (100000000, 50)'
+    happens: 'wrong shape: got (705032704,), expected (5000000000,)'
+    reproduced: a wrong shape at 5,000,000,000 elements, with an input that was never written
   - case: nd.reshape/merge/tall/backward
     dtype: int8
     mxnet: 2.0.0b1
@@ -940,6 +949,15 @@ failures:
     - nd.reshape/infer/long-last/backward
     - nd.reshape/infer/long-first
     - nd.reshape/infer/long-first/backward
+  - case: nd.reshape/infer/tall
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_shape, crash]
+    from_size: 5000000000
+    cause: reshape-infer
+    call: 'nd.reshape(x, shape=(-1,)); x: float32 (100000000, 50)'
+    happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
+    reproduced: a wrong shape at 5,000,000,000 elements, with an input that was never written
   - dtype: float32
     mxnet: 2.0.0b1
     kinds: [error]
@@ -1345,6 +1363,7 @@ failures:
     kinds: [wrong_shape]
     from_size: 2**32+65536
     says: 'wrong shape: got (65535, 1), expected (4295032831, 1)'
+    cause: slice-position
     call: 'NDArray.__getitem__(x, slice(1, 4295032832, None)); x: float32 (4295032832, 1)'
     happens: 'wrong shape: got (65535, 1), expected (4295032831, 1)'
     reproduced: a wrong answer at 2^32 + 65,536 elements, on mapped inputs
@@ -1354,6 +1373,7 @@ failures:
     kinds: [wrong_shape]
     from_size: 2**32+65536
     says: 'wrong shape: got (65535,), expected (4295032831,)'
+    cause: slice-position
     call: 'NDArray.__getitem__(x, slice(1, 4295032832, None)); x: float32 (4295032832,)'
     happens: 'wrong shape: got (65535,), expected (4295032831,)'
     reproduced: a wrong answer at 2^32 + 65,536 elements, on mapped inputs
