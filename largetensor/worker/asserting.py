@@ -127,11 +127,13 @@ def run_inline(check: InlineCheck, setup: Setup) -> Outcome:
         if not all(made.is_intact() for made in _current.made):
             outcome.failure = diagnosis.WROTE_TO_INPUT
     outcome.printed = printable(printed.getvalue()[-_MOST_PRINTED:])
+    # Each input keeps a copy of its tile to be compared with, and that does not grow with the size.
+    copies = sum(made.mapping.tile.nbytes for made in _current.made if made.mapping)
     _current.made.clear()
     pool.reclaim(planted)
     mxnet.empty_pool()
     outcome.elements, outcome.dtype = _current.largest
     outcome.itemsizes = (_current.itemsize,)
     outcome.logical = sum(_current.nbytes.values())
-    outcome.op_seconds, outcome.workspace = guard.seconds, max(0, guard.allocated)
+    outcome.op_seconds, outcome.workspace = guard.seconds, max(0, guard.allocated - copies)
     return outcome

@@ -11,6 +11,7 @@ import pytest
 from conftest import MEDIUM, ROOT, planted_case, run_case
 
 from largetensor import elementwise
+from largetensor.cases.inline import inline_check
 from largetensor.catalog import cases_of, selection
 from largetensor.control.jobs import Job
 from largetensor.control.planning import Planner
@@ -264,6 +265,16 @@ def test_too_little_disk_is_not_run_and_leaves_no_file(own_worker, tmp_path):
     worker.ask(Call(lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (2**23, 2**23))), 60)
     assert run_case(worker, "nd.save/vector").reason.startswith("too little disk")
     assert not list(tmp_path.iterdir())
+
+
+def test_an_inline_checks_inputs_are_not_planned_as_workspace(worker):
+    def looks_at_four(size):
+        from largetensor import pattern
+
+        assert all(pattern(size).size for _ in range(4))
+
+    check = inline_check(looks_at_four, "nd.sin", "own", "it has four inputs", "forward", onednn=True)
+    assert next(iter(Planner(Job(check, Scale.of(2**32), 0), worker, []).plans())).workspace == 0
 
 
 def test_dense_inputs_give_the_same_verdicts(worker):
