@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from largetensor.model import trust
 from largetensor.model.attempts import Kind
 from largetensor.model.evidence import Grade
+from largetensor.model.reasons import Obstacle
 from largetensor.model.sizes import LIMITS, limit_passed
 from largetensor.model.trust import CaseTrust, Fault
 from largetensor.report import wording
@@ -91,6 +92,8 @@ def evidence_in_words(case: CaseTrust) -> str:
     if case.fault:
         return case.fault.text or f"listed as known: {fault_in_words(case)}"
     if not seen or not seen.has_verdict:
+        if seen and seen.estimate and seen.obstacle is Obstacle.NOT_SLICED:
+            return f"slices gave no verdict; an ordinary check needs about {wording.duration(seen.estimate)}"
         return seen.text if seen else "not run yet"
     return wording.looked_at(seen.checked, seen.elements, seen.dtype)
 
