@@ -18,7 +18,7 @@ from largetensor.model.networks import Network
 from largetensor.model.parameters import Parameters, shown_path
 from largetensor.model.results import MODEL_FAMILY
 from largetensor.model.runs import sizes_of
-from largetensor.model.text import one_line
+from largetensor.worker.launch import tidy
 
 
 def _traced(block: Any, inputs: dict[str, Given]) -> str:
@@ -27,7 +27,7 @@ def _traced(block: Any, inputs: dict[str, Given]) -> str:
     try:
         return mxnet_adapter.exported(block, inputs)
     except Exception as error:
-        raise BadParameters(f"the block cannot take these shapes: {one_line(str(error))[:300]}") from None
+        raise BadParameters(f"the block cannot take these shapes: {tidy(str(error))[:300]}") from None
 
 
 def graph_of(model: Any, shapes: dict[str, Any], sitting: Sitting) -> Graph:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import copy
 import ctypes
 import hashlib
 import json
@@ -10,8 +9,8 @@ import os
 import re
 import warnings
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from contextlib import AbstractContextManager, redirect_stdout, suppress
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, redirect_stdout, suppress
 from functools import reduce
 from pathlib import Path
 from typing import Any
@@ -146,20 +145,35 @@ def inferred(nodes: list[dict[str, Any]], given: dict[str, Spec]) -> tuple[dict[
     return dict(zip(names, [*arguments, *states], strict=True)), outputs
 
 
+@contextmanager
+def _initialized_for_now(block: Any) -> Iterator[None]:
+    """A copy of the block would not do: it shares its children with the user's own."""
+    unready = [each for each in block.collect_params().values() if each._data is None]
+    touched = list(unready)
+    block.apply(touched.append)  # each block remembers whether it has worked out its parameters' shapes
+    before = [dict(vars(each)) for each in touched]
+    try:
+        for each in unready:
+            each.initialize(force_reinit=True)
+        yield
+    finally:
+        for each, attributes in zip(touched, before, strict=True):
+            vars(each).update(attributes)
+
+
 def exported(block: Any, inputs: dict[str, Given]) -> str:
     """A HybridBlock's graph. Its forward pass is only traced, on arrays that have a shape and no memory."""
-    deferred, parameters = mx._deferred_compute, block.collect_params()
-    if any(each._data is None and not each._deferred_init for each in parameters.values()):
-        block = copy.deepcopy(block)  # the user's own block stays as it is
-        block.initialize()
+    deferred = mx._deferred_compute
     handles = (mx.nd.ndarray._new_alloc_handle(each.shape, mx.cpu(), True, each.dtype) for each in inputs.values())
     arrays = [mx.np.ndarray(handle) for handle in handles]
-    deferred.set_variable(arrays, [mx.sym.var(name).as_np_ndarray() for name in inputs])
-    with mx.autograd.pause(), deferred.context():
-        outputs = parts(block(*arrays))
-    graph = json.loads(deferred.get_symbol(outputs, sym_cls=mx.sym.np._Symbol).tojson())
-    deferred.clear(outputs)
-    names = {each.var().name: name for name, each in block.collect_params().items()}
+    variables = [mx.sym.var(name).as_np_ndarray() for name in inputs]  # set_variable does not keep them alive
+    deferred.set_variable(arrays, variables)
+    with _initialized_for_now(block):
+        with mx.autograd.pause(), deferred.context():
+            outputs = parts(block(*arrays))
+        graph = json.loads(deferred.get_symbol(outputs, sym_cls=mx.sym.np._Symbol).tojson())
+        deferred.clear(outputs)
+        names = {each.var().name: name for name, each in block.collect_params().items()}
     for node in graph["nodes"]:
         node["name"] = names.get(node["name"], node["name"])
     return json.dumps(graph)

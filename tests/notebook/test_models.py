@@ -12,6 +12,7 @@ from largetensor.catalog.layers_of_models import cases_of_node
 from largetensor.control.jobs import Job
 from largetensor.control.networks import Graph
 from largetensor.control.planning import Planner
+from largetensor.worker import mxnet_adapter
 
 EXPORT = """
 from mxnet import gluon, np
@@ -112,3 +113,24 @@ def test_a_block_is_checked_as_it_is_and_stays_as_it_was(here, capsys):
         assert run.finish()
     assert "Embedding  (8388608, 2, 64) float32  safe" in capsys.readouterr().out
     assert block.weight._data is None
+
+
+@pytest.mark.parametrize("readiness", ["new", "initialized", "hybridized and called"])
+def test_a_block_is_traced_however_ready_it_is(worker, readiness):
+    from mxnet import gluon, np
+
+    block = gluon.nn.HybridSequential()
+    block.add(gluon.nn.Embedding(100, 32), gluon.rnn.LSTM(8), gluon.nn.Dense(3, flatten=False))
+    if readiness != "new":
+        block.initialize()
+    if readiness == "hybridized and called":
+        block.hybridize()
+        block(np.zeros((2, 2)))
+    has_data = [each._data is not None for each in block.collect_params().values()]
+    inputs = {"data": Given((16, 2**24))}
+    graph = Graph.infer("text", mxnet_adapter.exported(block, inputs), inputs, (), worker)
+    assert {node.op for node in graph.nodes if node.real.is_near_a_limit} == {"Embedding", "RNN", "FullyConnected"}
+    assert [each._data is not None for each in block.collect_params().values()] == has_data
+    if readiness == "new":
+        block.initialize()
+    assert block(np.zeros((2, 2))).shape == (2, 2, 3)
