@@ -95,7 +95,7 @@ random = numpy.random.default_rng({seed})
 
 
 def pattern(shape, low=-1, high=1, dtype="float32", needles={{}}):
-    return tensor(shape, dtype, random.uniform(low, high, 251), needles)
+    return tensor(shape if isinstance(shape, tuple) else (shape,), dtype, random.uniform(low, high, 251), needles)
 
 
 def probes(size, stride=1):

@@ -38,13 +38,13 @@ def test_a_known_failure_fails_at_its_size_and_passes_small(tmp_path, size, code
 def test_the_script_of_every_kind_of_case_passes_small(tmp_path):
     broken = {entry.case for entry in KnownFailures.of(Parameters()).failures if entry.from_size == "any_size"}
     cases = [case for case in selection.everything().values() if case.id not in broken and not case.native]
-    retyped = selection.select(["nd.relu/vector/*16", "nd.flip/square/bool", "nd.flip/square/bfloat16"])
+    retyped = selection.select(["nd.relu/vector/*16", "nd.tile/square/bool", "nd.flip/square/bfloat16"])
     cases = [case for case in cases if not (case.layout and case.record.is_retyped)]
     kinds = {(case.op, case.layout and case.record.mode, case.direction): case for case in reversed(cases)}
     for number, case in enumerate([*kinds.values(), *retyped]):
         (tmp_path / f"{number}.py").write_text(
             script(case, Setup(Scale.of(20000), case.dtypes[0], 0, 0), mapped=number % 2)
         )
-    done = python("-c", RUN_EACH, *tmp_path.iterdir())
+    done = python("-c", RUN_EACH, *sorted(tmp_path.iterdir()))
     with open(done.stdout.splitlines()[-1]) as last:
         assert done.returncode == 0, last.readline() + done.stderr
