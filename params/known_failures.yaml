@@ -2401,10 +2401,11 @@ failures:
     cause: opencv-dtype
     call: 'nd._internal._cvimresize(x, w=32, h=92, interp=0); x: int64 (92, 16, 3)'
     happens: 'wrong value at 0: got 281474976710657, expected 1'
-    reproduced: a wrong answer at 8,320 elements
     cases:
-      nd._internal._cvimresize/square/int64: {dtype: int64}
-      nd._internal._cvimresize/square/bfloat16: {dtype: bfloat16}
+      nd._internal._cvimresize/square/int64: {dtype: int64, reproduced: 'a wrong answer at 8,320 elements'}
+      nd._internal._cvimresize/square/int8: {dtype: int8, reproduced: 'a crash at 4,416 elements'}
+      nd._internal._cvimresize/square/bool: {dtype: bool, reproduced: 'a crash at 4,416 elements'}
+      nd._internal._cvimresize/square/bfloat16: {dtype: bfloat16, reproduced: 'a wrong answer at 8,320 elements'}
   - mxnet: 2.0.0b1
     kinds: [wrong_value, crash, error]
     from_size: any_size
