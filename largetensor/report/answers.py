@@ -134,6 +134,10 @@ class CauseGroup:
     def is_at_any_size(self) -> bool:
         return all(case.fault and case.fault.size is None for case in self.cases)
 
+    @property
+    def is_only_backward(self) -> bool:
+        return all(case.direction == "backward" for case in self.cases)
+
 
 def by_cause(cases: Sequence[CaseTrust]) -> list[CauseGroup]:
     """Silent ones first, and among them those that break the most."""
