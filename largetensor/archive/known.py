@@ -124,7 +124,9 @@ class KnownFailure(_Entry):
 
     def is_untested_by(self, result: Result) -> bool:
         """Whether the case as it was asked for would fail, for all that this result shows."""
-        in_this_dtype = self.dtype == result.asked.dtype or not result.has_verdict
+        seen = result.evidence
+        asked = seen.dtype if seen.checked is Checked.ASSERTS else result.asked.dtype  # an inline check picks its own
+        in_this_dtype = self.dtype == asked or not result.has_verdict
         return in_this_dtype and result.status is not Status.FAIL and self.reaches(result.asked.elements)
 
 

@@ -59,13 +59,15 @@ def _fault(evidence: Evidence | None, entries: Sequence[KnownFailure], known: Kn
 
 
 def _trust_in(case: AnyCase, evidence: Evidence | None, sheet: Sheet, known: KnownFailures) -> CaseTrust:
-    has_verdict, listed = evidence and evidence.has_verdict, known.by_case.get(case.id, [])
+    listed = known.by_case.get(case.id, [])
+    # An entry for a dtype that the case only falls back to says nothing against a pass.
+    has_passed = evidence and evidence.has_verdict and not (evidence.has_failed or evidence.listing is Listing.UNTESTED)
     size = max(extent(case, Scale.of(sheet.size)), evidence.elements if evidence else 0) if listed else 0
     entries = [
         entry
         for entry in listed
         if entry.is_for(sheet.version) and entry.reaches(size)
-        if not has_verdict or (evidence and evidence.has_failed) or entry.dtype == case.dtypes[0]
+        if not has_passed or entry.dtype == case.dtypes[0]
     ]
     has_its_layout = isinstance(case, Case) and not isinstance(case.record.reference, PerSample)
     layout = case.layout if has_its_layout else None

@@ -22,6 +22,8 @@ def test_a_listed_case_is_broken_until_a_run_shows_otherwise():
     assert known.marked(unrun(ENTRY["case"]), header("2.0.1")).grade == "unknown"
     assert marked(kind=None, checked="windows").grade == "broken"
     assert marked(kind=None, dtype="int8", reduced=True).grade == "broken"
+    smaller_inline = {"checked": "asserts", "dtype": "int8", "elements": 2**31, "reduced": True}
+    assert marked(kind=None, entry=ENTRY | {"dtype": "int8"}, **smaller_inline).grade == "broken"
     assert marked(kind=None).grade == "checked in full"
 
 

@@ -3,8 +3,12 @@
 from samples import passed, results_of, stored
 
 from largetensor import cli
+from largetensor.archive.known import KnownFailures
+from largetensor.archive.map import Map
 from largetensor.cases.fingerprints import Fingerprints
 from largetensor.catalog import selection
+from largetensor.control.status import of_run
+from largetensor.model.evidence import Listing
 from largetensor.model.results import Fingerprint
 
 
@@ -37,3 +41,11 @@ def test_an_operator_with_passes_is_broken_while_one_of_its_cases_is_listed(here
     )
     (line,) = status(capsys, "gluon.nn.Dense")[1:]
     assert line.split()[1] == "broken" and "Right in 1 " in line
+
+
+def test_a_listed_inline_check_that_passed_at_a_smaller_size_is_broken_on_the_map_too():
+    case = selection.find("nd.Embedding/inline-sparse-gradient")
+    smaller = passed(case.id, Listing.UNTESTED, checked="asserts", elements=2**31 + 2**16, reduced=True)
+    results = results_of([smaller.but(fingerprint=Fingerprint(library="", check=Fingerprints().of(case)))])
+    (trust,) = of_run({case.id: case}, results, Map(), KnownFailures.shipped())
+    assert trust.grade == results.cases[0].grade == "broken"
