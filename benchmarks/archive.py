@@ -45,4 +45,6 @@ def main() -> None:
         # In a process of its own, as a child's peak would count the memory of the parent that it was forked from.
         filling = f"from benchmarks import archive; archive.a_year(archive.Path({archive!r}))"
         subprocess.run([sys.executable, "-c", filling], cwd=ROOT, check=True)
-        print(f"One case into {_NIGHTS} full runs: {_measured('--only', 'nd.sum/square', '--out', archive)}")
+        # At the smallest size, as the system's peak counts an aliased tile once for each mapping.
+        one_case = ("--params", "smoke", "--only", "nd.sum/square", "--out", archive)
+        print(f"One small case into {_NIGHTS} full runs: {_measured(*one_case)}")
