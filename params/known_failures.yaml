@@ -224,9 +224,10 @@ causes:
   repeat-refused:
     source: src/operator/numpy/np_repeat_op-inl.h:115
     why: The operator refuses an output of 2^31 elements or more.
-  zen4-openblas:
-    source: libopenblas in the 2.0.0b1 wheel
-    why: The one crash that was traced lay in the wheel's own OpenBLAS, which picks its kernels by the processor.
+  openblas-buffer:
+    source: tools/dependencies/openblas.sh:22
+    why: The wheel has OpenBLAS 0.3.10, whose buffer is too small for the kernels that it picks on some processors
+      (OpenBLAS issue 2728). There, a product with many rows crashes, far below 2^31 elements too.
   npy-shape:
     source: src/serialization/cnpy.cc:245
     why: Each length in a file's header is read with `std::stoi`, so a file with an axis of 2^31 or more cannot be loaded.
@@ -325,10 +326,21 @@ processors:
       nd.FullyConnected, nd.RNN, nd.batch_dot, nd.contrib.interleaved_matmul_encdec_qk, nd.contrib.interleaved_matmul_encdec_valatt,
       nd.contrib.interleaved_matmul_selfatt_qk, nd.contrib.interleaved_matmul_selfatt_valatt, nd.dot, nd.linalg.gemm, nd.linalg.gemm2,
       nd.linalg.syrk, nd.linalg.trmm, nd.linalg.trsm, nd.sparse.dot, np.dot, np.einsum, np.matmul, np.tensordot]
-    cause: zen4-openblas
+    cause: openblas-buffer
     happens: On AMD Zen 4, matrix products crash now and then, even in a small control.
-    reproduced: Zen 3 does not show it. A crash counts as this fault only if it is in a control or does not recur, and only
-      while `OPENBLAS_CORETYPE` is unset.
+    reproduced: One crash was traced as far as OpenBLAS. Zen 3 does not show it. A crash counts as this fault only if it is in
+      a control or does not recur, and only while `OPENBLAS_CORETYPE` is unset.
+  - processor: AuthenticAMD family 23
+    unless_set: OPENBLAS_CORETYPE
+    mxnet: 2.0.0b1
+    kinds: [crash]
+    recurs: true
+    operators: [nd.FullyConnected, nd.dot, nd.linalg.gemm2, np.dot, np.matmul, np.tensordot]
+    cause: openblas-buffer
+    happens: On the first generations of AMD Zen, matrix products crash when they have more than one thread.
+    reproduced: In plain MXNet with `OMP_NUM_THREADS=2`, `nd.dot(nd.ones((1000000, 2)), nd.ones((2, 50)))` crashes. It is right
+      with 100,000 rows, with one thread, or with `OPENBLAS_CORETYPE=Sandybridge`. With `Haswell`, which many Intel processors
+      get, it crashes too. A crash counts as this fault only while that variable is unset.
 failures:
   - case: np.hanning/vector
     dtype: float32

@@ -131,20 +131,22 @@ class KnownFailure(_Entry):
 
 
 class ProcessorFault(_Entry):
-    """A fault that comes now and then, on one kind of processor, in any case of some operators."""
+    """A fault that comes on one kind of processor, in any case of some operators."""
 
     processor: str
     #: The environment variable that takes the faulty code out of the way.
     unless_set: str
     operators: tuple[str, ...]
+    #: Whether it has been seen to come every time in a large tensor, and not in its control.
+    recurs: bool = False
 
     def covers(self, result: Result, run: Header) -> bool:
         is_here = run.machine.get("processor") == self.processor and not result.host
         if not (is_here and result.failure and self.unless_set not in run.switches):
             return False
-        # A crash that needs a large tensor, and comes every time, is a fault of size.
+        # Otherwise, a crash that needs a large tensor and comes every time is taken for a fault of size.
         is_fitful = result.control == "fail" or result.failure.recurred is False
-        return result.op in self.operators and result.failure.kind in self.kinds and is_fitful
+        return result.op in self.operators and result.failure.kind in self.kinds and (is_fitful or self.recurs)
 
 
 class Cause(BaseModel):

@@ -43,7 +43,7 @@ def sheet_for(parameters: Parameters, size_given: bool) -> tuple[Sheet | None, s
     return sheet or (None if size_given else _newest_sheet(drawn, None)), source
 
 
-def _fault(evidence: Evidence | None, entries: Sequence[KnownFailure], known: KnownFailures) -> Fault | None:
+def _fault(op: str, evidence: Evidence | None, entries: Sequence[KnownFailure], known: KnownFailures) -> Fault | None:
     """`entries` are those that speak of this case on this build at this size."""
     if evidence and evidence.has_failed:
         assert evidence.kind
@@ -54,7 +54,10 @@ def _fault(evidence: Evidence | None, entries: Sequence[KnownFailure], known: Kn
     else:
         return None
     size = min(sizes + [0 if isinstance(entry.from_size, str) else entry.from_size for entry in entries])
-    cause = next((known.causes[entry.cause] for entry in entries if entry.cause in known.causes), None)
+    names = [entry.cause for entry in entries]
+    if evidence and evidence.listing is Listing.KNOWN and not entries:
+        names = [fault.cause for fault in known.processors if op in fault.operators and kind in fault.kinds]
+    cause = next((known.causes[name] for name in names if name in known.causes), None)
     return Fault(kind, size if size > 2 * CONTROL else None, text, **cause.model_dump() if cause else {})
 
 
@@ -71,7 +74,8 @@ def _trust_in(case: AnyCase, evidence: Evidence | None, sheet: Sheet, known: Kno
     ]
     has_its_layout = isinstance(case, Case) and not isinstance(case.record.reference, PerSample)
     layout = case.layout if has_its_layout else None
-    return CaseTrust(case.id, case.op, case.family, case.direction, layout, evidence, _fault(evidence, entries, known))
+    fault = _fault(case.op, evidence, entries, known)
+    return CaseTrust(case.id, case.op, case.family, case.direction, layout, evidence, fault)
 
 
 def of_sheet(cases: Iterable[AnyCase], sheet: Sheet, known: KnownFailures) -> list[CaseTrust]:
@@ -102,7 +106,7 @@ def of_run(cases: dict[str, AnyCase], results: Results, drawn: Map, known: Known
         if case := cases.get(case_id):
             trust = _trust_in(case, evidence, sheet, known)
         else:  # declared in the notebook, or gone from the catalogue
-            fault = _fault(evidence, known.entries(case_id, results.run) if result.listing else [], known)
+            fault = _fault(result.op, evidence, known.entries(case_id, results.run) if result.listing else [], known)
             trust = CaseTrust(case_id, result.op, result.family, result.direction, None, evidence, fault)
         found[case_id] = _with_its_precedent(trust, result)
     return [found[case_id] for case_id in {**cases, **recorded}]

@@ -115,3 +115,12 @@ def test_a_fitful_crash_of_a_product_is_known_on_zen_4_alone():
     runs = [header(**zen4), header(), header(**zen4, switches={"OPENBLAS_CORETYPE": "Haswell"})]
     assert [KnownFailures.shipped().marked(result("np.dot/square", crash), run).known for run in runs] == [1, 0, 0]
     assert not KnownFailures.shipped().marked(result("nd.sin/vector", crash), runs[0]).known
+
+
+def test_a_crash_of_a_large_product_that_recurs_is_known_only_where_it_has_been_seen_to():
+    crash = {"kind": "crash", "message": "SIGSEGV"}
+    seen = result("nd.dot/large-output/tall", *(attempt("failed", role, failure=crash) for role in ("check", "repeat")))
+    processors = ["AuthenticAMD family 23", "AuthenticAMD family 25 with AVX-512", "AuthenticAMD family 25"]
+    runs = [header(machine={"processor": name}) for name in processors]
+    assert [KnownFailures.shipped().marked(seen, run).known for run in runs] == [True, False, False]
+    assert not KnownFailures.shipped().marked(failed(seen.id, kind="wrong_value"), runs[0]).known

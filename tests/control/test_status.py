@@ -1,6 +1,6 @@
 """--status, from an archive and from the shipped reference."""
 
-from samples import passed, results_of, stored
+from samples import failed, passed, results_of, stored
 
 from largetensor import cli
 from largetensor.archive.known import KnownFailures
@@ -49,3 +49,10 @@ def test_a_listed_inline_check_that_passed_at_a_smaller_size_is_broken_on_the_ma
     results = results_of([smaller.but(fingerprint=Fingerprint(library="", check=Fingerprints().of(case)))])
     (trust,) = of_run({case.id: case}, results, Map(), KnownFailures.shipped())
     assert trust.grade == results.cases[0].grade == "broken"
+
+
+def test_a_crash_that_belongs_to_a_processor_has_that_cause():
+    case = selection.find("nd.dot/large-output/tall")
+    results = results_of([failed(case.id, kind="crash", listing=Listing.KNOWN)])
+    [trust] = of_run({case.id: case}, results, Map(), KnownFailures.shipped())
+    assert "OpenBLAS" in trust.fault.why
