@@ -335,7 +335,7 @@ processors:
     mxnet: 2.0.0b1
     kinds: [crash]
     recurs: true
-    operators: [nd.FullyConnected, nd.dot, nd.linalg.gemm2, np.dot, np.matmul, np.tensordot]
+    operators: [gluon.nn.Dense, nd.FullyConnected, nd.dot, nd.linalg.gemm2, np.dot, np.matmul, np.tensordot]
     cause: openblas-buffer
     happens: On the first generations of AMD Zen, matrix products crash when they have more than one thread.
     reproduced: In plain MXNet with `OMP_NUM_THREADS=2`, `nd.dot(nd.ones((1000000, 2)), nd.ones((2, 50)))` crashes. It is right
