@@ -137,7 +137,7 @@ causes:
     why: Offsets are computed in `int`.
   normalize-length:
     source: src/operator/image/image_random-inl.h:400
-    why: The number of pixels is an `int`.
+    why: The number of pixels is an `int`, in the backward pass too.
   flip-offset:
     source: src/operator/image/image_random-inl.h:566
     why: Offsets are `int`.
@@ -317,6 +317,30 @@ causes:
   repeat-counts:
     source: src/operator/numpy/np_repeat_op-inl.h:45
     why: The parameter `repeats` is a tuple of `int`.
+  pool-position:
+    source: src/operator/nn/pool.h:512
+    why: A pixel's position in its image, `h * width + w`, is an `int` in each kind of pooling.
+  mask-length:
+    source: src/operator/sequence_mask.cc:41
+    why: The length of a sequence is cast to `int`.
+  boolean-mask-row:
+    source: src/operator/contrib/boolean_mask-inl.h:54
+    why: The kernel takes its row as an `int`.
+  slice-like-rows:
+    source: src/operator/tensor/matrix_op-inl.h:1709
+    why: The number of rows that it copies is an `int`.
+  indexing-row-length:
+    source: src/operator/numpy/np_indexing_op.cc:412
+    why: The number of elements that each index picks is an `int`.
+  opencv-row-offset:
+    source: src/operator/image/resize-inl.h:145
+    why: The image goes to OpenCV whatever its size. The nearest pixel is wrong from where its offset in the row passes 2^31 bytes.
+  softmax-gradient-axis:
+    source: src/operator/nn/dnnl/dnnl_softmax.cc:32
+    why: The backward pass goes to oneDNN whatever its size, and crashes on an axis past 2^31.
+  split-reorder:
+    source: src/operator/nn/dnnl/dnnl_split.cc:110
+    why: Each part is copied by oneDNN's reorder whatever its size, which crashes on a column of over 2^31 int8 values.
 processors:
   - processor: AuthenticAMD family 25 with AVX-512
     unless_set: OPENBLAS_CORETYPE
@@ -2665,3 +2689,371 @@ failures:
     call: 'loaded.weight.data(); x: int8 (4295032832,)'
     happens: 'ValueError: MXNetError: stoi'
     reproduced: an error at 2^32 + 65,536 elements, on mapped inputs
+  - dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**31+65536
+    cause: split-offset
+    call: 'np.split(x, 2, axis=0); x: float32 (2, 2147516416)'
+    happens: 'wrong value in output 2 at 0: got 0.1015625, expected 0.09375'
+    reproduced: a wrong answer at 2^31 + 65,536 elements, on mapped inputs
+    cases:
+      np.split/long-last-across: {wrong_from: {2**32+65536: 0}}
+      np.split/at/tall: {}
+  - case: np.split/int8/tall
+    dtype: int8
+    mxnet: 2.0.0b1
+    kinds: [crash, wrong_value]
+    from_size: 2**32+65536
+    cause: split-offset
+    call: 'np.split(x, 2, axis=0); x: int8 (100000000, 50)'
+    happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
+    reproduced: a wrong answer at 2^32 + 65,536 elements, on mapped inputs
+  - case: np.split/int8/long-first-across
+    dtype: int8
+    mxnet: 2.0.0b1
+    kinds: [crash]
+    from_size: 2**32+65536
+    cause: split-reorder
+    call: 'np.split(x, 2, axis=1); x: int8 (2147516416, 2)'
+    happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
+    reproduced: a crash at 2^32 + 65,536 elements, on mapped inputs
+  - dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**31+65536
+    cause: split-offset
+    call: 'np.vsplit(x, 2); x: float32 (2, 2147516416)'
+    happens: 'wrong value in output 2 at 0: got 0.1015625, expected 0.09375'
+    reproduced: a wrong answer at 2^31 + 65,536 elements, on mapped inputs
+    cases:
+    - np.vsplit/long-last-across
+    - np.vsplit/tall
+  - case: NDArray.__getitem__/far/vector/backward
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**32+65536
+    cause: slice-position
+    call: 'NDArray.__getitem__(x, slice(4295032823, 4295032831, None)); x: float32 (4295032832,); then the gradient of x'
+    happens: 'wrong value at 65,527: got -0.65625, expected -0'
+    reproduced: a wrong answer at 2^32 + 65,536 elements, on mapped inputs
+  - dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    cause: slice-like-rows
+    call: 'nd.slice_like(x, y); x: float32 (2147516416, 2); y: float32 (2147516415, 2)'
+    happens: 'wrong value at 0: got 3.396151e+38, expected 0.7109375'
+    cases:
+      nd.slice_like/long-first: {from_size: 2**32+65536, wrong_from: {2**32+65536: 0}, reproduced: 'a wrong answer at 2^32 + 65,536 elements, on mapped inputs'}
+      nd.slice_like/column: {from_size: 2**31+65536, wrong_from: {2**31+65536: 0}, reproduced: 'a wrong answer at 2^31 + 65,536 elements, on mapped inputs'}
+  - dtype: int8
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    cause: index-copy-gradient
+    call: 'nd.contrib.index_copy(x, y, z); x: int8 (2147516416, 2); y: int64 (6,); z: int8 (6, 2); then the gradient of x'
+    happens: 'wrong value at 8: got 0, expected 114'
+    cases:
+      nd.contrib.index_copy/long-first/backward: {from_size: 2**32+65536, wrong_from: {2**32+65536: 8}, reproduced: 'a wrong answer at 2^32 + 65,536 elements, on mapped inputs'}
+      nd.contrib.index_copy/long-first/backward-z: {from_size: 2**31+65536, wrong_from: {2**32+65536: 4}, reproduced: 'a wrong answer at 2^31 + 65,536 elements, on mapped inputs'}
+      nd.contrib.index_copy/tall/backward: {from_size: 2**32+65536, wrong_from: {'5000000000': 4}, reproduced: 'a wrong answer at 2^32 + 65,536 elements, on mapped inputs'}
+      nd.contrib.index_copy/column/backward: {from_size: 2**32+65536, wrong_from: {2**32+65536: 9}, reproduced: 'a wrong answer at 2^32 + 65,536 elements, on mapped inputs'}
+      nd.contrib.index_copy/column/backward-z: {from_size: 2**31+65536, wrong_from: {2**32+65536: 1}, reproduced: 'a wrong answer at 2^31 + 65,536 elements, on mapped inputs'}
+  - case: np.take/row
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value, crash]
+    from_size: 2**31+65536
+    wrong_from: {2**32+65536: 2}
+    cause: take-axis
+    call: 'np.take(x, y, axis=1); x: float32 (1, 4295032832); y: int64 (5,)'
+    happens: 'wrong value at 2: got -0.09375, expected -0.9453125'
+    reproduced: a crash at 2^31 + 65,536 elements, on mapped inputs
+  - dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**32+65536
+    cause: slice-position
+    call: 'np.ndarray.__getitem__(x, slice(4295032823, 4295032831, None)); x: float32 (4295032832,)'
+    happens: 'wrong value at 0: got -0.28125, expected -0.84375'
+    reproduced: a wrong answer at 2^32 + 65,536 elements, on mapped inputs
+    cases:
+      np.ndarray.__getitem__/far/vector: {wrong_from: {2**32+65536: 0}}
+      np.ndarray.__getitem__/far/vector/backward: {}
+  - case: npi.advanced_indexing_multiple/long-last-across
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**32+65536
+    cause: indexing-row-length
+    call: 'npi.advanced_indexing_multiple(x, y); x: float32 (2, 2147516416); y: int64 (1, 2)'
+    happens: 'wrong value at 0: got 3.396151e+38, expected 0.7109375'
+    reproduced: a wrong answer at 2^32 + 65,536 elements, on mapped inputs
+  - case: nd.contrib.boolean_mask/column
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [crash]
+    from_size: 2**31+65536
+    cause: boolean-mask-row
+    call: 'nd.contrib.boolean_mask(x, y); x: float32 (2147549184, 1); y: bool (2147549184,)'
+    happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
+    reproduced: a crash at 2^31 + 65,536 elements, on mapped inputs
+  - dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [crash]
+    cause: mask-length
+    call: 'nd.SequenceMask(x, y, axis=1, value=126, use_sequence_length=True); x: float32 (2, 2147516416); y: int64 (2,)'
+    happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
+    cases:
+      nd.SequenceMask/lengths/long-last: {from_size: 2**32+65536, reproduced: 'a crash at 2^32 + 65,536 elements, on mapped inputs'}
+      nd.SequenceMask/lengths/row: {from_size: 2**31+65536, reproduced: 'a crash at 2^31 + 65,536 elements, on mapped inputs'}
+  - case: nd.SequenceMask/lengths/column
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value, crash]
+    from_size: 2**31+65536
+    wrong_from: {2**32+65536: 65025}
+    cause: mask-length
+    call: 'nd.SequenceMask(x, y, axis=0, value=126, use_sequence_length=True); x: float32 (4295032832, 1); y: int64 (1,)'
+    happens: 'wrong value at 65,025: got 126, expected -0.28125'
+    reproduced: a crash at 2^31 + 65,536 elements, on mapped inputs
+  - dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [crash]
+    from_size: 2**31+65536
+    cause: pool-position
+    call: 'nd.Pooling(x, pool_type=''sum'', p_value=2, kernel=(2, 2), stride=(2, 2)); x: float32 (1, 1, 46344, 46348)'
+    happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
+    reproduced: a crash at 2^31 + 65,536 elements, on mapped inputs
+    cases:
+    - nd.Pooling/sum/square
+    - nd.Pooling/sum/tall
+    - nd.Pooling/lp/square
+    - nd.Pooling/lp/tall
+    - nd.Pooling/max/tall/native
+    - nd.Pooling/avg/square/native
+    - nd.Pooling/avg/tall/native
+  - dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [crash]
+    from_size: 2**31+65536
+    cause: im2col
+    call: 'nd.col2im(x, output_size=(46344, 46348), kernel=(2, 2), stride=(2, 2)); x: float32 (1, 4, 536987928)'
+    happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
+    reproduced: a crash at 2^31 + 65,536 elements, on mapped inputs
+    cases:
+    - nd.col2im/square
+    - nd.col2im/square/backward
+    - nd.col2im/long-last
+    - nd.col2im/long-last/backward
+    - nd.col2im/long-first
+  - case: nd.softmax/vector/backward
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [crash]
+    from_size: 2**31+65536
+    cause: softmax-gradient-axis
+    call: 'nd.softmax(x, axis=0); x: float32 (2147549184,); then the gradient of x'
+    happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
+    reproduced: a crash at 2^31 + 65,536 elements, on mapped inputs
+  - dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    cause: l2-loop
+    call: 'nd.L2Normalization(x, eps=0.25, mode=''channel''); x: float32 (1, 2147516416, 2)'
+    happens: 'wrong value at 0: got 3.396151e+38, expected 0.2704493'
+    cases:
+      nd.L2Normalization/channel/long-first: {from_size: 2**32+65536, reproduced: 'a wrong answer at 2^32 + 65,536 elements, on mapped inputs'}
+      nd.L2Normalization/channel/row: {from_size: 2**31+65536, wrong_from: {2**31+65536: 0}, reproduced: 'a wrong answer at 2^31 + 65,536 elements, on mapped inputs'}
+      nd.L2Normalization/channel/column: {from_size: 2**31+65536, wrong_from: {2**31+65536: 0}, reproduced: 'a wrong answer at 2^31 + 65,536 elements, on mapped inputs'}
+      nd.L2Normalization/spatial/row: {from_size: 2**31+65536, wrong_from: {2**31+65536: 0}, reproduced: 'a wrong answer at 2^31 + 65,536 elements, on mapped inputs'}
+  - dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**31+65536
+    cause: im2col
+    call: 'nd.im2col(x, kernel=(2, 2), stride=(2, 2)); x: float32 (1, 1, 46344, 46348); then the gradient of x'
+    happens: 'wrong value at 64: got 3.396151e+38, expected 0.1015625'
+    reproduced: a wrong answer at 2^31 + 65,536 elements, on mapped inputs
+    cases:
+      nd.im2col/square/backward: {wrong_from: {2**31+468064: 64}}
+      nd.im2col/long-last/backward: {wrong_from: {2**31+65536: 64}}
+  - dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [crash, wrong_value]
+    cause: im2col
+    call: 'nd.im2col(x, kernel=(2, 2), stride=(2, 2)); x: float32 (1, 1, 2, 2147516416)'
+    happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
+    cases:
+      nd.im2col/long-last: {from_size: 2**31+65536, reproduced: 'a wrong answer at 2^31 + 65,536 elements, on mapped inputs'}
+      nd.im2col/long-first: {from_size: 2**31+65536, reproduced: 'a wrong answer at 2^31 + 65,536 elements, on mapped inputs'}
+      nd.im2col/tall: {from_size: 2**32+65536, reproduced: 'a wrong answer at 2^32 + 65,536 elements, on mapped inputs'}
+  - dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value, crash]
+    from_size: 2**31+65536
+    cause: to-tensor-offset
+    call: 'nd.image.to_tensor(x); x: float32 (65536, 21847, 3)'
+    happens: 'wrong value at 327,680: got 3.396151e+38, expected 0.003431373'
+    reproduced: a crash at 2^31 + 65,536 elements, on mapped inputs
+    cases:
+    - nd.image.to_tensor/square
+    - nd.image.to_tensor/tall
+  - case: nd.image.to_tensor/long-first
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [crash]
+    from_size: 2**31+65536
+    cause: to-tensor-offset
+    call: 'nd.image.to_tensor(x); x: float32 (357924864, 2, 3)'
+    happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
+    reproduced: a crash at 2^31 + 65,536 elements, on mapped inputs
+  - dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**31+65536
+    cause: normalize-length
+    call: 'nd.image.normalize(x, mean=0.25, std=2); x: float32 (1, 2, 1073774592)'
+    happens: 'wrong value at 0: got 3.396151e+38, expected 0.2304688'
+    reproduced: a wrong answer at 2^31 + 65,536 elements, on mapped inputs
+    cases:
+      nd.image.normalize/long-last: {wrong_from: {2**31+65536: 0}}
+      nd.image.normalize/long-first: {}
+      nd.image.normalize/tall: {}
+      nd.image.normalize/tall/backward: {wrong_from: {'2500038200': 0}}
+  - case: nd.image.flip_top_bottom/long-last
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**32+65536
+    cause: flip-offset
+    call: 'nd.image.flip_top_bottom(x); x: float32 (2, 715838806, 3)'
+    happens: 'wrong value at 0: got 3.396151e+38, expected 0.921875'
+    reproduced: a wrong answer at 2^32 + 65,536 elements, on mapped inputs
+  - case: nd.image.flip_top_bottom/tall
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [crash]
+    from_size: 2**32+65536
+    cause: flip-offset
+    call: 'nd.image.flip_top_bottom(x); x: float32 (33333334, 50, 3)'
+    happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
+    reproduced: a crash at 2^32 + 65,536 elements, on mapped inputs
+  - case: nd.image.random_flip_top_bottom/long-last
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**32+65536
+    cause: flip-offset
+    call: 'nd.image.random_flip_top_bottom(x, p=10); x: float32 (2, 715838806, 3)'
+    happens: 'wrong value at 0: got 3.396151e+38, expected 0.921875'
+    reproduced: a wrong answer at 2^32 + 65,536 elements, on mapped inputs
+  - case: nd.image.random_flip_top_bottom/tall
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [crash]
+    from_size: 2**32+65536
+    cause: flip-offset
+    call: 'nd.image.random_flip_top_bottom(x, p=10); x: float32 (33333334, 50, 3)'
+    happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
+    reproduced: a crash at 2^32 + 65,536 elements, on mapped inputs
+  - dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**31+65536
+    cause: brightness-length
+    call: 'nd.image.random_brightness(x, min_factor=1.5, max_factor=1.5); x: float32 (2, 715838806, 3)'
+    happens: 'wrong value at 65,540: got 3.396151e+38, expected -0.8085938'
+    reproduced: a wrong answer at 2^31 + 65,536 elements, on mapped inputs
+    cases:
+    - nd.image.random_brightness/long-last
+    - nd.image.random_brightness/long-first
+    - nd.image.random_brightness/tall
+  - dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [crash]
+    from_size: 2**31+65536
+    cause: contrast-length
+    call: 'nd.image.random_contrast(x, min_factor=1.5, max_factor=1.5); x: float32 (2, 357924864, 3)'
+    happens: 'the process was ended by SIGSEGV: src/storage/storage.cc:202: Using Pooled (Naive) StorageManager for CPU Fatal Error: Segmentation fault'
+    reproduced: a crash at 2^31 + 65,536 elements, on mapped inputs
+    cases:
+    - nd.image.random_contrast/long-last
+    - nd.image.random_contrast/long-first
+  - case: nd.image.random_contrast/tall
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value, crash]
+    from_size: 2**31+65536
+    cause: contrast-length
+    call: 'nd.image.random_contrast(x, min_factor=1.5, max_factor=1.5); x: float32 (33333334, 50, 3)'
+    happens: 'wrong value at 1,069,547,520: got 3.396151e+38, expected 0.984375'
+    reproduced: a crash at 2^31 + 65,536 elements, on mapped inputs
+  - dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**31+65536
+    cause: brightness-length
+    call: 'nd.image.random_color_jitter(x, brightness=1e-06, contrast=0, saturation=0, hue=0); x: float32 (2, 715838806, 3)'
+    happens: 'wrong value at 65,540: got 3.396151e+38, expected -0.5390625'
+    reproduced: a wrong answer at 2^31 + 65,536 elements, on mapped inputs
+    cases:
+    - nd.image.random_color_jitter/long-last
+    - nd.image.random_color_jitter/long-first
+    - nd.image.random_color_jitter/tall
+  - case: nd._internal._cvimresize/long-last
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**31+65536
+    wrong_from: {2**31+65536: 1073741826}
+    cause: opencv-row-offset
+    call: 'nd._internal._cvimresize(x, w=357924864, h=2, interp=0); x: float32 (2, 178962432, 3)'
+    happens: 'wrong value at 1,073,741,826 (2^31 - 1,073,741,822): got -0.4921875, expected -0.9921875'
+    reproduced: a wrong answer at 2^31 + 65,536 elements, on mapped inputs
+  - case: nd.contrib.quantize/vector/native
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**32+65536
+    cause: quantize-reorder
+    call: 'nd.contrib.quantize(x, y, z, out_type=''int8'')[0]; x: float32 (4295032832,); y: float32 (1,); z: float32 (1,)'
+    happens: 'wrong value at 65,536: got 127, expected -5'
+    reproduced: a wrong answer at 2^32 + 65,536 elements, on mapped inputs
+  - case: nd.contrib.quantize_v2/vector/native
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**32+65536
+    cause: quantize-reorder
+    call: 'nd.contrib.quantize_v2(x, out_type=''int8'', min_calib_range=-127.5, max_calib_range=127.5)[0]; x: float32 (4295032832,)'
+    happens: 'wrong value at 65,536: got 127, expected -5'
+    reproduced: a wrong answer at 2^32 + 65,536 elements, on mapped inputs
+  - case: nd.contrib.dequantize/vector/native
+    dtype: int8
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**32+65536
+    cause: quantize-reorder
+    call: 'nd.contrib.dequantize(x, y, z); x: int8 (4295032832,); y: float32 (1,); z: float32 (1,)'
+    happens: 'wrong value at 65,536: got 3.396151e+38, expected -5'
+    reproduced: a wrong answer at 2^32 + 65,536 elements, on mapped inputs
+  - case: nd.contrib.requantize/vector/native
+    dtype: int32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**32+65536
+    cause: quantize-reorder
+    call: 'nd.contrib.requantize(x, y, z, min_calib_range=-127.5, max_calib_range=127.5)[0]; x: int32 (4295032832,); y: float32 (1,); z: float32 (1,)'
+    happens: 'wrong value at 65,536: got 127, expected -5'
+    reproduced: a wrong answer at 2^32 + 65,536 elements, on mapped inputs
+  - case: nd.contrib.allclose/vector
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [error]
+    from_size: 2**31+65536
+    says: Memory allocation failed
+    cause: allclose-count
+    call: 'nd.contrib.allclose(x, y); x: float32 (2147549184,); y: float32 (2147549184,)'
+    happens: 'MXNetError: Memory allocation failed Cannot allocate memory'
+    reproduced: an error at 2^31 + 65,536 elements, on mapped inputs
