@@ -8,6 +8,7 @@ from typing import Any
 
 from largetensor.archive.known import KnownFailures
 from largetensor.archive.run_folder import RunFolder
+from largetensor.model import reasons
 from largetensor.model.results import Result
 from largetensor.model.runs import Results
 
@@ -15,6 +16,11 @@ from largetensor.model.runs import Results
 def _says_less(result: Result, earlier: Result) -> bool:
     """Running out of time must cost neither a hurried verdict, nor an estimate of the time that is needed."""
     return result.pending and (earlier.has_verdict or (bool(earlier.estimate) and not result.estimate))
+
+
+def _was_not_begun(result: Result, earlier: Result) -> bool:
+    """Time ran out first, so all that it holds is the attempt on slices that it took over."""
+    return result.attempts == [earlier.sliced] and result.obstacle in (None, reasons.NO_TIME)
 
 
 class Ledger:
@@ -28,7 +34,9 @@ class Ledger:
     def record(self, result: Result) -> Result:
         result = self._known.marked(result, self.header)
         earlier = self.results.get(result.id)
-        if not (earlier and _says_less(result, earlier)):
+        if earlier and _was_not_begun(result, earlier):
+            result = earlier.but(obstacle=reasons.NO_TIME) if earlier.obstacle == reasons.NOT_SLICED else earlier
+        if not earlier or not (result is earlier or _says_less(result, earlier)):
             self.results[result.id] = result
             self.folder.append(result)
         return result

@@ -92,8 +92,9 @@ def evidence_in_words(case: CaseTrust) -> str:
     if case.fault:
         return case.fault.text or f"listed as known: {fault_in_words(case)}"
     if not seen or not seen.has_verdict:
-        if seen and seen.estimate and seen.obstacle is Obstacle.NOT_SLICED:
-            return f"slices gave no verdict; an ordinary check needs about {wording.duration(seen.estimate)}"
+        if seen and seen.estimate and seen.obstacle in (Obstacle.NOT_SLICED, Obstacle.TIME):
+            why = "no time was left" if seen.obstacle is Obstacle.TIME else "slices gave no verdict"
+            return f"{why}; an ordinary check needs about {wording.duration(seen.estimate)}"
         return seen.text if seen else "not run yet"
     return wording.looked_at(seen.checked, seen.elements, seen.dtype)
 

@@ -8,13 +8,17 @@ from conftest import MEDIUM, WRAPPING_DEGREES
 
 from largetensor import Run, cli
 from largetensor.archive.folders import Archive
+from largetensor.archive.map import Map
 from largetensor.catalog import selection
-from largetensor.control.jobs import Job
+from largetensor.control import status
+from largetensor.control.jobs import Effort, Job
 from largetensor.control.sitting import Sitting
 from largetensor.control.verifying import verify
+from largetensor.model import reasons
 from largetensor.model.parameters import Parameters
 from largetensor.model.scale import Scale
 from largetensor.model.sizes import DEFAULT_SIZE
+from largetensor.report import answers
 
 
 def test_a_call_too_slow_for_its_share_of_the_night_is_put_off_with_its_estimate(worker):
@@ -77,3 +81,17 @@ def test_a_run_is_taken_up_with_its_own_known_failures(here, build, flag):
     folders = Archive(here / "reports").folders()
     expected = {"--resume": (1, ["nd.sin/vector", "nd.degrees/vector"]), "--failed": (2, ["nd.degrees/vector"])}[flag]
     assert (len(folders), [case.id for case in folders[-1].read().cases]) == expected
+
+
+def test_a_case_that_time_did_not_reach_keeps_all_that_the_run_had_of_it(here):
+    sitting = Sitting(Parameters(only=["nd.sin/vector", "nd.argmin/vector"], size=2**28, time_limit=600))
+    cases = list(sitting.plan.values())
+    sliced = {result.id: result for result in sitting.run(cases, Effort.SLICES)}
+    assert [sliced[name].has_verdict for name in ("nd.sin/vector", "nd.argmin/vector")] == [True, False]
+    list(sitting.run(cases, reserve=600))
+    results = sitting.finish()
+    kept = {result.id: result for result in results.cases}
+    assert kept["nd.sin/vector"] == sliced["nd.sin/vector"]
+    assert kept["nd.argmin/vector"] == sliced["nd.argmin/vector"].but(obstacle=reasons.NO_TIME)
+    trust = status.of_run(sitting.plan, results, Map(), sitting.known)
+    assert sum("no time was left; an ordinary check needs about" in answers.evidence_in_words(t) for t in trust) == 1
