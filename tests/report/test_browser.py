@@ -96,7 +96,7 @@ def test_silent_causes_come_first_and_those_of_any_size_are_marked(browser):
     page = opened(browser, REFERENCE, 1280)
     is_silent = ["silently" in text for text in page.locator(".cause p:first-child").all_text_contents()]
     assert is_silent == sorted(is_silent, reverse=True) and len(set(is_silent)) == 2
-    assert "any size" in page.locator(".cause:has-text('gradient of zero') .tag").text_content()
+    assert "any size" in page.locator(".cause:has-text('gradient of zero') .tag").all_text_contents()
 
 
 def test_a_chart_names_its_largest_case_in_the_picture_and_in_the_caption(browser):
