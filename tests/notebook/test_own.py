@@ -70,7 +70,7 @@ def test_a_file_of_checks_runs_in_a_section_of_its_own_with_its_code(here, capsy
     assert "--checks mine.py" in report and str(here) not in report
     assert run_report("--checks", "mine.py", "--list", "--only", "nd.Custom").stdout.count("\n") == 2
     assert run_report("--checks", "mine.py", "--status", "nd.Custom").stdout.splitlines()[1].split()[1] == "broken"
-    assert run_report("--accept", "--known-failures", "known.yaml").returncode == 0
+    assert cli.main(["--accept", "--known-failures", "known.yaml"]) == 0
     assert run_report("--failed", "--known-failures", "known.yaml").returncode == 0
     assert list(cases_in(here / "reports/latest")) == ["nd.Custom/twice/vector/backward/own"]
 

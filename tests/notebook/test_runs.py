@@ -78,7 +78,7 @@ def test_the_smoke_profile_runs_the_whole_catalogue(tmp_path):
     assert len(list(ElementTree.parse(tmp_path / "latest/junit.xml").iter("testcase"))) == len(cases)
 
 
-def test_a_planted_fault_is_newly_failing_and_then_fixed(tmp_path):
+def test_a_planted_fault_is_newly_failing_and_then_fixed(tmp_path, capsys):
     arguments = (
         "--only",
         "nd.degrees/vector",
@@ -99,7 +99,8 @@ def test_a_planted_fault_is_newly_failing_and_then_fixed(tmp_path):
         assert "Fixed (1)" in (third / name).read_text()
         assert str(tmp_path) not in (second / name).read_text() and str(ROOT) not in (second / name).read_text()
     assert (tmp_path / "runs/latest").resolve() == third
-    assert "Newly failing (1)\n  nd.degrees/vector" in run_report("--compare", first, second).stdout
+    assert cli.main(["--compare", str(first), str(second)]) == 0
+    assert "Newly failing (1)\n  nd.degrees/vector" in capsys.readouterr().out
 
 
 def test_every_inline_check_fails_on_a_planted_fault(tmp_path):
@@ -144,7 +145,7 @@ def test_one_section_runs_on_its_own_and_so_do_the_debugging_cells(tmp_path):
 
 
 @pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGKILL])
-def test_an_ended_run_leaves_no_process_and_resumes_with_the_rest(tmp_path, how):
+def test_an_ended_run_leaves_no_process_and_resumes_with_the_rest(tmp_path, capsys, how):
     out, hanging = tmp_path / "runs", faulty_build(tmp_path / "build", HANGING_COS)
     call = command(
         "--only", "nd.sin/vector,nd.cos/vector,nd.sin/*/backward,nd.cos/*/backward", "--size", 20000, "--out", out
@@ -153,7 +154,8 @@ def test_an_ended_run_leaves_no_process_and_resumes_with_the_rest(tmp_path, how)
     while not recorded(out):
         assert started.poll() is None
         time.sleep(0.1)
-    assert "is still going" in run_report("--resume", "--out", out).stderr
+    assert cli.main(["--resume", "--out", str(out)]) == 2
+    assert "is still going" in capsys.readouterr().err
     family = started.children(recursive=True)
     started.send_signal(how)
     assert started.wait(60) == (3 if how == signal.SIGTERM else -how)
@@ -167,13 +169,6 @@ def test_an_ended_run_leaves_no_process_and_resumes_with_the_rest(tmp_path, how)
     assert kept in folder.read().cases
 
 
-def test_two_runs_started_together_keep_apart(tmp_path):
-    ids = ["nd.sin/vector", "nd.cos/vector"]
-    runs = [subprocess.Popen(command("--only", case_id, "--size", 20000, "--out", tmp_path)) for case_id in ids]
-    assert [run.wait() for run in runs] == [0, 0]
-    assert sorted(list(cases_in(folder.path)) for folder in Archive(tmp_path).folders()) == [[i] for i in sorted(ids)]
-
-
 def test_a_build_without_64_bit_sizes_gets_no_verdict(tmp_path):
     narrow = faulty_build(tmp_path / "build", "mxnet.runtime.Features = dict")
     done = run_report("--only", "nd.sin", "--out", tmp_path, env=narrow)
@@ -181,9 +176,10 @@ def test_a_build_without_64_bit_sizes_gets_no_verdict(tmp_path):
     assert "lacks INT64_TENSOR_SIZE" in done.stdout
 
 
-def test_the_reference_run_of_the_first_release_resumes(tmp_path):
+def test_the_reference_run_of_the_first_release_resumes(tmp_path, capsys):
     before = cases_in(first_reference(tmp_path / "reference"))
-    assert "its seed is 0, not 5" in run_report("--resume", "--seed", 5, "--out", tmp_path).stderr
+    assert cli.main(["--resume", "--seed", "5", "--out", str(tmp_path)]) == 2
+    assert "its seed is 0, not 5" in capsys.readouterr().err
     assert run_report("--resume", "--time-limit", 0.1, "--out", tmp_path).returncode == 0
     after = cases_in(tmp_path / "reference")
     assert list(after) == list(selection.everything())
@@ -193,17 +189,20 @@ def test_the_reference_run_of_the_first_release_resumes(tmp_path):
 ONE_CASE = ["--only", "nd.sin/vector", "--size", "20000"]
 
 
-def test_braces_in_the_archives_name_and_another_python3_kernel_do_no_harm(tmp_path):
+def test_two_runs_started_together_keep_apart_despite_braces_in_the_path_and_another_python3_kernel(tmp_path):
     (kernel := tmp_path / "jupyter/kernels/python3").mkdir(parents=True)
     (kernel / "kernel.json").write_text(
         json.dumps({"argv": ["false"], "display_name": "another", "language": "python"})
     )
-    done = run_report(
-        *ONE_CASE, "--out", tmp_path / "{a}", env=os.environ | {"JUPYTER_PATH": str(tmp_path / "jupyter")}
-    )
-    assert done.returncode == 0, done.stderr
-    assert "\r" not in done.stderr and "\x1b" not in done.stderr
-    assert (tmp_path / "{a}/latest/report.ipynb").stat().st_size
+    ids, out = ["nd.cos/vector", "nd.sin/vector"], tmp_path / "{a}"
+    env = os.environ | {"JUPYTER_PATH": str(tmp_path / "jupyter")}
+    calls = [command("--only", case_id, "--size", 20000, "--out", out) for case_id in ids]
+    for run in [subprocess.Popen(call, env=env, stderr=subprocess.PIPE) for call in calls]:
+        progress = run.communicate()[1]
+        assert run.returncode == 0, progress
+        assert b"\r" not in progress and b"\x1b" not in progress
+    assert sorted(list(cases_in(folder.path)) for folder in Archive(out).folders()) == [[case_id] for case_id in ids]
+    assert (out / "latest/report.ipynb").stat().st_size
 
 
 def test_papermill_may_inject_its_paths(tmp_path):

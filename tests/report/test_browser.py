@@ -1,5 +1,6 @@
 """The report and the index in Chromium, with scripts off."""
 
+import fcntl
 import re
 import shlex
 import shutil
@@ -22,16 +23,25 @@ SMALLEST_TEXT = """Math.min(...[...document.querySelectorAll('td, dd, p, code, f
     .map(each => parseFloat(getComputedStyle(each).fontSize) * (each.getScreenCTM ? each.getScreenCTM().a : 1)))"""
 
 
-@pytest.fixture(scope="module")
-def archive(tmp_path_factory):
+def green_then_red(folder):
     """A green run and then a red one of a wider selection, with markup in an error and in a file's name."""
-    folder = tmp_path_factory.mktemp("browser")
     (folder / "reports/20200101-000000").mkdir(parents=True)
     shutil.copy(ROOT / "params/known_failures.yaml", folder / "<u>known.yaml")
     given = ("--size", MEDIUM, "--known-failures", "<u>known.yaml", "--only", "nd.degrees/vector")
     assert run_report(*given, cwd=folder).returncode == 0
     done = run_report(*given, "--only", "nd.floor/vector", cwd=folder, env=faulty_build(folder / "build", FAULTS))
     assert done.returncode == 1, done.stderr
+
+
+@pytest.fixture(scope="module")
+def archive(tmp_path_factory, worker_id):
+    """It is made once, by whichever of pytest's processes asks first."""
+    own = tmp_path_factory.getbasetemp()
+    folder = (own if worker_id == "master" else own.parent) / "browser"
+    with open(folder.with_suffix(".lock"), "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not folder.exists():
+            green_then_red(folder)
     return folder / "reports"
 
 
@@ -126,11 +136,11 @@ def test_what_changed_explains_the_verdict_across_selections_and_links_to_its_ba
     assert page.locator('a[href="../index.html"]').count()
 
 
-def test_a_failures_command_shows_it_again(browser, archive):
+def test_a_failures_command_shows_it_again(browser, archive, tmp_path):
     card = opened(browser, archive / "latest/report.html").locator('[id="failure-nd.degrees/vector"]')
     assert "--repro nd.degrees/vector" in card.inner_text()
     _, *words = shlex.split(card.locator("p:has-text('Run it again') code").inner_text())
-    again = run_report(*words, "--out", "again", cwd=archive.parent, env=faulty_build(archive.parent / "build", FAULTS))
+    again = run_report(*words, "--out", tmp_path, cwd=archive.parent, env=faulty_build(tmp_path / "build", FAULTS))
     assert again.returncode == 1 and "wrong value at 16,777,216" in again.stderr and "--known-failures" in words
 
 
