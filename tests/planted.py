@@ -49,6 +49,13 @@ def through_own_output(nd, x):
     return out
 
 
+def collide(out, limit):
+    """What threads that share scratch may do by chance, for certain."""
+    if out.size > limit and ctypes.CDLL("libgomp.so.1").omp_get_max_active_levels():
+        _flat(out)[-1] += 1
+    return out
+
+
 def segfault(out, limit):
     return ctypes.string_at(8) if out.size > limit else out
 

@@ -50,6 +50,8 @@ class Planner:
         self._seconds = max(job.timeout or CONTROL_SECONDS, 10)  # a process's first control also imports the catalogue
         self._earlier = job.earlier
         self._controls: dict[str, tuple[Setup, Outcome]] = {}
+        #: Once it is false, every plan has real memory behind all its outputs.
+        self.trusts_scratch = True
 
     def _record(self, setup: Setup, outcome: Outcome, ending: Ending) -> None:
         dtype, elements = outcome.dtype or setup.dtype or "float32", outcome.elements or extent(self._case, setup.scale)
@@ -96,7 +98,7 @@ class Planner:
             return None
         provided = measured.provided
         can_spare_output = isinstance(self._case, Case) and self._case.wrt and not self._case.record.needs_real_output
-        may_alias = not small.dense and small.scale.size > TINY
+        may_alias = self.trusts_scratch and not small.dense and small.scale.size > TINY
         if can_spare_output and may_alias and (proof := self._prove(replace(small, scratch=True))):
             small, provided = replace(small, scratch=True), proof.provided
         if windows:

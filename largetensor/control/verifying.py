@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import time
 from dataclasses import replace
 
@@ -51,10 +52,27 @@ class _Verification:
             return self._attempt(plan, role)
         return attempt
 
-    def _look_again(self, plan: Plan, failure: Failure) -> None:
-        """It is worth a minute past the time limit, as the failure is reported in any case."""
+    def _is_scratch_to_blame(self, plan: Plan, failure: Failure) -> bool:
+        """A running sum reads back what it has just written, and another thread may have written there meanwhile.
+
+        That happens too seldom for a control to show it.
+        """
+        if not (plan.setup.windows or plan.setup.scratch) or failure.kind is not Kind.WRONG_VALUE or failure.unwritten:
+            return False
+        job, self._job = self._job, replace(self._job, patience=math.inf)
+        attempt = self._attempt(replace(plan, setup=replace(plan.setup, one_thread=True)), Role.ONE_THREAD)
+        self._job = job
+        return attempt.ending is Ending.PASSED
+
+    def _look_again(self, plan: Plan, failed: Attempt) -> Attempt:
+        """Returns the attempt as it then stands. It is worth a minute past the time limit."""
         self._job = replace(self._job, deadline=self._job.deadline + 60)
-        case, scale = self._job.case, plan.setup.scale
+        case, scale, failure, place = self._job.case, plan.setup.scale, failed.failure, len(self._attempts) - 1
+        assert failure
+        if self._is_scratch_to_blame(plan, failure):
+            self._planner.trusts_scratch = False
+            self._attempts[place] = failed.but(ending=Ending.INCONCLUSIVE)
+            return self._attempts[place]
         self._worker.retire()
         self._attempt(plan, Role.REPEAT)
         may_round = isinstance(case, Case) and case.record.tolerance in (ACCUMULATED, DOUBLE)
@@ -62,6 +80,7 @@ class _Verification:
         if may_round and failure.kind is Kind.WRONG_VALUE and not failure.unwritten and elements > LIMITS[0]:
             under = scale.resized(LIMITS[0] * 63 // 64 * scale.size // elements)
             self._attempt(replace(plan, setup=replace(plan.setup, scale=under)), Role.UNDER_LIMIT)
+        return failed
 
     def _check(self, plan: Plan) -> Attempt:
         job, (small, control) = self._job, self._planner.control(plan.setup.dtype)
@@ -74,8 +93,7 @@ class _Verification:
         else:
             attempt = self._attempt(plan)
             if attempt.ending is Ending.FAILED and not any(entry.covers(self._result()) for entry in job.known):
-                assert attempt.failure
-                self._look_again(plan, attempt.failure)
+                return self._look_again(plan, attempt)
             return attempt
         self._attempts.append(attempt)
         return attempt
@@ -120,6 +138,8 @@ class _Verification:
             attempt = self._check(plan)
             if attempt.is_judged:
                 return self._result()
+            if attempt.ending is Ending.INCONCLUSIVE:  # scratch was to blame, so the plans are made anew
+                return self._ordinarily()
             if attempt.failure and (obstacle := reasons.of_ending(attempt.ending, attempt.failure.message)):
                 return self._result(obstacle)
             fits_elsewhere |= self._fits_elsewhere(plan, attempt)

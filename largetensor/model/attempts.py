@@ -73,6 +73,8 @@ class Role(Word):
     #: The two second looks at a failure: in a fresh process, and just under 2^31 elements.
     REPEAT = "repeat"
     UNDER_LIMIT = "under_limit"
+    #: A wrong value that threads may have caused by sharing scratch is first tried on one.
+    ONE_THREAD = "one_thread"
 
 
 class Ending(Word):

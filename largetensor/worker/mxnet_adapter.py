@@ -67,6 +67,20 @@ def start(native: bool) -> None:
         os.environ.update(MXNET_ONEDNN_ENABLED="0", MXNET_MKLDNN_ENABLED="0")
 
 
+@contextmanager
+def on_one_thread() -> Iterator[None]:
+    """MXNet still counts on all its threads, so it picks the same loops, and cuts them the same way."""
+    if not hasattr(openmp := mx.base._LIB, "omp_get_max_active_levels"):  # a build without OpenMP
+        yield
+        return
+    before = openmp.omp_get_max_active_levels()
+    openmp.omp_set_max_active_levels(0)
+    try:
+        yield
+    finally:
+        openmp.omp_set_max_active_levels(before)
+
+
 def is_native() -> bool:
     return os.environ.get("MXNET_ONEDNN_ENABLED") == "0"
 

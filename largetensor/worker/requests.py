@@ -33,6 +33,8 @@ class Setup:
     scratch: bool = False
     #: Tiles are mapped as they are touched, which saves seconds where the call is likely to end at once.
     on_demand: bool = False
+    #: Parallel loops run on one thread, so that none can overwrite another's scratch.
+    one_thread: bool = False
 
 
 @dataclass

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import cache
 from typing import Any
@@ -48,7 +49,7 @@ def check(case: AnyCase, setup: Setup) -> Outcome:
     def run() -> Outcome:
         if isinstance(case, InlineCheck):
             return run_inline(case, setup)
-        with Trial(case, setup) as trial:
+        with Trial(case, setup) as trial, mxnet.on_one_thread() if setup.one_thread else nullcontext():
             return trial.run()
 
     return _unless_our_own_code_fails(run)

@@ -318,6 +318,21 @@ class TestWindows:
         result = run_case(small, planted_case("planted.through_own_output(nd, x)"), self.SIZE)
         assert result.status == "not_run"
 
+    @pytest.fixture
+    def half(self, small, monkeypatch):
+        """With room for half an output."""
+        monkeypatch.setattr(small, "budget", GIB * 5 // 4)
+        return small
+
+    def test_running_sums_that_collide_in_scratch_are_no_fault(self, half):
+        assert run_case(half, "np.cumsum/long-last", self.SIZE).status == "pass"
+
+    def test_a_value_that_is_wrong_only_among_threads_in_scratch_is_judged_in_real_memory(self, half):
+        result = run_case(half, planted_case(f"planted.collide({{call}}, {2**28})"), self.SIZE)
+        on_windows = [(each.role, each.ending) for each in result.attempts if each.checked == "windows"]
+        assert on_windows == [("check", "inconclusive"), ("one_thread", "passed")]
+        assert (result.status, result.evidence.checked, result.evidence.reduced) == ("pass", "complete", True)
+
 
 def test_a_real_operator_past_2_to_the_32():
     real = Worker(6 * GIB)
