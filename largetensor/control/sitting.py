@@ -8,7 +8,7 @@ from collections.abc import Generator, Iterator, Sequence
 from contextlib import ExitStack, closing
 
 from largetensor.archive.folders import Archive
-from largetensor.archive.known import KnownFailures
+from largetensor.archive.known import KnownFailures, ProcessorFault
 from largetensor.archive.ledger import Ledger
 from largetensor.archive.map import Map
 from largetensor.archive.run_folder import RunFolder
@@ -28,7 +28,7 @@ from largetensor.model.errors import BadParameters
 from largetensor.model.parameters import Parameters, shown_path
 from largetensor.model.reasons import Obstacle, Reason
 from largetensor.model.results import MODEL_FAMILY, OWN_FAMILY, Fingerprint, Result
-from largetensor.model.runs import Results
+from largetensor.model.runs import Header, Results
 from largetensor.model.sizes import GIB, LIMITS
 from largetensor.worker.requests import Build, Has, Start
 
@@ -113,7 +113,8 @@ class Sitting:
             # One that has left the user's files goes.
             if case.id not in current and (case.pending or (case.family == OWN_FAMILY and self.parameters.checks)):
                 continue
-            if case.fingerprint and self._is_outdated(case.fingerprint, current.get(case.id)):
+            has_changed = case.fingerprint and self._is_outdated(case.fingerprint, current.get(case.id))
+            if has_changed or self._was_another_processors_fault(case, stored.run, header):
                 case = case.but(attempts=[], obstacle=reasons.OUTDATED, seconds=0, fingerprint=None, date=None)
             cases.append(
                 case if keeps_marks and case.known and not case.fingerprint else self.known.marked(case, header)
@@ -126,6 +127,10 @@ class Sitting:
         """A check in the notebook may have been edited before it ran. That is seen when its cell runs."""
         is_edited = case is not None and case.is_complete and stored != self.fingerprint(case)
         return is_edited or stored.library != self._build.fingerprint
+
+    def _was_another_processors_fault(self, case: Result, then: Header, now: Header) -> bool:
+        """Such a crash says nothing of this processor, where it would count as a new failure."""
+        return isinstance(self.known.covering(case, then), ProcessorFault) and not self.known.covering(case, now)
 
     def fingerprint(self, case: AnyCase) -> Fingerprint:
         is_shipped = self.cases.get(case.id) is case

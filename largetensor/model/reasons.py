@@ -18,7 +18,7 @@ class Obstacle(Word):
     WORKERS_LOST = "workers_lost"
     #: Only slices were asked for, and they gave no verdict.
     NOT_SLICED = "not_sliced"
-    #: Its result was dropped, as the check or the library has changed since.
+    #: Its result was dropped, as the check or the library has changed since, or the processor whose fault it was.
     OUTDATED = "outdated"
     #: Not stored: a larger worker takes the case over.
     SMALL_WORKER = "small_worker"
@@ -42,7 +42,7 @@ class Reason(Stored):
 NO_TIME = Reason(kind=Obstacle.TIME, text="no time left in the time limit")
 WORKERS_LOST = Reason(kind=Obstacle.WORKERS_LOST, text="the cluster lost the workers that could run it")
 NOT_SLICED = Reason(kind=Obstacle.NOT_SLICED, text="slices gave no verdict, and nothing slower was asked for")
-OUTDATED = Reason(kind=Obstacle.OUTDATED, text="its check or MXNet has changed since it ran")
+OUTDATED = Reason(kind=Obstacle.OUTDATED, text="its check, MXNet or the processor has changed since it ran")
 SMALL_WORKER = Reason(kind=Obstacle.SMALL_WORKER, text="a larger worker can check it more thoroughly")
 
 

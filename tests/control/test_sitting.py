@@ -10,7 +10,7 @@ from largetensor import Run, cli
 from largetensor.archive.folders import Archive
 from largetensor.archive.map import Map
 from largetensor.catalog import selection
-from largetensor.control import status
+from largetensor.control import machine, status
 from largetensor.control.jobs import Effort, Job
 from largetensor.control.sitting import Sitting
 from largetensor.control.verifying import verify
@@ -66,6 +66,27 @@ def test_a_resumed_run_tries_again_what_another_library_has_passed(here, build):
         assert not second.verdict("trigonometry")
         second.verify("trigonometry")
         assert second.verdict("trigonometry").new_failures == ("nd.degrees/vector",)
+
+
+def test_a_crash_that_was_the_processors_fault_is_tried_again_on_another(here, build, monkeypatch):
+    (here / "mine.yaml").write_text(
+        "processors: [{processor: old, unless_set: NOT_SET, mxnet: '*', kinds: [crash], operators: [nd.degrees]}]"
+    )
+    asked = {"only": "nd.degrees/vector", "size": 20000, "known_failures": "mine.yaml"}
+    build("import os\nif os.path.exists('is-old'): mxnet.nd.degrees = lambda x: os.abort()")
+    (here / "is-old").touch()
+    monkeypatch.setattr(machine, "processor", lambda: "old")
+    with closing(Run(**asked)) as first:
+        first.verify("trigonometry")
+        assert first.finish()
+    (folder,) = Archive(here / "reports").folders()
+    assert [case.known for case in folder.read().cases] == [True]
+    (here / "is-old").unlink()
+    monkeypatch.setattr(machine, "processor", lambda: "new")
+    with closing(Run(**asked, resume="latest")) as second:
+        second.verify("trigonometry")
+        assert second.finish()
+    assert [case.status for case in folder.read().cases] == ["pass"]
 
 
 @pytest.mark.parametrize("flag", ["--resume", "--failed"])
