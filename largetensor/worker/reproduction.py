@@ -140,6 +140,8 @@ def _asserts(name: str, expected: Expectation, dtype: np.dtype, problem: Problem
     edges = (2, limits[0] // 4, limits[0] // 2, *limits, size // 2, size - 2)
     at = {position for edge in edges for position in range(edge - 1, edge + 2)} | {0}
     at |= set(range(0, size, size // 31 + 1))
+    # A whole period of the end, since a fault may spare some of the values, as a mask that is not applied does.
+    at |= set(range(size - 24, size))
     at |= {position for suspect in suspects for position in range(suspect - 8, suspect + 9)}
     if isinstance(expected, Equals):
         # Where the answer is largest and smallest: most often that is where the needles went.

@@ -48,3 +48,11 @@ def test_the_script_of_every_kind_of_case_passes_small(tmp_path):
     done = python("-c", RUN_EACH, *sorted(tmp_path.iterdir()))
     with open(done.stdout.splitlines()[-1]) as last:
         assert done.returncode == 0, last.readline() + done.stderr
+
+
+def test_a_script_sees_a_mask_that_stops_short_of_the_end(tmp_path):
+    case = selection.find("nd.SequenceMask/lengths/long-last-across")
+    text = script(case, Setup(Scale.of(20000), "float32", 0, 0))
+    unmasked = "view(out)[-1, -20:-4] = view(x)[-1, -20:-4]\ngot = view(out)"
+    (tmp_path / "bug.py").write_text(text.replace("got = view(out)", unmasked))
+    assert "Not equal to tolerance" in python(tmp_path / "bug.py").stderr
