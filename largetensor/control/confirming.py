@@ -151,12 +151,14 @@ def confirm(result: Result, asked: Parameters, worker: Worker, plain: Plain) -> 
 
     if result.control == "pass" and (small := run(asked.scale.resized(CONTROL)))[0] != QUIET:
         return f"its script fails at a small size too: {launch.tidy(small[1])}", None
+    endings = []
     for scale in _scales(case, result, asked.scale):
         ending, said = run(scale)
         if _is_the_same(failure, ending, said):
             inputs = ", on mapped inputs" if scale.size > 2 * CONTROL and case.layout else ""
             return f"{ending} at {near_power(scale.size)} elements{inputs}", scale.size
-    return f"its script ends: {ending} {launch.tidy(said)}", None
+        endings.append(f"{ending} at {near_power(scale.size)}")
+    return f"its script ends: {', then '.join(endings)} {launch.tidy(said)}", None
 
 
 def main() -> int:

@@ -23,7 +23,7 @@ def test_only_what_plain_mxnet_shows_too_is_listed(worker, tmp_path):
         tmp_path / "known.yaml",
     ]
     done = subprocess.run(call, cwd=ROOT, capture_output=True, text=True)
-    assert done.returncode == 1 and "NOT CONFIRMED nd.sin/vector" in done.stdout
+    assert done.returncode == 1 and "NOT CONFIRMED nd.sin/vector: its script ends: quietly at " in done.stdout
     known = KnownFailures.read(tmp_path / "known.yaml")
     assert [known.marked(case, run.read().run).known for case in (*real, imagined)] == [True, True, False]
     assert all(entry.reproduced for entry in known.failures)
