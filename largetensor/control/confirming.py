@@ -167,7 +167,7 @@ def main() -> int:
     parser.add_argument("patterns", nargs="*", help="families, operators or case ids (default: every new failure)")
     parser.add_argument("--known-failures", type=Path, default=shipped_files.KNOWN_FAILURES)
     parser.add_argument("--memory", type=parse_bytes)
-    arguments = parser.parse_args()
+    arguments = parser.parse_intermixed_args()
     results, file = RunFolder(arguments.run).read(), arguments.known_failures
     known = KnownFailures.read(file) if file.exists() else KnownFailures()
     asked = Parameters(**{key: results.run.parameters[key] for key in IDENTITY})

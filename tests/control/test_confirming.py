@@ -21,6 +21,7 @@ def test_only_what_plain_mxnet_shows_too_is_listed(worker, tmp_path):
         run.path,
         "--known-failures",
         tmp_path / "known.yaml",
+        *("nd.repeat", "np.repeat", "nd.sin"),
     ]
     done = subprocess.run(call, cwd=ROOT, capture_output=True, text=True)
     assert done.returncode == 1 and "NOT CONFIRMED nd.sin/vector: its script ends: quietly at " in done.stdout
