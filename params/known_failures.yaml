@@ -340,7 +340,27 @@ causes:
     why: The backward pass goes to oneDNN whatever its size, and crashes on an axis past 2^31.
   split-reorder:
     source: src/operator/nn/dnnl/dnnl_split.cc:110
-    why: Each part is copied by oneDNN's reorder whatever its size, which crashes on a column of over 2^31 int8 values.
+    why: Each part is copied by oneDNN's reorder whatever its size. That crashes on a column of over 2^31 int8 values, and
+      leaves a part unwritten if it has over 2^31 columns.
+  slice-reorder:
+    source: src/operator/nn/dnnl/dnnl_slice.cc:59
+    why: The slice is copied by oneDNN's reorder whatever its size. Past 2^31 elements, most of it is left unwritten.
+  mask-batch:
+    source: src/operator/sequence_mask.cc:34
+    why: The kernel takes its place in the batch as an `int`.
+  dot-dimensions:
+    source: src/operator/tensor/dot-inl.h:183
+    why: In the backward pass, the lengths of both matrices are `int`.
+  take-outer:
+    source: src/operator/tensor/indexing_op.cc:424
+    why: Along any axis but the first, the product of the axes before it is an `int`.
+  storage-row:
+    source: src/operator/tensor/cast_storage-inl.h:50
+    why: The kernels that make a dense array sparse take their row as an `int` (line 176 for CSR). A sparse operator's case
+      crashes there, in `tostype`, while its input is made, so its own kernel is not reached.
+  softmax-output-label:
+    source: 3rdparty/mshadow/mshadow/tensor_cpu-inl.h:316
+    why: The label is cast to `int`, so a class past 2^31 never matches it.
 processors:
   - processor: AuthenticAMD family 25 with AVX-512
     unless_set: OPENBLAS_CORETYPE
@@ -3057,3 +3077,417 @@ failures:
     call: 'nd.contrib.allclose(x, y); x: float32 (2147549184,); y: float32 (2147549184,)'
     happens: 'MXNetError: Memory allocation failed Cannot allocate memory'
     reproduced: an error at 2^31 + 65,536 elements, on mapped inputs
+  - dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    wrong_from: {2**32+65536: 0}
+    cause: arg-index
+    call: 'nd.argmax(x, axis=1); x: float32 (2, 2147516416)'
+    happens: 'wrong value at 0: got -2147451136, expected 2147516160'
+    cases:
+      nd.argmax/long-last: {from_size: 2**32+65536, reproduced: 'a wrong answer at 2^32 + 65,536 elements, on mapped inputs'}
+      nd.argmax/long-first: {from_size: 2**32+65536, reproduced: 'a wrong answer at 2^32 + 65,536 elements, on mapped inputs'}
+      nd.argmax/row: {from_size: 2**31+65536, reproduced: 'a wrong answer at 2^31 + 65,536 elements, on mapped inputs'}
+      nd.argmax/column: {from_size: 2**31+65536, reproduced: 'a wrong answer at 2^31 + 65,536 elements, on mapped inputs'}
+  - dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    wrong_from: {2**32+65536: 0}
+    cause: arg-index
+    call: 'nd.argmin(x, axis=1); x: float32 (2, 2147516416)'
+    happens: 'wrong value at 0: got -2147451136, expected 2147516160'
+    cases:
+      nd.argmin/long-last: {from_size: 2**32+65536, reproduced: 'a wrong answer at 2^32 + 65,536 elements, on mapped inputs'}
+      nd.argmin/long-first: {from_size: 2**32+65536, reproduced: 'a wrong answer at 2^32 + 65,536 elements, on mapped inputs'}
+      nd.argmin/row: {from_size: 2**31+65536, reproduced: 'a wrong answer at 2^31 + 65,536 elements, on mapped inputs'}
+      nd.argmin/column: {from_size: 2**31+65536, reproduced: 'a wrong answer at 2^31 + 65,536 elements, on mapped inputs'}
+      nd.argmin/vector: {from_size: 2**31+65536, reproduced: 'a wrong answer at 2^31 + 65,536 elements, on mapped inputs'}
+  - dtype: int8
+    mxnet: 2.0.0b1
+    kinds: [error]
+    from_size: 2**32+65536
+    says: 'ValueError: Check failed: shape.Size() < (2147483647) (4295032832 vs.'
+    cause: repeat-refused
+    call: 'np.repeat(x, repeats=2, axis=0); x: int8 (1, 2147516416)'
+    happens: 'File "src/operator/numpy/./np_repeat_op-inl.h", line 115 ValueError: Check failed: shape.Size() < (2147483647) (4295032832 vs. 2147483647) : np.repeat does not support large input tensors (containing '
+    reproduced: an error at 2^32 + 65,536 elements, on mapped inputs
+    cases:
+    - np.repeat/long-last-across
+    - np.repeat/count/tall
+  - case: np.repeat/count/vector
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_shape]
+    from_size: 2**32+65536
+    says: 'wrong shape: got (65536,), expected (4295032832,)'
+    cause: repeat-counts
+    call: 'np.repeat(x, repeats=4295032832, axis=0); x: float32 (1,)'
+    happens: 'wrong shape: got (65536,), expected (4295032832,)'
+    reproduced: a wrong answer at 2^32 + 65,536 elements, on mapped inputs
+  - case: np.split/long-first-across
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**32+65536
+    wrong_from: {2**32+65536: 0}
+    cause: split-reorder
+    call: 'np.split(x, 2, axis=1); x: float32 (2147516416, 2)'
+    happens: 'wrong value in output 1 at 0: got 3.396151e+38, expected 0.7109375'
+    reproduced: a wrong answer at 2^32 + 65,536 elements, on mapped inputs
+  - case: nd.take/long-first-across
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**32+65536
+    wrong_from: {2**32+65536: 0}
+    cause: take-outer
+    call: 'nd.take(x, y, axis=1); x: float32 (2147516416, 2); y: int64 (2,)'
+    happens: 'wrong value at 0: got 3.396151e+38, expected 0.7109375'
+    reproduced: a wrong answer at 2^32 + 65,536 elements, on mapped inputs
+  - case: nd.take/many/long-last
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**32+65536
+    wrong_from: {2**32+65536: 0}
+    cause: take-axis
+    call: 'nd.take(x, y, axis=1); x: float32 (2, 8); y: int64 (2147516416,)'
+    happens: 'wrong value at 0: got 3.396151e+38, expected -0.6640625'
+    reproduced: a wrong answer at 2^32 + 65,536 elements, on mapped inputs
+  - dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**31+65536
+    cause: slice-reorder
+    call: 'nd.slice(x, begin=(1, None), end=(4295032832, None)); x: float32 (4295032832, 1)'
+    happens: 'wrong value at 65,535: got 3.396151e+38, expected 0.6015625'
+    reproduced: a wrong answer at 2^31 + 65,536 elements, on mapped inputs
+    cases:
+    - nd.slice/column
+    - nd.slice/vector
+  - case: np.take/long-first-across
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**32+65536
+    wrong_from: {2**32+65536: 0}
+    cause: take-outer
+    call: 'np.take(x, y, axis=1); x: float32 (2147516416, 2); y: int64 (2,)'
+    happens: 'wrong value at 0: got 3.396151e+38, expected 0.7109375'
+    reproduced: a wrong answer at 2^32 + 65,536 elements, on mapped inputs
+  - case: nd.contrib.boolean_mask/long-first/backward
+    dtype: int8
+    mxnet: 2.0.0b1
+    kinds: [crash]
+    from_size: 2**32+65536
+    cause: boolean-mask-row
+    call: 'nd.contrib.boolean_mask(x, y); x: int8 (2147516416, 2); y: bool (2147516416,); then the gradient of x'
+    happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
+    reproduced: a crash at 2^32 + 65,536 elements, on mapped inputs
+  - dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    wrong_from: {2**32+65536: 0}
+    cause: arg-index
+    call: 'nd.argmax_channel(x); x: float32 (2, 2147516416)'
+    happens: 'wrong value at 0: got -2147451136, expected 2147516160'
+    cases:
+      nd.argmax_channel/long-last: {from_size: 2**32+65536, reproduced: 'a wrong answer at 2^32 + 65,536 elements, on mapped inputs'}
+      nd.argmax_channel/row: {from_size: 2**31+65536, reproduced: 'a wrong answer at 2^31 + 65,536 elements, on mapped inputs'}
+  - dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [crash]
+    from_size: 2**31+65536
+    cause: mask-length
+    call: 'nd.SequenceMask(x, y, axis=1, value=126, use_sequence_length=True); x: float32 (1, 2147549184); y: int64 (1,); then the gradient of x'
+    happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
+    reproduced: a crash at 2^31 + 65,536 elements, on mapped inputs
+    cases:
+    - nd.SequenceMask/lengths/row/backward
+    - nd.SequenceMask/lengths/column/backward
+  - case: nd.dot/row/backward
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [error]
+    from_size: 2**31+65536
+    says: 'MXNetError: File "../include/mxnet/././tensor_blob.h", line 305'
+    cause: dot-dimensions
+    call: 'nd.dot(x, y, transpose_a=False); x: float32 (1, 2147549184); y: float32 (2147549184, 1); then the gradient of x'
+    happens: 'MXNetError: File "../include/mxnet/././tensor_blob.h", line 305 TBlob.get_with_shape: Check failed: this->shape_.Size() == static_cast<size_t>(shape.Size()) (1 vs. 0) : new and old shape do not match '
+    reproduced: an error at 2^31 + 65,536 elements, on mapped inputs
+  - dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [crash]
+    cause: pool-position
+    call: 'nd.Pooling(x, pool_type=''sum'', p_value=2, kernel=(2, 2), stride=(2, 2)); x: float32 (1, 1, 46344, 46348); then the gradient of x'
+    happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
+    cases:
+      nd.Pooling/sum/square/backward: {from_size: 2**31+65536, reproduced: 'a crash at 2^31 + 65,536 elements, on mapped inputs'}
+      nd.Pooling/sum/tall/backward: {from_size: 2**31+65536, reproduced: 'a crash at 2^31 + 65,536 elements, on mapped inputs'}
+      nd.Pooling/lp/square/backward: {from_size: 2**31+65536, reproduced: 'a crash at 2^31 + 65,536 elements, on mapped inputs'}
+      nd.Pooling/lp/tall/backward: {from_size: 2**31+65536, reproduced: 'a crash at 2^31 + 65,536 elements, on mapped inputs'}
+      nd.Pooling/max/square/native: {from_size: 2**32+65536, reproduced: 'a wrong answer at 2^32 + 65,536 elements, on mapped inputs'}
+      nd.Pooling/avg/square/native/backward: {from_size: 2**31+65536, reproduced: 'a crash at 2^31 + 65,536 elements, on mapped inputs'}
+  - dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [crash]
+    from_size: 2**32+65536
+    cause: im2col
+    call: 'nd.col2im(x, output_size=(2147516416, 2), kernel=(2, 2), stride=(2, 2)); x: float32 (1, 4, 1073758208); then the gradient of x'
+    happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
+    reproduced: a crash at 2^32 + 65,536 elements, on mapped inputs
+    cases:
+    - nd.col2im/long-first/backward
+    - nd.col2im/tall
+    - nd.col2im/tall/backward
+  - case: nd.L2Normalization/row/backward
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**31+65536
+    wrong_from: {2**31+65536: 0}
+    cause: l2-loop
+    call: 'nd.L2Normalization(x, eps=0.25); x: float32 (1, 2147549184); then the gradient of x'
+    happens: 'wrong value at 0: got nan, expected -0.0003907248'
+    reproduced: a wrong answer at 2^31 + 65,536 elements, on mapped inputs
+  - case: nd.contrib.sldwin_atten_score/symmetric/vector
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**31+65536
+    wrong_from: {2**32+65536: 0}
+    cause: sliding-count
+    call: 'nd.contrib.sldwin_atten_score(x, y, z, w=1, symmetric=True); x: float32 (67109888, 8, 2, 4); y: float32 (67109888, 8, 2, 4); z: int32 (2,)'
+    happens: 'wrong value at 0: got 3.396151e+38, expected 0'
+    reproduced: a crash at 2^31 + 65,536 elements, on mapped inputs
+  - case: nd.image.to_tensor/long-last
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**31+65536
+    cause: to-tensor-offset
+    call: 'nd.image.to_tensor(x); x: float32 (2, 715838806, 3)'
+    happens: 'wrong value at 65,540: got 3.396151e+38, expected 0.003033088'
+    reproduced: a crash at 2^31 + 65,536 elements, on mapped inputs
+  - dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**31+65536
+    cause: normalize-length
+    call: 'nd.image.normalize(x, mean=0.25, std=2); x: float32 (1, 65536, 65540); then the gradient of x'
+    happens: 'wrong value at 262,144: got 3.396151e+38, expected 0.2460938'
+    reproduced: a wrong answer at 2^31 + 65,536 elements, on mapped inputs
+    cases:
+    - nd.image.normalize/square/backward
+    - nd.image.normalize/long-last/backward
+    - nd.image.normalize/long-first/backward
+  - case: gluon.nn.Dense/large-output/row/native/backward
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [error]
+    from_size: 2**33+131072
+    says: 'MXNetError: Check failed: value_.v_int64 <= std: :numeric_limits<int>::max()'
+    cause: hidden-count
+    call: 'layer(x); x: float32 (1, 2); weight: float32 (4295032832, 2); bias: float32 (4295032832,); then the gradient of x'
+    happens: 'File "../include/mxnet/runtime/packed_func.h", line 423 MXNetError: Check failed: value_.v_int64 <= std: :numeric_limits<int>::max() (4295032832 vs. 2147483647) :'
+    reproduced: an error at 2^33 + 131,072 elements, on mapped inputs
+  - case: np.tri/long-first
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**32+65536
+    cause: triangle-offset
+    call: np.tri(2147516416, 2, -2147516407)
+    happens: 'wrong value at 0: got 1, expected 0'
+    reproduced: a wrong answer at 2^32 + 65,536 elements, on mapped inputs
+  - case: NDArray.tostype/row_sparse/column
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [crash]
+    from_size: 2**31+65536
+    cause: storage-row
+    call: 'NDArray.tostype(x, stype=''row_sparse''); x: float32 (2147549184, 1)'
+    happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
+    reproduced: a crash at 2^31 + 65,536 elements, on mapped inputs
+  - case: NDArray.__getitem__/long-first/backward
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**32+65536
+    cause: slice-gradient
+    call: 'NDArray.__getitem__(x, slice(1, 2147516416, None)); x: float32 (2147516416, 2); then the gradient of x'
+    happens: 'wrong value at 2: got 0, expected -0.65625'
+    reproduced: a wrong answer at 2^32 + 65,536 elements, on mapped inputs
+  - dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [crash]
+    from_size: 2**32+65536
+    cause: mask-length
+    call: 'nd.SequenceMask(x, y, axis=1, value=126, use_sequence_length=True); x: float32 (2, 2147516416); y: int64 (2,); then the gradient of x'
+    happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
+    reproduced: a crash at 2^32 + 65,536 elements, on mapped inputs
+    cases:
+    - nd.SequenceMask/lengths/long-last/backward
+    - nd.SequenceMask/lengths/long-first/backward
+  - dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [crash]
+    from_size: 2**32+65536
+    cause: mask-batch
+    call: 'nd.SequenceMask(x, y, axis=0, value=126, use_sequence_length=True); x: float32 (2, 2147516416); y: int64 (2147516416,)'
+    happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
+    reproduced: a crash at 2^32 + 65,536 elements, on mapped inputs
+    cases:
+    - nd.SequenceMask/lengths/long-last-across
+    - nd.SequenceMask/lengths/long-first-across
+  - case: nd.dot/large-output/long-last/backward-y
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [error]
+    from_size: 2**32+65536
+    says: 'MXNetError: File "../include/mxnet/././tensor_blob.h", line 305'
+    cause: dot-dimensions
+    call: 'nd.dot(x, y); x: float32 (2, 2); y: float32 (2, 2147516416); then the gradient of y'
+    happens: 'MXNetError: File "../include/mxnet/././tensor_blob.h", line 305 TBlob.get_with_shape: Check failed: this->shape_.Size() == static_cast<size_t>(shape.Size()) (4295032832 vs. 18446744069414649856) : new'
+    reproduced: an error at 2^32 + 65,536 elements, on mapped inputs
+  - dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**31+65536
+    wrong_from: {2**31+65536: 2147548928}
+    cause: softmax-output-label
+    call: 'nd.SoftmaxOutput(x, y); x: float32 (1, 2147549184); y: float32 (1,); then the gradient of x'
+    happens: 'wrong value at 2,147,548,928 (2^31 + 65,280): got 0.310022, expected -0.689978'
+    reproduced: a wrong answer at 2^31 + 65,536 elements, on mapped inputs
+    cases:
+    - nd.SoftmaxOutput/row/backward
+    - nd.SoftmaxOutput/row/native/backward
+  - case: nd.L2Normalization/long-last/backward
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**32+65536
+    cause: l2-loop
+    call: 'nd.L2Normalization(x, eps=0.25); x: float32 (2, 2147516416); then the gradient of x'
+    happens: 'wrong value at 0: got nan, expected -0.0003907241'
+    reproduced: a wrong answer at 2^32 + 65,536 elements, on mapped inputs
+  - dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [crash]
+    from_size: 2**31+65536
+    cause: im2col
+    call: 'nd.im2col(x, kernel=(2, 2), stride=(2, 2)); x: float32 (1, 1, 1073774592, 2); then the gradient of x'
+    happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
+    reproduced: a wrong answer at 2^31 + 65,536 elements, on mapped inputs
+    cases:
+    - nd.im2col/long-first/backward
+    - nd.im2col/tall/backward
+  - case: nd.sparse.retain/row_sparse/long-first
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [crash]
+    from_size: 2**32+65536
+    cause: storage-row
+    call: 'nd.sparse.retain(x, y); x: float32 (2147516416, 2); y: int64 (3,)'
+    happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
+    reproduced: a crash at 2^32 + 65,536 elements, on mapped inputs
+  - case: nd.sparse.sum/csr/long-first
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [crash]
+    from_size: 2**32+65536
+    cause: storage-row
+    call: 'nd.sparse.sum(x, axis=0); x: float32 (2147516416, 2)'
+    happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
+    reproduced: a crash at 2^32 + 65,536 elements, on mapped inputs
+  - case: nd.sparse.adagrad_update/row_sparse/long-first
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [crash]
+    from_size: 2**32+65536
+    cause: storage-row
+    call: 'nd.sparse.adagrad_update(x, y, z, lr=0.25, epsilon=1e-7, out=x); x: float32 (2147516416, 2); y: float32 (2147516416, 2); z: float32 (2147516416, 2)'
+    happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
+    reproduced: a crash at 2^32 + 65,536 elements, on mapped inputs
+  - dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [error]
+    from_size: 2**32+65536
+    says: 'MXNetError: Invalid Parameter format for num_hidden expect int but'
+    cause: hidden-count
+    call: 'nd.FullyConnected(x, weight=weight, bias=bias, num_hidden=2147516416); x: float32 (2, 2); weight: float32 (2147516416, 2); bias: float32 (2147516416,); then the gradient of weight'
+    happens: 'MXNetError: Invalid Parameter format for num_hidden expect int but value=''2147516416'', in operator FullyConnected(name="", num_hidden="2147516416")'
+    reproduced: an error at 2^32 + 65,536 elements, on mapped inputs
+    cases:
+    - nd.FullyConnected/large-weight/long-first-across/native/backward-weight
+    - nd.FullyConnected/large-output/long-last/native/backward-weight
+  - case: gluon.nn.Dense/large-output/row/native/backward-weight
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [error]
+    from_size: 2**33+131072
+    says: 'MXNetError: Check failed: value_.v_int64 <= std: :numeric_limits<int>::max()'
+    cause: hidden-count
+    call: 'layer(x); x: float32 (1, 2); weight: float32 (4295032832, 2); bias: float32 (4295032832,); then the gradient of weight'
+    happens: 'File "../include/mxnet/runtime/packed_func.h", line 423 MXNetError: Check failed: value_.v_int64 <= std: :numeric_limits<int>::max() (4295032832 vs. 2147483647) :'
+    reproduced: an error at 2^33 + 131,072 elements, on mapped inputs
+  - case: nd.Pooling/max/square/native/backward
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**31+65536
+    wrong_from: {2**31+468064: 2147483649}
+    cause: pool-position
+    call: 'nd.Pooling(x, pool_type=''max'', p_value=2, kernel=(2, 2), stride=(2, 2)); x: float32 (1, 1, 46344, 46348); then the gradient of x'
+    happens: 'wrong value at 2,147,483,649 (2^31 + 1): got 0, expected -0.0390625'
+    reproduced: a wrong answer at 2^31 + 65,536 elements, on mapped inputs
+  - case: nd.Deconvolution/square/native
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [crash]
+    from_size: 2**31+65536
+    cause: im2col
+    call: 'nd.Deconvolution(x, y, stride=(2, 2), kernel=(2, 2), num_filter=1, no_bias=True); x: float32 (1, 1, 23172, 23174); y: float32 (1, 1, 2, 2)'
+    happens: 'the process was ended by SIGSEGV: Fatal Error: Segmentation fault'
+    reproduced: a wrong answer at 2^31 + 65,536 elements, on mapped inputs
+  - dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**32+65536
+    cause: l2-loop
+    call: 'nd.L2Normalization(x, eps=0.25, mode=''channel''); x: float32 (1, 2, 2147516416)'
+    happens: 'wrong value at 0: got 3.396151e+38, expected 0.8132459'
+    reproduced: a wrong answer at 2^32 + 65,536 elements, on mapped inputs
+    cases:
+    - nd.L2Normalization/channel/long-last-across
+    - nd.L2Normalization/spatial/long-first-across
+  - dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**32+65536
+    cause: slice-gradient
+    call: 'nd.slice(x, begin=(4295032831, None), end=(None, None), step=(-2, None)); x: float32 (4295032832, 1); then the gradient of x'
+    happens: 'wrong value at 1: got 0, expected -0.3359375'
+    reproduced: a wrong answer at 2^32 + 65,536 elements, on mapped inputs, with the gradient in a file
+    cases:
+    - nd.slice/step/column/backward
+    - nd.slice/long-first-across/native/backward
+  - case: nd.SoftmaxOutput/long-last/native/backward
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**32+65536
+    cause: softmax-output-label
+    call: 'nd.SoftmaxOutput(x, y); x: float32 (2, 2147516416); y: float32 (2,); then the gradient of x'
+    happens: 'wrong value at 2,147,516,160 (2^31 + 32,512): got 0.310022, expected -0.689978'
+    reproduced: a wrong answer at 2^32 + 65,536 elements, on mapped inputs, with the gradient in a file
+  - case: nd.Deconvolution/long-last/native/backward
+    dtype: float32
+    mxnet: 2.0.0b1
+    kinds: [wrong_value]
+    from_size: 2**31+65536
+    wrong_from: {2**31+65536: 536854528}
+    cause: im2col
+    call: 'nd.Deconvolution(x, y, stride=(2, 2), kernel=(2, 2), num_filter=1, no_bias=True); x: float32 (1, 1, 1, 536887296); y: float32 (1, 1, 2, 2); then the gradient of x'
+    happens: 'wrong value at 536,854,528: got inf, expected 3.466675'
+    reproduced: a wrong answer at 2^31 + 65,536 elements, on mapped inputs, with the output and the gradient in files
