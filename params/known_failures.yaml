@@ -379,12 +379,14 @@ processors:
     mxnet: 2.0.0b1
     kinds: [crash]
     recurs: true
-    operators: [gluon.nn.Dense, nd.FullyConnected, nd.dot, nd.linalg.gemm2, np.dot, np.matmul, np.tensordot]
+    operators: [gluon.nn.Dense, nd.FullyConnected, nd.GridGenerator, nd.dot, nd.linalg.gemm, nd.linalg.gemm2, np.dot,
+      np.matmul, np.tensordot]
     cause: openblas-buffer
     happens: On the first generations of AMD Zen, matrix products crash when they have more than one thread.
     reproduced: In plain MXNet with `OMP_NUM_THREADS=2`, `nd.dot(nd.ones((1000000, 2)), nd.ones((2, 50)))` crashes. It is right
       with 100,000 rows, with one thread, or with `OPENBLAS_CORETYPE=Sandybridge`. With `Haswell`, which many Intel processors
-      get, it crashes too. A crash counts as this fault only while that variable is unset.
+      get, it crashes too. `nd.linalg.gemm` and an affine `nd.GridGenerator` crash alike. A crash counts as this fault only
+      while that variable is unset.
 failures:
   - case: np.hanning/vector
     dtype: float32
