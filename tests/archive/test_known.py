@@ -117,9 +117,10 @@ def test_a_fitful_crash_of_a_product_is_known_on_zen_4_alone():
     assert not KnownFailures.shipped().marked(result("nd.sin/vector", crash), runs[0]).known
 
 
-def test_a_crash_of_a_large_product_that_recurs_is_known_only_where_it_has_been_seen_to():
+@pytest.mark.parametrize("case", ["nd.dot/large-output/tall", "nd.GridGenerator/affine/vector"])
+def test_a_crash_of_a_large_product_that_recurs_is_known_only_where_it_has_been_seen_to(case):
     crash = {"kind": "crash", "message": "SIGSEGV"}
-    seen = result("nd.dot/large-output/tall", *(attempt("failed", role, failure=crash) for role in ("check", "repeat")))
+    seen = result(case, *(attempt("failed", role, failure=crash) for role in ("check", "repeat")))
     processors = ["AuthenticAMD family 23", "AuthenticAMD family 25 with AVX-512", "AuthenticAMD family 25"]
     runs = [header(machine={"processor": name}) for name in processors]
     assert [KnownFailures.shipped().marked(seen, run).known for run in runs] == [True, False, False]
