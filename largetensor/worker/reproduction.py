@@ -137,10 +137,10 @@ def _asserts(name: str, expected: Expectation, dtype: np.dtype, problem: Problem
     lines += [f"assert got.dtype == {_spelt(dtype)}, got.dtype"]
     # A bfloat16 is the upper half of a float32.
     as_numbers = '({}.view("uint16").astype("uint32") << 16).view("float32")' if dtype == BFLOAT16 else "{}"
-    edges = (2, limits[0] // 4, limits[0] // 2, *limits, size // 2, size - 2)
+    edges = (2, limits[0] // 4, limits[0] // 2, *limits, size // 2)
     at = {position for edge in edges for position in range(edge - 1, edge + 2)} | {0}
     at |= set(range(0, size, size // 31 + 1))
-    # A whole period of the end, since a fault may spare some of the values, as a mask that is not applied does.
+    # A stretch of the end, since a fault may spare some of the values, as a mask that is not applied does.
     at |= set(range(size - 24, size))
     at |= {position for suspect in suspects for position in range(suspect - 8, suspect + 9)}
     if isinstance(expected, Equals):
