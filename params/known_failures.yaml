@@ -79,7 +79,7 @@ causes:
     why: With oneDNN, each part's offset in bytes is an `int`.
   take-axis:
     source: src/operator/tensor/indexing_op.cc:85
-    why: Along any axis but the first, the axis's length is an `int`.
+    why: Along any axis but the first, the axis's length and the number of indices are `int`.
   slice-gradient:
     source: src/operator/tensor/matrix_op-inl.h:1234
     why: The number of rows that the backward pass copies is an `int`.
