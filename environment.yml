@@ -13,6 +13,7 @@ dependencies:
   - jupyter>=1.1
   - jupyter_client>=8
   - markupsafe>=2.1
+  - matplotlib>=3.7
   - mistune>=3
   - ml_dtypes>=0.4,<0.6
   - nbclient>=0.10

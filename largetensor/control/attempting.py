@@ -81,6 +81,8 @@ def _as_the_worker_saw_it(attempt: Attempt, outcome: Outcome) -> Attempt:
         checked=outcome.checked,
         share=None if outcome.checked is Checked.ASSERTS else float(f"{outcome.share:.3g}"),
         call=outcome.call,
+        terms=outcome.terms,
+        off_by=outcome.off_by,
         printed=outcome.printed or None,
         op_seconds=round(outcome.op_seconds, 3),
         logical_gib=gib(outcome.logical) or None,

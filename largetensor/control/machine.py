@@ -5,7 +5,8 @@ from __future__ import annotations
 import math
 import os
 import platform
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,18 @@ from largetensor.model.sizes import GIB
 #: Left to the system, and to the page tables of the aliased inputs.
 _MARGIN = GIB
 _CGROUP, _MEMBERSHIP = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
+_CPUINFO = Path("/proc/cpuinfo")
+#: oneDNN's names, narrowest first, each with the processor's flag for it.
+_INSTRUCTION_SETS = {
+    "SSE41": "sse4_1",
+    "AVX": "avx",
+    "AVX2": "avx2",
+    "AVX2_VNNI": "avx_vnni",
+    "AVX512_CORE": "avx512bw",
+    "AVX512_CORE_VNNI": "avx512_vnni",
+    "AVX512_CORE_BF16": "avx512_bf16",
+    "AVX512_CORE_AMX": "amx_tile",
+}
 
 
 def _groups(controller: str, root: Path, membership: Path) -> Iterator[Path]:
@@ -50,12 +63,24 @@ def cgroup_room(root: Path = _CGROUP, membership: Path = _MEMBERSHIP) -> list[in
     return rooms
 
 
-def processor(cpuinfo: Path = Path("/proc/cpuinfo")) -> str:
+@cache
+def _fields(cpuinfo: Path) -> dict[str, str]:
+    lines = (line.partition(":") for line in cpuinfo.read_text().splitlines())
+    return {key.strip(): value.strip() for key, _, value in lines}
+
+
+def instructions(cpuinfo: Path = _CPUINFO, environment: Mapping[str, str] = os.environ) -> str:
+    """The widest instruction set that oneDNN may use here. It decides which kernels run, and which dtypes they take."""
+    flags = _fields(cpuinfo).get("flags", "").split()
+    cap = environment.get("ONEDNN_MAX_CPU_ISA", environment.get("DNNL_MAX_CPU_ISA", "")).upper()
+    names = list(_INSTRUCTION_SETS)
+    allowed = names[: names.index(cap) + 1] if cap in names else names
+    return next((name for name in reversed(allowed) if _INSTRUCTION_SETS[name] in flags), "SSE2")
+
+
+def processor(cpuinfo: Path = _CPUINFO) -> str:
     """The vendor and the family. AMD's Zen 3 and Zen 4 are one family, and only the later has AVX-512."""
-    fields = {
-        key.strip(): value.strip()
-        for key, _, value in (line.partition(":") for line in cpuinfo.read_text().splitlines())
-    }
+    fields = _fields(cpuinfo)
     wide = " with AVX-512" if "avx512f" in fields.get("flags", "").split() else ""
     return f"{fields.get('vendor_id')} family {fields.get('cpu family')}{wide}"
 
@@ -71,6 +96,7 @@ def describe() -> dict[str, Any]:
         "cores": cores(),
         "memory_gib": round(psutil.virtual_memory().total / GIB, 1),
         "processor": processor(),
+        "instructions": instructions(),
         "system": f"{platform.system()} {platform.machine()}",
         "python": platform.python_version(),
     }

@@ -57,8 +57,9 @@ def _fault(op: str, evidence: Evidence | None, entries: Sequence[KnownFailure], 
     names = [entry.cause for entry in entries]
     if evidence and evidence.listing is Listing.KNOWN and not entries:
         names = [fault.cause for fault in known.processors if op in fault.operators and kind in fault.kinds]
-    cause = next((known.causes[name] for name in names if name in known.causes), None)
-    return Fault(kind, size if size > 2 * CONTROL else None, text, **cause.model_dump() if cause else {})
+    name = next((name for name in names if name in known.causes), None)
+    traced = known.causes[name].model_dump() if name else {}
+    return Fault(kind, size if size > 2 * CONTROL else None, text, cause=name, **traced)
 
 
 def _trust_in(case: AnyCase, evidence: Evidence | None, sheet: Sheet, known: KnownFailures) -> CaseTrust:

@@ -7,7 +7,7 @@ import time
 from dataclasses import replace
 
 from largetensor.cases.records import Case
-from largetensor.control import attempting
+from largetensor.control import attempting, machine
 from largetensor.control.jobs import Effort, Job, extent
 from largetensor.control.planning import Plan, Planner
 from largetensor.control.process import Worker
@@ -173,4 +173,5 @@ def verify(job: Job, worker: Worker) -> Result:
     started = time.perf_counter()
     result = _Verification(job, worker).run()
     budget = attempting.gib(max(worker.budget, job.elsewhere))
-    return result.but(seconds=round(time.perf_counter() - started, 3), budget_gib=budget)
+    seconds = round(time.perf_counter() - started, 3)
+    return result.but(seconds=seconds, budget_gib=budget, instructions=machine.instructions())

@@ -27,13 +27,15 @@ class Kind(Word):
     WRONG_VALUE = "wrong_value"
     WRONG_SHAPE = "wrong_shape"
     WRONG_DTYPE = "wrong_dtype"
+    #: On ordinary values, it is more than 1% from the float64 answer.
+    IMPRECISE = "imprecise"
     ERROR = "error"
     CRASH = "crash"
     TIMEOUT = "timeout"
 
     @property
     def is_silent(self) -> bool:
-        return self in (Kind.WRONG_VALUE, Kind.WRONG_SHAPE, Kind.WRONG_DTYPE)
+        return self in (Kind.WRONG_VALUE, Kind.WRONG_SHAPE, Kind.WRONG_DTYPE, Kind.IMPRECISE)
 
 
 class Failure(Stored):
@@ -49,6 +51,9 @@ class Failure(Stored):
     last: int | None = None
     stretches: list[int] | None = None
     cause: str | None = None
+    #: How far an imprecise answer is off, as a share of the right one, and the shortest sum that was seen to be so.
+    off_by: float | None = None
+    from_length: int | None = None
     #: The first wrong element still holds the poison.
     unwritten: bool = False
     #: The check itself went wrong, not the operator. No known-failure file can excuse that.
@@ -110,6 +115,9 @@ class Attempt(Stored):
     share: float | None = None
     failure: Failure | None = None
     call: str | None = None
+    #: On ordinary values: the terms of its longest sum, and its largest error as a share of the right answer.
+    terms: int | None = None
+    off_by: float | None = None
     #: The end of what an inline check has printed.
     printed: str | None = None
     op_seconds: float = 0.0

@@ -33,12 +33,17 @@ class Evidence(Stored):
     date: AwareDatetime
     #: The fingerprint of the check. The first release stored none.
     check: str = ""
+    instructions: str | None = None
+    #: Set where the expected values were the library's own for a short batch.
+    reference: str | None = None
     #: From what ran alone, whatever the known-failure file says.
     grade: Grade
     listing: Listing | None = None
     dtype: str = "float32"
     elements: int
     checked: Checked | None = None
+    #: The share of the output's elements that a spot check saw.
+    share: float | None = None
     kind: Kind | None = None
     #: Its small control failed.
     at_any_size: bool = False

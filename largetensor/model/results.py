@@ -72,6 +72,8 @@ class Result(Stored):
     budget_gib: float | None = None
     #: The cluster worker that ran it.
     host: str | None = None
+    #: The widest instruction set that oneDNN could use, such as AVX2. Earlier releases did not store it.
+    instructions: str | None = None
     #: The first release stored neither of these.
     fingerprint: Fingerprint | None = None
     date: AwareDatetime | None = None
@@ -248,11 +250,14 @@ class Result(Stored):
             run=run,
             date=date,
             check=self.fingerprint.check if self.fingerprint else "",
+            instructions=self.instructions,
             grade=self._grade_of_what_ran,
+            reference=self.reference if self.reference == MXNET_SMALL else None,
             listing=self.listing,
             dtype=seen.dtype,
             elements=seen.elements,
             checked=seen.checked,
+            share=seen.share if seen.checked in (Checked.WINDOWS, Checked.SLICES) else None,
             kind=failure.kind if failure else None,
             at_any_size=self.control == "fail",
             text=(failure.message if failure else self.reason or "")[:160],

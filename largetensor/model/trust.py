@@ -20,6 +20,8 @@ class Fault:
     #: Where it lies in MXNet's source, and why it happens, if that has been traced.
     source: str | None = None
     why: str | None = None
+    #: The name of its cause.
+    cause: str | None = None
 
 
 @dataclass(frozen=True)

@@ -19,6 +19,7 @@ _SYMPTOMS = {
     Kind.WRONG_VALUE: "silently wrong",
     Kind.WRONG_SHAPE: "silently the wrong shape",
     Kind.WRONG_DTYPE: "silently the wrong dtype",
+    Kind.IMPRECISE: "silently imprecise",
     Kind.ERROR: "raises an error",
     Kind.CRASH: "crashes",
     Kind.TIMEOUT: "hangs",

@@ -18,7 +18,8 @@ SHIM = Path(__file__).with_name("libshim.so")
 #: These would take the poisoned pool, or the allocator under it, out of the way.
 _BYPASSES = re.compile(r"MXNET_USE_NAIVE_STORAGE_MANAGER|MXNET_CPU_MEM_.*|MXNET_ONEDNN_DEBUG|MALLOC_.*_")
 #: Switches of the user's that can change which kernel runs. They are left as they are, and recorded.
-_SWITCHES = re.compile(r"(?!.*(PATH|HOME|DIR|FILE|REPO))(MXNET_|ONEDNN_|DNNL_|OPENBLAS_CORETYPE).*")
+#: A cap on oneDNN's instruction set makes another processor, not another build, so it goes with each result.
+_SWITCHES = re.compile(r"(?!.*(PATH|HOME|DIR|FILE|REPO|MAX_CPU_ISA))(MXNET_|ONEDNN_|DNNL_|OPENBLAS_CORETYPE).*")
 _NOISE = re.compile(
     r"^\s*(\[bt\]|Stack trace:).*$|Traceback \(most recent call last\):|\[\d\d:\d\d:\d\d\] ", re.MULTILINE
 )

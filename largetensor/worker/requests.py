@@ -49,6 +49,9 @@ class Outcome:
     refused: int = 0
     checked: Checked = Checked.COMPLETE
     share: float = 1.0
+    #: On ordinary values: the terms of its longest sum, and its largest error as a share of the right answer.
+    terms: int | None = None
+    off_by: float | None = None
     call: str = ""
     #: The end of what an inline check has printed.
     printed: str = ""
