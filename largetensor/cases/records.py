@@ -90,6 +90,8 @@ class Record:
     other_dtypes: tuple[str, ...] | None = None
     #: A step of its formula cancels or is floored, so in a narrow float only MXNet can say what comes out.
     rounding_decides: bool = False
+    #: It adds up values as users have them, and is judged by how far it is from the float64 answer.
+    is_ordinary: bool = False
     #: The call writes its inputs to a file.
     uses_disk: bool = False
     #: The record from which it was generated, if it was, and whether it differs from that in its dtype.
@@ -195,6 +197,11 @@ class Case:
     @property
     def dtypes(self) -> tuple[str, ...]:
         return self.record.dtypes
+
+    @property
+    def is_ordinary(self) -> bool:
+        """Whether it adds up values as users have them. Such a case holds at any size, and needs all of its output."""
+        return self.record.is_ordinary
 
     @property
     def direction(self) -> Direction:
