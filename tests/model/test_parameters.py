@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from largetensor import cli
+from largetensor.cli import earlier, flags
 from largetensor.control.machine import cgroup_room
 from largetensor.model.scale import Scale
 from largetensor.model.sizes import MAX_SIZE, parse_bytes, parse_count
@@ -14,7 +15,7 @@ ALIAS_BOMB = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\
 
 
 def parameters_from(*arguments):
-    return cli._parameters(cli._parser().parse_args(list(map(str, arguments))))[0]
+    return earlier.parameters(flags.parser().parse_args(list(map(str, arguments))))[0]
 
 
 @pytest.mark.parametrize(

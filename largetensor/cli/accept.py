@@ -1,0 +1,28 @@
+"""`--accept`: write a run's failures into a known-failure file."""
+
+from __future__ import annotations
+
+from argparse import Namespace
+from pathlib import Path
+
+from largetensor.archive import accepting
+from largetensor.archive.folders import Archive
+from largetensor.cli import earlier
+from largetensor.model.errors import BadParameters
+
+
+def act(arguments: Namespace) -> int:
+    name, (parameters, _) = arguments.accept, earlier.parameters(arguments)
+    if not parameters.known_failures:
+        raise BadParameters("--accept needs --known-failures FILE, the file to write to")
+    archive = Archive(parameters.folder)
+    results = (archive.find(name) if name else archive.newest()).read()
+    if not any(case.has_verdict for case in results.cases):
+        raise BadParameters(f"{results.run.id} has no verdict on any case, so there is nothing to accept")
+    accepted = accepting.accept(results, Path(parameters.known_failures).expanduser())
+    for word, case_ids in {"added": accepted.added, "dropped": accepted.dropped}.items():
+        print("".join(f"{word} {case_id}\n" for case_id in case_ids), end="")
+    print(f"{parameters.known_failures}: {len(accepted.added):,} added, {len(accepted.dropped):,} dropped as fixed.")
+    for case_id in accepted.refused:
+        print(f"Not accepted, as the check itself is at fault: {case_id}")
+    return 1 if accepted.refused else 0
