@@ -25,6 +25,7 @@ dependencies:
   - pydantic>=2.7
   - pygments>=2.15
   - pyyaml>=6
+  - ruamel.yaml>=0.18.10
   - scipy>=1.10
   - traitlets>=5.14
   - pip
