@@ -57,6 +57,7 @@ def _signals_go_to(handler: Any) -> Iterator[None]:
 def _execute(parameters: Parameters, folder: RunFolder) -> NotebookNode | None:
     logging.getLogger("papermill").setLevel(logging.CRITICAL)  # it would print every line of progress a second time
     os.environ.setdefault("PYDEVD_DISABLE_FILE_VALIDATION", "1")
+    os.environ.pop("PYTHONOPTIMIZE", None)  # the kernel would drop every assert
     executed = folder.path / "report.ipynb"
     with writing_to(folder.path):
         executed.write_bytes(b"")  # an earlier sitting's cells must not pass for this one's

@@ -44,6 +44,7 @@ _NEEDED = {
     "MXNET_STORAGE_FALLBACK_LOG_VERBOSE": "0",
     "MXNET_ONEDNN_ENABLED": "1",  # a worker for the native cases turns it off again
     "MXNET_MKLDNN_ENABLED": "1",
+    "PYTHONOPTIMIZE": "",  # it would drop the asserts of every inline check
 }
 _FOR_SPEED = {
     "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",
