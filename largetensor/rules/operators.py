@@ -1,0 +1,83 @@
+"""An operator as the rules know it: one signature, and all the spellings that lead to it."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+Arguments = dict[str, Any]
+#: Takes a spelling's own arguments, and gives the operator's, or None if this call does not reach the operator.
+Translation = Callable[..., Arguments | None]
+
+#: How a name in each module begins in MXNet's registry, and so in a graph.
+_REGISTERED = {
+    "nd.contrib.": "_contrib_",
+    "nd.image.": "_image_",
+    "nd.linalg.": "_linalg_",
+    "nd.sparse.": "_sparse_",
+    "nd._internal.": "",
+    "nd.": "",
+    "npi.": "_npi_",
+    "npx.image.": "_npx__image_",
+    "npx.": "_npx_",
+}
+
+
+def _registered(name: str) -> list[str]:
+    module = next((module for module in _REGISTERED if name.startswith(module)), None)
+    return [_REGISTERED[module] + name.removeprefix(module)] if module else []
+
+
+def parsed(text: Any) -> Any:
+    """The value of a node's attribute: "(2, 3)" is a tuple, "true" is True, and "relu" stays a string."""
+    if not isinstance(text, str):
+        return text
+    try:
+        return ast.literal_eval({"true": "True", "false": "False"}.get(text, text))
+    except (ValueError, SyntaxError):
+        return text
+
+
+class Operator:
+    """`Operator("nd.take(a, indices, axis=0)", "NDArray.take")`: a signature, and other names that share it.
+
+    The signature may stop after the last parameter that a rule reads. One that starts with `*` takes the positional
+    arguments that are left, and those after `;` are only read by keyword. `blocks` are Gluon's layers that call it.
+    """
+
+    def __init__(self, signature: str, *aliases: str, blocks: Sequence[str] = ()) -> None:
+        self.name, _, listed = signature.removesuffix(")").partition("(")
+        positional, _, keywords = listed.partition(";")
+        self.positional = [each.partition("=")[0] for each in positional.replace(",", " ").split()]
+        pairs = (each.partition("=") for each in f"{positional} {keywords}".replace(",", " ").split())
+        self.defaults = {name.lstrip("*"): parsed(default) if default else None for name, _, default in pairs}
+        names = [self.name, *aliases]
+        self.spellings: dict[str, Translation | None] = dict.fromkeys(names)
+        self.spellings |= dict.fromkeys(each for name in names for each in _registered(name))
+        self.blocks = tuple(f"gluon.{block}" for block in blocks)
+
+    def __repr__(self) -> str:
+        return self.name
+
+    def spelt(self, *names: str) -> Callable[[Translation], Translation]:
+        """Decorates a function with the signature of other spellings, which gives this operator's arguments."""
+
+        def add(translation: Translation) -> Translation:
+            self.spellings |= dict.fromkeys(names, translation)
+            return translation
+
+        return add
+
+    def bound(self, spelling: str, positional: Sequence[Any], keywords: Mapping[str, Any]) -> Arguments | None:
+        if translation := self.spellings[spelling]:
+            translated = translation(*positional, **keywords)
+            return None if translated is None else self.defaults | translated
+        given: Arguments = {}
+        for place, name in enumerate(self.positional[: len(positional)]):
+            if name.startswith("*"):
+                rest = positional[place:]
+                given[name[1:]] = tuple(rest[0] if isinstance(rest[0], list | tuple) else rest)
+                break
+            given[name] = positional[place]
+        return self.defaults | given | dict(keywords)
