@@ -49,8 +49,10 @@ def _fault(op: str, evidence: Evidence | None, entries: Sequence[KnownFailure], 
         assert evidence.kind
         entries = [entry for entry in entries if evidence.kind in entry.kinds and evidence.listing is Listing.KNOWN]
         kind, text, sizes = evidence.kind, evidence.text, [0 if evidence.at_any_size else evidence.elements]
+        dtype = evidence.dtype
     elif entries and not (evidence and evidence.listing is Listing.FIXED):
-        kind, text, sizes = entries[0].kinds[0], "", []
+        kind, text, sizes = entries[0].kinds[0], entries[0].happens, []
+        dtype = entries[0].dtype
     else:
         return None
     size = min(sizes + [0 if isinstance(entry.from_size, str) else entry.from_size for entry in entries])
@@ -59,7 +61,7 @@ def _fault(op: str, evidence: Evidence | None, entries: Sequence[KnownFailure], 
         names = [fault.cause for fault in known.processors if op in fault.operators and kind in fault.kinds]
     name = next((name for name in names if name in known.causes), None)
     traced = known.causes[name].model_dump() if name else {}
-    return Fault(kind, size if size > 2 * CONTROL else None, text, cause=name, **traced)
+    return Fault(kind, size if size > 2 * CONTROL else None, text, cause=name, dtype=dtype, **traced)
 
 
 def _trust_in(case: AnyCase, evidence: Evidence | None, sheet: Sheet, known: KnownFailures) -> CaseTrust:
@@ -76,7 +78,12 @@ def _trust_in(case: AnyCase, evidence: Evidence | None, sheet: Sheet, known: Kno
     has_its_layout = isinstance(case, Case) and not isinstance(case.record.reference, PerSample)
     layout = case.layout if has_its_layout else None
     fault = _fault(case.op, evidence, entries, known)
-    return CaseTrust(case.id, case.op, case.family, case.direction, layout, evidence, fault)
+    mode = case.record.mode if isinstance(case, Case) else ""
+    call = next((entry.call for entry in entries if entry.call), "") if fault else ""
+    dtype = case.dtypes[0] or "float32"
+    return CaseTrust(
+        case.id, case.op, case.family, case.direction, layout, evidence, fault, dtype, mode, case.native, call
+    )
 
 
 def of_sheet(cases: Iterable[AnyCase], sheet: Sheet, known: KnownFailures) -> list[CaseTrust]:
@@ -108,6 +115,8 @@ def of_run(cases: dict[str, AnyCase], results: Results, drawn: Map, known: Known
             trust = _trust_in(case, evidence, sheet, known)
         else:  # declared in the notebook, or gone from the catalogue
             fault = _fault(result.op, evidence, known.entries(case_id, results.run) if result.listing else [], known)
-            trust = CaseTrust(case_id, result.op, result.family, result.direction, None, evidence, fault)
+            trust = CaseTrust(
+                case_id, result.op, result.family, result.direction, None, evidence, fault, result.asked.dtype
+            )
         found[case_id] = _with_its_precedent(trust, result)
     return [found[case_id] for case_id in {**cases, **recorded}]

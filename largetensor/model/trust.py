@@ -22,6 +22,8 @@ class Fault:
     why: str | None = None
     #: The name of its cause.
     cause: str | None = None
+    #: The dtype in which it fails, which may be one that the case fell back to.
+    dtype: str = "float32"
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,13 @@ class CaseTrust:
     layout: str | None
     evidence: Evidence | None
     fault: Fault | None
+    #: The dtype that it asks for.
+    dtype: str = "float32"
+    mode: str = ""
+    #: Whether oneDNN is off.
+    native: bool = False
+    #: The call with its shapes, if it is broken and that is on record.
+    call: str = ""
 
     @property
     def grade(self) -> Grade:
