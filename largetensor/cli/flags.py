@@ -38,6 +38,7 @@ def parser() -> argparse.ArgumentParser:
     add("--keep", metavar="N", help="prune the archive to the newest N runs")
     add("--scheduler", metavar="ADDRESS", help="run the cases on a Dask cluster")
     add("--known-failures", metavar="FILE", help="a known-failure file to use in place of the shipped one")
+    add("--strict", action="store_const", const=True, help="a known failure turns the run red too")
     add("--checks", metavar="FILE.py", action="append", help="also run the checks that this file declares")
     add("--shape", metavar="NAME=D1,D2,...[:DTYPE]", action="append", default=[], help="an input of the model")
     again = flags.add_mutually_exclusive_group().add_argument

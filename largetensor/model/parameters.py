@@ -83,6 +83,8 @@ class Parameters(BaseModel):
     out: Name = "reports"
     keep: Annotated[int, Number, Field(ge=1)] | None = None
     known_failures: Name | None = None
+    #: A case that is broken turns the run red, even if its failure is known.
+    strict: bool = False
     checks: Annotated[list[Name], BeforeValidator(lambda v: list(v) if isinstance(v, list | tuple) else [v])] = []
     scheduler: Name | None = None
     #: The folder in `out` of a run to go on with.
