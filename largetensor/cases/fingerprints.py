@@ -10,7 +10,7 @@ import dataclasses
 import dis
 import hashlib
 import linecache
-import sysconfig
+import sys
 from collections import defaultdict
 from functools import cache, partial
 from types import CodeType, FunctionType, MethodType, ModuleType
@@ -18,6 +18,7 @@ from typing import Any
 
 import numpy as np
 
+from largetensor.cases.authors import is_installed, is_the_users
 from largetensor.cases.inline import AnyCase, InlineCheck
 from largetensor.cases.records import Arguments, Record
 from largetensor.cases.variants import RULES
@@ -25,7 +26,7 @@ from largetensor.oracle.folded import Folded
 
 #: Raise this when a change to the worker or the oracle alters what a verdict means. All evidence then starts afresh.
 CHECKER = 1
-_LIBRARIES = tuple(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib"))
+_CACHED: Any = type(cache(print))
 _OUR_REFERENCES = ("largetensor.catalog", "largetensor.cases.kinds", "largetensor.oracle.formulas")
 
 
@@ -63,7 +64,24 @@ def _is_followed(function: FunctionType) -> bool:
     """A library's functions go by their names. So do the oracle's, for which CHECKER stands."""
     if (function.__module__ or "").startswith("largetensor."):
         return function.__module__.startswith(_OUR_REFERENCES)
-    return not function.__code__.co_filename.startswith(_LIBRARIES)
+    return not is_installed(function.__code__.co_filename)
+
+
+def _is_the_users(what: type | ModuleType) -> bool:
+    module = what.__module__ if isinstance(what, type) else what.__name__
+    return is_the_users(module, getattr(sys.modules.get(module), "__file__", None))
+
+
+def _members(kind: type) -> list[Any]:
+    """Without the entries that Python adds to a class for itself."""
+    own = {name: each for name, each in vars(kind).items() if not name.startswith(("__", "_abc_")) or callable(each)}
+    return [kind.__bases__, own]
+
+
+def _named_in(module: ModuleType, code: CodeType) -> dict[str, Any]:
+    """What the code may read of a module."""
+    names = {name for each in _inner(code) for name in each.co_names}
+    return {name: value for name, value in vars(module).items() if name in names and not name.startswith("__")}
 
 
 def _function(function: FunctionType, above: tuple[int, ...]) -> list[Any]:
@@ -75,6 +93,12 @@ def _function(function: FunctionType, above: tuple[int, ...]) -> list[Any]:
         for name, value in used.items()
         if not isinstance(value, ModuleType) and _plain(value, above) != name
     }
+    own |= {
+        name: _named_in(value, function.__code__)
+        for name, value in used.items()
+        if isinstance(value, ModuleType) and _is_the_users(value)
+    }
+    own |= function.__kwdefaults__ or {}
     return [text, own, [cell.cell_contents for cell in function.__closure__ or ()], function.__defaults__]
 
 
@@ -95,6 +119,14 @@ def _plain(value: Any, above: tuple[int, ...] = ()) -> str:
         return f"{value.dtype}{value.shape}{hashlib.sha256(value.tobytes()).hexdigest()}"
     if isinstance(value, FunctionType) and _is_followed(value):
         return plain(_function(value, (*above, id(value))))
+    if isinstance(value, type) and _is_the_users(value):
+        return plain(_members(value))
+    if _is_the_users(type(value)) and hasattr(value, "__dict__"):
+        return plain([type(value), vars(value)])
+    if isinstance(value, property):
+        return plain(value.fget)
+    if isinstance(value, staticmethod | classmethod | _CACHED):
+        return plain(value.__wrapped__)
     if isinstance(value, Arguments):
         return plain([value.positional, value.keywords])
     if isinstance(value, Folded):
@@ -114,7 +146,7 @@ def _declared(check: InlineCheck) -> Any:
     """The function of a check that has only been read from the notebook."""
     file, namespace = f"<{check.id}>", dict[str, Any]()
     linecache.cache[file] = (0, None, check.source.splitlines(keepends=True), file)
-    exec(compile(check.source, file, "exec"), namespace)
+    exec(compile(check.source, file, "exec", optimize=0), namespace)
     return namespace[check.name]
 
 
@@ -141,5 +173,7 @@ class Fingerprints:
             parts = [_plain(case.function or _declared(case))]
         else:
             parts = self._of_a_record(case.record, case.layout, case.wrt)
+            # It is named only where it is set and has a say, so that other cases keep their evidence.
+            parts += ["rounding decides"] * (case.record.rounding_decides and case.record.is_retyped)
         parts += [script.text + script.digest for script in case.scripts]
         return hashlib.sha256(repr((CHECKER, case.op, case.native, parts)).encode()).hexdigest()[:12]

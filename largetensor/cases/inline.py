@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import inspect
 import json
 import linecache
 from collections.abc import Callable
@@ -27,6 +28,8 @@ class InlineCheck:
     source: str = ""
     function: Callable[[int], None] | None = None
     scripts: tuple[Script, ...] = ()
+    #: A pass counts only if an assert ran. A small control is let off.
+    must_assert: bool = True
     layout = rank = scale = None
     dtypes = ("",)
 
@@ -45,10 +48,18 @@ AnyCase = Case | InlineCheck
 DECLARED: list[InlineCheck] = []
 
 
+def _require_a_plain_function(function: object) -> None:
+    if not inspect.isfunction(function):
+        raise BadParameters(f"a check is a function of `size`, not a {type(function).__name__}")
+    if function.__code__.co_flags & (inspect.CO_GENERATOR | inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR):
+        raise BadParameters(f"{function.__name__} has `yield` or `async` in it, so its asserts would never run")
+
+
 def inline_check(
     function: Callable[[int], None], op: str, family: str, claim: str, direction: Direction, onednn: bool
 ) -> InlineCheck:
     require_a_name(op)
+    _require_a_plain_function(function)
     if direction not in ("forward", "backward"):
         raise BadParameters(f'a direction is "forward" or "backward", not {direction!r}')
     source = "".join(linecache.getlines(function.__code__.co_filename))

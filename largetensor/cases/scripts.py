@@ -17,10 +17,10 @@ class Script:
     digest: str = ""
 
     def execute(self) -> dict[str, Any]:
-        """As `python FILE` would, but not as `__main__`."""
+        """As `python FILE` would, but not as `__main__`, and with its asserts whatever `-O` says."""
         if (folder := str(Path(self.path).parent)) not in sys.path:
             sys.path.append(folder)
         linecache.cache[self.path] = (0, None, self.text.splitlines(keepends=True), self.path)
         namespace = {"__name__": "__checks__", "__file__": self.path}
-        exec(compile(self.text, self.path, "exec", dont_inherit=True), namespace)
+        exec(compile(self.text, self.path, "exec", dont_inherit=True, optimize=0), namespace)
         return namespace

@@ -17,7 +17,7 @@ from largetensor.model.attempts import Checked, Failure, Kind
 from largetensor.model.scale import TINY, Scale
 from largetensor.model.text import one_line, printable
 from largetensor.oracle.scan import POISON
-from largetensor.worker import diagnosis, inputs, pool
+from largetensor.worker import diagnosis, inputs, pool, watching
 from largetensor.worker import mxnet_adapter as mxnet
 from largetensor.worker.guard import Guard
 from largetensor.worker.launch import tidy
@@ -105,7 +105,7 @@ def call_inline(check: InlineCheck, setup: Setup, guard: Guard) -> None:
     assert check.function
     mxnet.begin(setup.seed)
     with guard():
-        check.function(setup.scale.size)
+        watching.call(check.function, setup.scale.size, check.must_assert)
         mxnet.wait()
 
 
@@ -118,6 +118,8 @@ def run_inline(check: InlineCheck, setup: Setup) -> Outcome:
     try:
         with redirect_stdout(printed):
             call_inline(check, setup, guard)
+    except watching.CheckedNothing as why:
+        outcome.failure = Failure(kind=Kind.ERROR, message=f"the check is at fault, not MXNet: {why}", ours=True)
     except Exception as error:
         assert check.function
         diagnosis.note_error(outcome, error, guard, check.function.__code__.co_filename)
