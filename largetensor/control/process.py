@@ -18,6 +18,7 @@ import psutil
 from largetensor.control import machine
 from largetensor.model.attempts import Failure, Kind
 from largetensor.model.errors import BadParameters
+from largetensor.model.sizes import GIB
 from largetensor.worker import launch
 from largetensor.worker.requests import Answer, Build, Describe, Outcome, Request, Start
 
@@ -52,7 +53,8 @@ class _Program:
         with theirs, launch.SHIM.open("rb") as shim:
             environment = launch.environment(machine.cores()) | overrides
             # By its descriptor, as the loader would split a path at a space.
-            environment["LD_PRELOAD"] = f"/proc/self/fd/{shim.fileno()} {environment.get('LD_PRELOAD', '')}"
+            others = launch.preloads(environment.get("LD_PRELOAD", ""))
+            environment["LD_PRELOAD"] = " ".join([f"/proc/self/fd/{shim.fileno()}", *others])
             self._process = subprocess.Popen(
                 [*launch.COMMAND, str(theirs.fileno()), str(self._report.fileno())],
                 pass_fds=[theirs.fileno(), self._report.fileno(), shim.fileno()],
@@ -103,6 +105,8 @@ class _Program:
             os.pread(self._report.fileno(), len(bytes(launch.Report())), 0)
         ).refused
         how = f"was ended by {signal.Signals(-code).name}" if code < 0 else f"exited with code {code}"
+        if (limit := launch.address_limit()) and not self.loading_seconds:
+            how += f" under a `ulimit -v` of {limit / GIB:.1f} GiB"
         failure = Failure(kind=Kind.CRASH, message=f"the process {how}" + (f": {said}" if said else ""))
         # No fault of a library's ends in SIGKILL. That is the system's last answer to a lack of memory.
         return Outcome(failure, out_of_memory=bool(refused) or code == -signal.SIGKILL, refused=refused)

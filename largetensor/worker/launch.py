@@ -5,7 +5,9 @@ from __future__ import annotations
 import ctypes
 import os
 import re
+import resource
 import sys
+from collections.abc import Mapping
 from pathlib import Path
 
 import psutil
@@ -18,8 +20,15 @@ SHIM = Path(__file__).with_name("libshim.so")
 #: These would take the poisoned pool, or the allocator under it, out of the way.
 _BYPASSES = re.compile(r"MXNET_USE_NAIVE_STORAGE_MANAGER|MXNET_CPU_MEM_.*|MXNET_ONEDNN_DEBUG|MALLOC_.*_")
 #: Switches of the user's that can change which kernel runs. They are left as they are, and recorded.
+_SWITCHES = re.compile(r"(MXNET_|ONEDNN_|DNNL_|OPENBLAS_CORETYPE).*")
+#: Those that cannot: places, logs and profiles, and what is for a GPU, a parameter server or MXNet's own tests.
 #: A cap on oneDNN's instruction set makes another processor, not another build, so it goes with each result.
-_SWITCHES = re.compile(r"(?!.*(PATH|HOME|DIR|FILE|REPO|MAX_CPU_ISA))(MXNET_|ONEDNN_|DNNL_|OPENBLAS_CORETYPE).*")
+_NO_SWITCHES = re.compile(
+    "PATH|HOME|DIR|FILE|REPO|VERSION$|VERBOSE|_INFO$|JIT_DUMP|ITT_TASK|OUTPUT_TUNING"
+    "|_GPU_|_CUDA_|_CUDNN_|_RTC_|TENSORRT|KVSTORE|_TEST_|MODULE_SEED|MAX_CPU_ISA"
+)
+#: The variables by which OpenMP and the BLAS libraries are told how many threads to use.
+THREAD_COUNTS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 _NOISE = re.compile(
     r"^\s*(\[bt\]|Stack trace:).*$|Traceback \(most recent call last\):|\[\d\d:\d\d:\d\d\] ", re.MULTILINE
 )
@@ -61,10 +70,26 @@ def environment(threads: int) -> dict[str, str]:
     return {"OMP_NUM_THREADS": str(threads), "TMPDIR": "/var/tmp"} | _FOR_SPEED | inherited | _NEEDED
 
 
+def preloads(listed: str) -> list[str]:
+    """The libraries of an LD_PRELOAD, less jemalloc, tcmalloc and their like: only glibc's malloc can poison memory."""
+    return [library for library in re.findall("[^ :]+", listed) if "malloc" not in Path(library).name]
+
+
+def among_switches(variables: Mapping[str, str]) -> dict[str, str]:
+    """Those of the variables that make another build of the same library."""
+    names = {name for name in variables if _SWITCHES.fullmatch(name) and not _NO_SWITCHES.search(name)}
+    return {name: variables[name] for name in sorted(names - _NEEDED.keys()) if not _BYPASSES.fullmatch(name)}
+
+
 def switches() -> dict[str, str]:
-    """Asked in a worker."""
-    ours = _NEEDED.keys() | _FOR_SPEED.keys()
-    return {name: value for name, value in sorted(os.environ.items()) if _SWITCHES.fullmatch(name) and name not in ours}
+    """This process's, which are also those of the workers that it starts."""
+    return among_switches(os.environ)
+
+
+def address_limit() -> int | None:
+    """The bytes of addresses that `ulimit -v` allows a process, whether or not they have memory behind them."""
+    limit = resource.getrlimit(resource.RLIMIT_AS)[0]
+    return None if limit == resource.RLIM_INFINITY else limit
 
 
 def real_memory(process: psutil.Process) -> int:

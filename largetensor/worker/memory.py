@@ -9,6 +9,7 @@ import signal
 import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -19,7 +20,8 @@ PAGE = mmap.PAGESIZE
 HUGE_PAGE = 2**21
 
 _MAP_FIXED, _MAP_NORESERVE, _MREMAP_MAYMOVE_FIXED = 0x10, 0x4000, 3
-_M_PERTURB, _PR_SET_PDEATHSIG, _MFD_CLOEXEC, _SYS_FORK = -6, 1, 1, 57
+_M_PERTURB, _PR_SET_PDEATHSIG, _MFD_CLOEXEC = -6, 1, 1
+_SYS_FORK, _SYS_MEMFD_CREATE = 57, 319
 _PRIVATE = mmap.MAP_PRIVATE | mmap.MAP_ANONYMOUS | _MAP_NORESERVE
 _READ_WRITE = mmap.PROT_READ | mmap.PROT_WRITE
 #: How a tile is mapped: at once, which is fastest if all of it is read; as it is touched; or as a copy on writing.
@@ -84,8 +86,8 @@ class Tile:
     """A few pages that can be mapped any number of times and are in memory once."""
 
     def __init__(self, nbytes: int) -> None:
-        # conda's Python is built without os.memfd_create.
-        self.nbytes, self._file = nbytes, _checked(_libc.memfd_create(b"largetensor-tile", _MFD_CLOEXEC))
+        # conda's Python has no os.memfd_create, and glibc has none before 2.27.
+        self.nbytes, self._file = nbytes, _checked(_libc.syscall(_SYS_MEMFD_CREATE, b"largetensor-tile", _MFD_CLOEXEC))
         weakref.finalize(self, os.close, self._file)
         os.ftruncate(self._file, nbytes)
         self.bytes = np.frombuffer(mmap.mmap(self._file, nbytes), np.uint8)
@@ -124,6 +126,27 @@ def fresh_memory_holds(byte: int) -> Iterator[None]:
         yield
     finally:
         _libc.mallopt(_M_PERTURB, 0)
+
+
+def _library_with(function: Any) -> str:
+    place = (ctypes.c_char_p * 4)()  # a Dl_info, which starts with the file's name
+    _libc.dladdr(function, place)
+    return os.path.basename(os.fsdecode(place[0]))
+
+
+def foreign_allocator() -> str | None:
+    """The library that hands out memory without the poison, if one does. Each way of asking for memory is tried."""
+    size, byte = 2**16, 0x5A
+    # memalign and C++'s `new` do not go through the shim. `new` is in reach only if it was loaded with the program.
+    ways = {"malloc": ([size], "mallopt"), "memalign": ([64, size], "memalign"), "_Znwm": ([size], "_Znwm")}
+    for name, (arguments, culprit) in ways.items():
+        if hasattr(_libc, name):
+            allocate = ctypes.CFUNCTYPE(_pointer, *[_size] * len(arguments))((name, _libc))
+            with fresh_memory_holds(byte):
+                address = allocate(*arguments)  # never freed, as the wrong `free` would abort
+            if ctypes.string_at(address, size) != bytes([byte]) * size:
+                return _library_with(_libc[culprit])
+    return None
 
 
 def allocated() -> int:

@@ -5,6 +5,7 @@
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <errno.h>
+#include <link.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
@@ -170,32 +171,74 @@ EXPORT void *memset(void *to, int byte, size_t size) {
 
 static THREAD_LOCAL int depth, own_share;
 
-// The runtime is whichever the caller was linked with. Python loads it out of the reach of RTLD_NEXT.
-static void *next(const char *name, void *caller) {
-  Dl_info library;
-  void *found = dladdr(caller, &library) ? dlsym(dlopen(library.dli_fname, RTLD_LAZY | RTLD_NOLOAD), name) : NULL;
-  return found ? found : dlsym(RTLD_NEXT, name);
+// One process can hold several runtimes, such as GCC's for MXNet and clang's for a user's operators.
+typedef struct Library {
+  uintptr_t start, stop;   // its code
+  void (*parallel)(void (*)(void *), void *, unsigned, unsigned);
+  int (*max_threads)(void), (*num_threads)(void), (*thread_num)(void);
+  const char *file;
+  struct Library *earlier;
+} Library;
+
+static Library *libraries;
+
+static int locate(struct dl_phdr_info *loaded, size_t size, void *wanted) {
+  Library *library = wanted;
+  for (const ElfW(Phdr) *part = loaded->dlpi_phdr; part < loaded->dlpi_phdr + loaded->dlpi_phnum; part++) {
+    uintptr_t start = loaded->dlpi_addr + part->p_vaddr;
+    if (part->p_type != PT_LOAD || library->start - start >= part->p_memsz) continue;
+    library->start = start, library->stop = start + part->p_memsz, library->file = loaded->dlpi_name;
+    return 1;
+  }
+  return 0;
 }
 
-#define UNLESS_SLICING(name, ...)                             \
-  if (!shim_orders.team) {                                    \
-    static __typeof__(name) *real;                            \
-    if (!real) real = next(#name, __builtin_return_address(0)); \
-    return real(__VA_ARGS__);                                 \
-  }
+// As the loader would bind it without the shim: to a runtime that all can see, or else to the library's own.
+static void *bound(const char *name, void *handle) {
+  void *found = dlsym(RTLD_NEXT, name);
+  if (!found && handle) found = dlsym(handle, name);
+  dlerror();
+  return found == dlsym(RTLD_DEFAULT, name) ? NULL : found;
+}
+
+static Library *library_at(void *code) {
+  for (Library *each = __atomic_load_n(&libraries, __ATOMIC_ACQUIRE); each; each = each->earlier)
+    if (each->start <= (uintptr_t)code && (uintptr_t)code < each->stop) return each;
+  Library *new = __libc_calloc(1, sizeof *new);
+  new->start = (uintptr_t)code, new->stop = new->start + 1;
+  // The handle is never closed, so the library stays where it is.
+  void *handle = dl_iterate_phdr(locate, new) ? dlopen(new->file, RTLD_LAZY | RTLD_NOLOAD) : NULL;
+  new->parallel = bound("GOMP_parallel", handle), new->max_threads = bound("omp_get_max_threads", handle);
+  new->num_threads = bound("omp_get_num_threads", handle), new->thread_num = bound("omp_get_thread_num", handle);
+  do new->earlier = libraries;
+  while (!__sync_bool_compare_and_swap(&libraries, new->earlier, new));
+  return new;
+}
+
+// After a tail call the caller seems to be some library without a runtime. The last runtime that was met stands in.
+static Library *runtime_of(void *code) {
+  Library *library = library_at(code);
+  for (Library *each = libraries; each && !library->thread_num; each = each->earlier) library = each;
+  return library;
+}
+
+static int answer_of(int (*question)(void), int without_openmp) { return question ? question() : without_openmp; }
+
+#define CALLERS(question, without_openmp) answer_of(runtime_of(__builtin_return_address(0))->question, without_openmp)
 
 EXPORT int omp_get_max_threads(void) {
-  UNLESS_SLICING(omp_get_max_threads);
+  if (!shim_orders.team) return CALLERS(max_threads, 1);
   return depth ? 1 : shim_orders.team;  // MXNet cuts some loops, and sizes some workspace, by this
 }
 
+// A loop that did not come through GOMP_parallel, as clang's do not, has real threads even on slices.
 EXPORT int omp_get_num_threads(void) {
-  UNLESS_SLICING(omp_get_num_threads);
+  if (!depth) return CALLERS(num_threads, 1);
   return depth == 1 ? shim_orders.team : 1;
 }
 
 EXPORT int omp_get_thread_num(void) {
-  UNLESS_SLICING(omp_get_thread_num);
+  if (!depth) return CALLERS(thread_num, 0);
   return depth == 1 ? own_share : 0;
 }
 
@@ -226,7 +269,7 @@ static void run_shares(void (*body)(void *), void *data) {
 }
 
 EXPORT void GOMP_parallel(void (*body)(void *), void *data, unsigned threads, unsigned flags) {
-  UNLESS_SLICING(GOMP_parallel, body, data, threads, flags);
+  if (!shim_orders.team) return runtime_of(body)->parallel(body, data, threads, flags);
   // A depth past 1 is a team of one. A loop that asks for fewer threads may have workspace for no more.
   int is_alone = depth || shim_orders.team == 1 || (threads && threads < (unsigned)shim_orders.team);
   int step = is_alone ? 2 : 1;
