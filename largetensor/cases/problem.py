@@ -14,7 +14,7 @@ import numpy as np
 
 from largetensor.cases.layouts import Setting
 from largetensor.cases.records import Case
-from largetensor.cases.tensors import SIGNED, ZEROS, Tensor
+from largetensor.cases.tensors import ONE_SIGN, SIGNED, ZEROS, Tensor, fitting_float16
 from largetensor.model.scale import Scale
 from largetensor.oracle.algebra import reshape
 from largetensor.oracle.dtypes import stored_as
@@ -100,7 +100,12 @@ class Problem:
         assert self._library
         period, arrays = self._in_one_period(heads)
         arrays = {name: array.astype(self.inputs[name].dtype) for name, array in arrays.items()}
-        gradient = (self._variables, [period.cut(head, at) for at, head in enumerate(heads)]) if heads else None
+        cut = [period.cut(head, at) for at, head in enumerate(heads)]
+        if heads and self.case.is_ordinary:
+            # The gradient of what all samples share is linear in the head, so a sample can count for all like it.
+            counts = (period.extended(each, at).weights() for at, each in enumerate(cut))
+            cut = [each * count for each, count in zip(cut, counts, strict=True)]
+        gradient = (self._variables, cut) if heads else None
         written = [name for name, tensor in self.inputs.items() if tensor.written]
         code = self._code({period.fold.length: period.fold.count})
         return period, self._library(self.case.op, code, arrays, written, gradient)
@@ -132,7 +137,16 @@ class Problem:
     @cached_property
     def heads(self) -> list[Tensor]:
         """The head gradients of a backward case, one for each output."""
-        return [self._head(output.shape or (1,), self.case.wrt) for output in self.forward if self.case.wrt]
+        head = self._ordinary_head if self.case.is_ordinary else self._head
+        return [head(output.shape or (1,), self.case.wrt) for output in self.forward if self.case.wrt]
+
+    def _ordinary_head(self, shape: Shape, name: str) -> Tensor:
+        head, data = self._setting.tensor(ONE_SIGN, shape), self.inputs[self._variables[0]]
+        if head.size == data.size and len(head.pattern) == len(data.pattern):
+            # As a loss's does, it goes with the data. Else the gradient of a normalization's scale would be near 0.
+            head = replace(head, pattern=(head.pattern + data.pattern.astype(head.dtype)) / 2)
+        is_summed = head.size > self.inputs[name].size
+        return head.times(fitting_float16(self.terms)) if is_summed and head.dtype == np.float16 else head
 
     def _head(self, shape: Shape, name: str) -> Tensor:
         size, dtype, wrt = math.prod(shape), self.case.record.options.get("dtype"), self.inputs[name]
@@ -171,9 +185,16 @@ class Problem:
         """The shape of the largest tensor in the call."""
         return max([*(x.shape for x in self.inputs.values()), *(out.shape for out in self.forward)], key=math.prod)
 
+    @property
+    def terms(self) -> int:
+        """How many an ordinary case's longest sum has. Its record leaves that axis in the setting."""
+        return self._setting.length
+
     def describe(self) -> str:
         inputs = [f"# {name}: {tensor.dtype} {tensor.shape}" for name, tensor in self.inputs.items()]
-        gradient = [f"# then the gradient of {self.case.wrt}"] if self.case.wrt else []
+        others = " and ".join(name for name in self.case.record.together if name != self.case.wrt)
+        company = f", in one pass with that of {others}" if others else ""
+        gradient = [f"# then the gradient of {self.case.wrt}{company}"] if self.case.wrt else []
         return "\n".join([*inputs, self.code, *gradient])
 
     @cached_property

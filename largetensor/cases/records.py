@@ -92,6 +92,8 @@ class Record:
     rounding_decides: bool = False
     #: It adds up values as users have them, and is judged by how far it is from the float64 answer.
     is_ordinary: bool = False
+    #: Inputs whose gradients are asked for in one pass, as in training. Each is a case, and the forward pass is not.
+    together: tuple[str, ...] = ()
     #: The call writes its inputs to a file.
     uses_disk: bool = False
     #: The record from which it was generated, if it was, and whether it differs from that in its dtype.
@@ -132,6 +134,9 @@ class Record:
     def with_gradient(self, gradient: Callable) -> Record:
         return replace(self, gradient=gradient, differentiable=True)
 
+    def gradients_of(self, *names: str) -> Record:
+        return replace(self, together=names, differentiable=True)
+
     def both_paths(self) -> Record:
         """oneDNN takes this call over, so MXNet's own kernel is tried too, with oneDNN off."""
         return replace(self, has_onednn_path=True)
@@ -168,7 +173,7 @@ class Record:
             variables = [name for name, tensor in tensors.items() if not tensor.constant]
             for name in variables:
                 directions[name] = "backward" if name == variables[0] else f"backward-{name}"
-        return directions
+        return {name: directions[name] for name in self.together} or directions
 
 
 @dataclass(frozen=True)

@@ -50,6 +50,9 @@ class Tensor:
     def as_host(self) -> Tensor:
         return replace(self, host=True)
 
+    def times(self, factor: float) -> Tensor:
+        return replace(self, pattern=(self.pattern.astype(np.float64) * factor).astype(self.dtype))
+
     def folded(self) -> Folded:
         needles = {position: float(self.dtype.type(value)) for position, value in self.needles.items()}
         return Folded.repeating(self.pattern.astype(np.float64), self.shape, needles)
@@ -76,6 +79,14 @@ class Between:
 
 
 @dataclass(frozen=True)
+class Ordinary(Between):
+    """Evenly spread over a range, as measurements are. They are no binary fractions, so every sum of them rounds."""
+
+    def pattern(self, period: int, dtype: np.dtype) -> np.ndarray:
+        return self.low + (self.high - self.low) * (np.arange(period) + 0.5) / period
+
+
+@dataclass(frozen=True)
 class OneOf:
     """The `choices`, about equally often."""
 
@@ -94,6 +105,11 @@ def loud(length: int) -> float:
     return 2.0 ** (8 + math.ceil(math.log2(length) / 2))
 
 
+def fitting_float16(answer: float) -> float:
+    """The power of two by which values must shrink, for float16 to hold an answer that would be this large."""
+    return 2.0 ** min(0, 14 - math.ceil(math.log2(answer)))
+
+
 def towering(length: int) -> float:
     """The same for a sum of magnitudes."""
     return 2.0 ** (16 + math.ceil(math.log2(length)))
@@ -103,6 +119,7 @@ FLOATS = ("float16", "float64", "bfloat16")
 SIGNED = Between(-1, 1)
 WIDE = Between(-8, 8)
 POSITIVE = Between(0.25, 4.25)
+ONE_SIGN = Ordinary(0, 1)
 #: Never equal to one of SIGNED: a tie has no one gradient.
 UNTIED = Between(-1 + 2**-9, 1 + 2**-9)
 BITS = OneOf((0, 1))

@@ -10,6 +10,7 @@ from functools import cache
 
 from largetensor.cases.records import Case, Record
 from largetensor.cases.variants import in_higher_ranks, in_other_dtypes
+from largetensor.catalog import ordinary
 from largetensor.model.results import OWN_FAMILY
 
 #: In the order of the notebook's sections.
@@ -31,13 +32,15 @@ def cases_of(records: Iterable[Record], family: str) -> list[Case]:
 
 
 @cache
+def cases_in(family: str) -> tuple[Case, ...]:
+    records = importlib.import_module(f"{__name__}.{family}").OPERATORS
+    generated = [*in_higher_ranks(records), *in_other_dtypes(records)]
+    return (*cases_of([*records, *generated], family), *cases_of(ordinary.records_of(family), family))
+
+
+@cache
 def catalogue() -> tuple[Case, ...]:
-    tables = {family: importlib.import_module(f"{__name__}.{family}").OPERATORS for family in FAMILIES}
-    return tuple(
-        case
-        for family, records in tables.items()
-        for case in cases_of([*records, *in_higher_ranks(records), *in_other_dtypes(records)], family)
-    )
+    return tuple(case for family in FAMILIES for case in cases_in(family))
 
 
 def family_of(op: str) -> str:

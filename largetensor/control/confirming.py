@@ -70,12 +70,13 @@ class Plain:
         self._answers, self._native = open(ours), native  # noqa: SIM115
         # With the threaded engine, an error in one script could surface in the next.
         speed = {"OMP_NUM_THREADS": str(machine.cores()), "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"}
+        plain = {"MXNET_ENGINE_TYPE": "NaiveEngine", "MXNET_USE_OPERATOR_TUNING": "0", "PYTHONOPTIMIZE": ""}
         process = psutil.Popen(
             [sys.executable, "-c", _RUNNER, str(theirs)],
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
-            env=os.environ | speed | {"MXNET_ENGINE_TYPE": "NaiveEngine", "MXNET_USE_OPERATOR_TUNING": "0"},
+            env=os.environ | speed | plain,
             pass_fds=[theirs],
         )
         os.close(theirs)

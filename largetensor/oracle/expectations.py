@@ -6,7 +6,8 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import ClassVar
+from functools import cached_property
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
@@ -19,6 +20,8 @@ ELEMENTWISE = 2e-5
 ACCUMULATED = 1e-3
 #: For 2^33 terms in float64, each of which may be rounded by 2^-53 in the same direction.
 DOUBLE = 1e-6
+#: For a sum of values as users have them. It is no bound on rounding, but where an answer stops being of use.
+ORDINARY = 1e-2
 
 
 @dataclass(frozen=True)
@@ -66,6 +69,14 @@ def mismatches(actual: np.ndarray, expected: np.ndarray, tolerance: float, typic
     return np.flatnonzero(~right)
 
 
+class Piece(NamedTuple):
+    start: int
+    block: np.ndarray
+    right: np.ndarray
+    #: Otherwise it has the bytes of the piece before it, and so the same verdict, at memcmp's speed.
+    is_new: bool = True
+
+
 @dataclass(frozen=True)
 class _Strip:
     """Blocks of the output that must all hold the same values: the `grid` of the expected array."""
@@ -89,26 +100,39 @@ class Equals(Expectation):
     def at(self, positions: np.ndarray) -> np.ndarray:
         return self.values.at(positions)
 
+    @cached_property
+    def typical(self) -> float:
+        """An element that is the small difference of two ordinary ones carries their rounding, not its own."""
+        return float(np.median(np.abs(np.nan_to_num(self.values.core, neginf=0))))
+
     def check(self, flat: np.ndarray, scope: Scope) -> Wrong | None:
-        # An element that is the small difference of two ordinary ones carries their rounding, not its own.
-        typical = float(np.median(np.abs(np.nan_to_num(self.values.core, neginf=0)))) if scope.tolerance else 0.0
+        typical = self.typical if scope.tolerance else 0.0
 
-        def search(strip: _Strip, wrong: Wrong) -> None:
-            expected = judged = None
-            for low, high in scope.spans:
-                inside = (strip.starts < high) & (strip.stops > low)
-                for origin, end in zip(strip.starts[inside].tolist(), strip.stops[inside].tolist(), strict=True):
-                    if expected is None:
-                        expected = self.values.grid([np.arange(r.start, r.stop) for r in strip.grid]).ravel()
-                    start, stop = max(origin, low), min(end, high)
-                    block, part = flat[start:stop], (start - origin, stop - origin)
-                    # A block with the same bytes as one already judged has the same verdict, at memcmp's speed.
-                    if judged is None or judged[0] != part or not same_bytes(block, judged[1]):
-                        judged = part, block, mismatches(block, expected[slice(*part)], scope.tolerance, typical)
-                    if len(offsets := judged[2]):
-                        wrong.add(start, offsets, float(expected[part[0] + offsets[0]]))
+        def search(pieces: Iterator[Piece], wrong: Wrong) -> None:
+            for start, block, right, is_new in pieces:
+                if is_new:
+                    offsets = mismatches(block, right, scope.tolerance, typical)
+                if len(offsets):
+                    wrong.add(start, offsets, float(right[offsets[0]]))
 
-        return Wrong.find(flat.size, search, self._strips((), np.zeros(1, np.int64)))
+        return Wrong.find(flat.size, search, self.pieces(flat, scope.spans))
+
+    def pieces(self, flat: np.ndarray, spans: Spans) -> list[Iterator[Piece]]:
+        """The output beside what it should hold, in runs that threads can take."""
+        return [self._along(strip, flat, spans) for strip in self._strips((), np.zeros(1, np.int64))]
+
+    def _along(self, strip: _Strip, flat: np.ndarray, spans: Spans) -> Iterator[Piece]:
+        expected, last_part, last_block = None, (0, 0), flat[:0]
+        for low, high in spans:
+            inside = (strip.starts < high) & (strip.stops > low)
+            for origin, end in zip(strip.starts[inside].tolist(), strip.stops[inside].tolist(), strict=True):
+                if expected is None:
+                    expected = self.values.grid([np.arange(r.start, r.stop) for r in strip.grid]).ravel()
+                start, stop = max(origin, low), min(end, high)
+                block, part = flat[start:stop], (start - origin, stop - origin)
+                if is_new := part != last_part or not same_bytes(block, last_block):
+                    last_part, last_block = part, block
+                yield Piece(start, block, expected[slice(*part)], is_new)
 
     def _strips(self, outer: tuple[range, ...], origins: np.ndarray) -> Iterator[_Strip]:
         """Cover the sub-arrays that start at `origins`, all of which equal the one at the index `outer`."""
@@ -146,13 +170,18 @@ class Formula(Expectation):
         return self.function(np.asarray(positions, np.float64))
 
     def check(self, flat: np.ndarray, scope: Scope) -> Wrong | None:
-        def search(span: tuple[int, int], wrong: Wrong) -> None:
-            for start, stop in blocks([span], BLOCK // 4):
-                expected = self.function(np.arange(start, stop, dtype=np.float64))
-                block = flat[start:stop]
-                if is_float(block.dtype) and same_bytes(block, expected.astype(block.dtype)):
+        def search(pieces: Iterator[Piece], wrong: Wrong) -> None:
+            for start, block, right, _ in pieces:
+                if is_float(block.dtype) and same_bytes(block, right.astype(block.dtype)):
                     continue
-                if len(offsets := mismatches(block, expected, scope.tolerance, self.typical)):
-                    wrong.add(start, offsets, float(expected[offsets[0]]))
+                if len(offsets := mismatches(block, right, scope.tolerance, self.typical)):
+                    wrong.add(start, offsets, float(right[offsets[0]]))
 
-        return Wrong.find(flat.size, search, blocks(scope.spans, 64 * BLOCK))
+        return Wrong.find(flat.size, search, self.pieces(flat, scope.spans))
+
+    def pieces(self, flat: np.ndarray, spans: Spans) -> list[Iterator[Piece]]:
+        def along(span: tuple[int, int]) -> Iterator[Piece]:
+            for start, stop in blocks([span], BLOCK // 4):
+                yield Piece(start, flat[start:stop], self.function(np.arange(start, stop, dtype=np.float64)))
+
+        return [along(span) for span in blocks(spans, 64 * BLOCK)]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
+from functools import reduce
 from typing import Any, ClassVar
 
 import numpy as np
@@ -72,6 +73,10 @@ class Folded(NDArrayOperatorsMixin):
         """The values at flat positions."""
         spots = np.unravel_index(np.asarray(flat), self.shape)
         return self.core[tuple(fold.slots(spot) for fold, spot in zip(self.folds, spots, strict=True))]
+
+    def weights(self) -> np.ndarray:
+        """How many elements each one of the core stands for."""
+        return reduce(np.multiply.outer, (fold.weights for fold in self.folds))
 
     def dense(self) -> np.ndarray:
         return self.grid([np.arange(length) for length in self.shape])

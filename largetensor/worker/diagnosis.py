@@ -10,6 +10,7 @@ import numpy as np
 from largetensor.model.attempts import Ending, Failure, Kind
 from largetensor.model.sizes import LIMITS, near_power
 from largetensor.oracle.expectations import Expectation, Scope, mismatches
+from largetensor.oracle.precision import Deviation
 from largetensor.oracle.scan import Wrong, is_poison
 from largetensor.worker import disk
 from largetensor.worker import mxnet_adapter as mxnet
@@ -91,3 +92,30 @@ def from_wrong(wrong: Wrong, flat: np.ndarray, expected: Expectation, scope: Sco
         unwritten=bool(is_poison(flat[wrong.index : wrong.index + 1], scope.poison)[0]),
         cause=_cause(flat, wrong.index, expected, scope),
     )
+
+
+def from_deviation(worst: Deviation, which: str) -> Failure:
+    """An answer to ordinary values that rounding does not explain."""
+    return Failure(
+        kind=Kind.WRONG_VALUE,
+        message=f"wrong value{which} at {worst.index:,}: got {_shown(worst.actual)}, expected {_shown(worst.expected)}",
+        index=worst.index,
+        actual=_storable(worst.actual),
+        expected=_storable(worst.expected),
+        unwritten=worst.is_unwritten,
+        cause="It was never written: it still holds the poison." if worst.is_unwritten else None,
+    )
+
+
+def _rounded(value: float) -> str:
+    return f"{value:,.0f}" if 1e3 <= abs(value) < 1e15 else f"{value:.4g}"
+
+
+def imprecise(worst: Deviation, terms: int, which: str) -> Failure:
+    percent = f"{worst.share:.1%}" if worst.share < 0.1 else f"{worst.share:,.0%}"
+    how_far = f": {percent} off" if math.isfinite(worst.actual) else ""
+    message = (
+        f"imprecise{which}: {_rounded(worst.actual)}, not {_rounded(worst.expected)}{how_far}, over {terms:,} terms"
+    )
+    changes = {"kind": Kind.IMPRECISE, "message": message, "off_by": worst.share, "from_length": terms}
+    return from_deviation(worst, which).but(**changes)

@@ -18,6 +18,7 @@ from largetensor.model.sizes import GIB, near_power
 from largetensor.oracle.chance import Drawn, DrawnInTurn
 from largetensor.oracle.dtypes import BFLOAT16, is_float, tolerance_in
 from largetensor.oracle.expectations import Equals, Expectation
+from largetensor.oracle.precision import least_magnitude
 from largetensor.oracle.samples import Fading
 from largetensor.worker.mxnet_adapter import takes_np
 from largetensor.worker.requests import Setup
@@ -32,6 +33,9 @@ from mxnet import autograd, gluon, nd, np, npx
 from mxnet.ndarray import NDArray
 from mxnet.ndarray.numpy import _internal as npi
 from numpy import inf, nan
+
+if not __debug__:
+    raise SystemExit("Run this without -O or PYTHONOPTIMIZE: they turn its asserts off.")
 
 
 def view(array):
@@ -86,6 +90,7 @@ _BFLOAT16 = 'numpy.dtype([("bfloat16", "uint16")])'
 _SPARSE_PARTS = """\
 if getattr(out, "stype", "default") != "default":
     out = [out.data, out.indices, *([out.indptr] if out.stype == "csr" else [])]"""
+_AS_FOUND = ".astype(found.dtype)"
 _FINITE = "assert numpy.isfinite([got.min(), got.max()]).all(), (got.min(), got.max())"
 _INLINE_HELPERS = """
 import math
@@ -115,7 +120,9 @@ def _spelt(dtype: np.dtype) -> str:
 
 def _values(values: Any, dtype: np.dtype) -> list:
     array = np.array(values, dtype)
-    return [(bits,) for bits in array.view(np.uint16).tolist()] if dtype == BFLOAT16 else array.tolist()
+    if dtype == BFLOAT16:
+        return [(bits,) for bits in array.view(np.uint16).tolist()]
+    return [float(str(value)) for value in array] if dtype == np.float32 else array.tolist()  # the shortest spelling
 
 
 def _made(tensor: Tensor, problem: Problem) -> str:
@@ -129,6 +136,14 @@ def _looks_drawn(law: Any) -> str:
     return (
         f"assert abs(tail.mean() - {law.mean():.6g}) < {law.std() / 5:.3g} and tail.std() > {law.std() / 2:.3g}, tail"
     )
+
+
+def _within_a_share(share: float, least: float) -> list[str]:
+    return [
+        f"allowed = {share:g} * numpy.maximum(abs(expected), {least:.9g})",
+        "is_off = ~((found == expected) | (abs(found - expected) <= allowed))",
+        f'assert not is_off.any(), f"{{found[is_off][0]}}, not {{expected[is_off][0]}}: more than {share:.0%} off"',
+    ]
 
 
 def _asserts(name: str, expected: Expectation, dtype: np.dtype, problem: Problem, suspects: Sequence[int]) -> list[str]:
@@ -156,12 +171,15 @@ def _asserts(name: str, expected: Expectation, dtype: np.dtype, problem: Problem
         typical = float(np.median(np.abs(np.nan_to_num(ordinary, neginf=0, posinf=0))))
         slack = f"rtol={tolerance:g}, atol={tolerance * typical:.2g}"
         values_text = ", ".join(f"{value:.9g}" if tolerance else repr(value) for value in right.tolist())
+        comparison = [f"numpy.testing.assert_allclose(found, expected, {slack})"]
+        if problem.case.is_ordinary:
+            comparison = _within_a_share(problem.case.record.tolerance, least_magnitude(expected, dtype))
         return [
             *lines,
             _wrapped(f"at = {positions.tolist()}"),
             f"found = {as_numbers.format('got.reshape(-1)[at]')}",
-            _wrapped(f"expected = numpy.array([{values_text}]).astype(found.dtype)"),
-            f"numpy.testing.assert_allclose(found, expected, {slack})",
+            _wrapped(f"expected = numpy.array([{values_text}]){'' if problem.case.is_ordinary else _AS_FOUND}"),
+            *comparison,
         ]
     if dtype == BFLOAT16:
         lines.append(f"got = {as_numbers.format('got')}")
@@ -188,6 +206,7 @@ def _body(problem: Problem, suspects: Sequence[int], mapped: bool) -> list[str]:
         if mapped:
             stale = replace(problem.inputs[wrt], pattern=np.array([99], problem.inputs[wrt].dtype), needles={})
             attached = [f"autograd.mark_variables([{wrt}], [{_made(stale, problem)}])"]
+        attached += [f"{name}.attach_grad()" for name in problem.case.record.together if name != wrt]
         kept = [
             "first = view(heads[0]).flat[0]",
             backward,
@@ -220,9 +239,9 @@ def memory_needed(problem: Problem) -> int:
 
 
 def _problem(case: Case, setup: Setup) -> Problem:
-    """With a short period, so that the values can be spelt out. A state that fades needs the long one."""
-    is_fading = isinstance(case.record.reference, Fading)
-    return problem_of(case, setup if is_fading else replace(setup, scale=replace(setup.scale, least_period=11)))
+    """With a short period, so that the values are few. A fading state needs the long one, and so does rounding."""
+    keeps_period = case.is_ordinary or isinstance(case.record.reference, Fading)
+    return problem_of(case, setup if keeps_period else replace(setup, scale=replace(setup.scale, least_period=11)))
 
 
 def _call_alone(case: Case, setup: Setup) -> list[str]:
@@ -241,7 +260,8 @@ def script(case: AnyCase, setup: Setup, suspects: Sequence[int] = (), mapped: bo
     opening = [f"# {case.id} at {near_power(scale.size)} elements. It ends quietly if MXNet is right."]
     if isinstance(case, InlineCheck):
         helpers = _INLINE_HELPERS.format(seed=seed, limits=scale.limits)
-        body = [helpers, case.source, "", "", f"{case.name}({scale.size})"]
+        called = [f"returned = {case.name}({scale.size})", "assert returned is None or numpy.all(returned), returned"]
+        body = [helpers, case.source, "", "", *called]
     elif asks:
         problem = _problem(case, setup)
         opening.append(f"# Its tensors take {memory_needed(problem) / GIB:.1f} GiB.")

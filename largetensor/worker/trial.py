@@ -12,6 +12,7 @@ from largetensor.cases.problem import Problem
 from largetensor.cases.records import Case
 from largetensor.cases.tensors import Tensor
 from largetensor.model.attempts import Checked, Ending, Failure, Kind
+from largetensor.oracle import precision
 from largetensor.oracle.expectations import Equals, Expectation, Scope
 from largetensor.oracle.scan import Spans
 from largetensor.worker import diagnosis, disk, inputs, memory, pool
@@ -46,6 +47,8 @@ class Trial:
         self._own: list[tuple[Backing, np.ndarray]] = []
         self._pooled: list[Backing] = []
         self._dense = 0
+        #: How far an ordinary case is off, once it has been judged.
+        self.off_by: float | None = None
 
     def __enter__(self) -> Trial:
         return self
@@ -112,6 +115,9 @@ class Trial:
         heads = [self._input(head) for head in problem.heads]
         self.inputs |= {f"head{number or ''}": head for number, head in enumerate(heads)}
         self.outputs = [self._real(problem.inputs[wrt], poisoned=True)]
+        for name in set(problem.case.record.together) - {wrt}:
+            other = self._real(problem.inputs[name], poisoned=True)
+            mxnet.recording(variables[name], mxnet.wrap(other, mxnet.takes_np(problem.case.op)))
         self._stock_pool()
         gradient = mxnet.wrap(self.outputs[0], mxnet.takes_np(problem.case.op))
         with self._guard(), mxnet.recording(variables[wrt], gradient):
@@ -171,20 +177,39 @@ class Trial:
         returned = self._forward if problem.case.wrt else self.outputs
         if failure := self._wrong_shape(returned, problem.forward) or self._wrong_dtype(returned):
             return failure
-        for number, (output, expected) in enumerate(zip(self.outputs, problem.expected, strict=True), 1):
+        if failure := self._imprecision() if problem.case.is_ordinary else self._wrong_value():
+            return failure
+        return None if all(given.is_intact() for given in self._given) else diagnosis.WROTE_TO_INPUT
+
+    def _which(self, number: int) -> str:
+        return f" in output {number + 1}" if len(self.outputs) > 1 else ""
+
+    def _wrong_value(self) -> Failure | None:
+        for number, (output, expected) in enumerate(zip(self.outputs, self.problem.expected, strict=True)):
             flat, scope = output.reshape(-1), self.scope(output)
-            if problem.case.wrt:
+            if self.problem.case.wrt:
                 expected = expected.after(self._forward)
             if wrong := expected.check(flat, scope):
-                which = f" in output {number}" if len(self.outputs) > 1 else ""
-                return diagnosis.from_wrong(wrong, flat, expected, scope, which)
-        return None if all(given.is_intact() for given in self._given) else diagnosis.WROTE_TO_INPUT
+                return diagnosis.from_wrong(wrong, flat, expected, scope, self._which(number))
+        return None
+
+    def _imprecision(self) -> Failure | None:
+        problem, pairs = self.problem, zip(self.outputs, self.problem.expected, strict=True)
+        deviations = [precision.largest(out.reshape(-1), right, self.scope(out)) for out, right in pairs]
+        worst = max(deviations)
+        self.off_by = worst.share
+        if worst.share <= problem.case.record.tolerance:
+            return None
+        if worst.is_unwritten or not precision.may_be_rounding(problem.terms, np.dtype(problem.dtype)):
+            return diagnosis.from_deviation(worst, self._which(deviations.index(worst)))
+        return diagnosis.imprecise(worst, problem.terms, self._which(deviations.index(worst)))
 
     def run(self) -> Outcome:
         problem = self.problem
         outcome = Outcome(call=problem.describe(), dtype=self.setup.dtype)
         expected = problem.expected  # outside the `try`: a mistake in a reference is not MXNet's
         outcome.elements, outcome.rank = math.prod(problem.largest), len(problem.largest)
+        outcome.terms = problem.terms if problem.case.is_ordinary else None
         if problem.case.record.uses_disk and (lack := disk.lack(sum(each.nbytes for each in problem.inputs.values()))):
             return replace(outcome, failure=Failure(kind=Kind.ERROR, message=lack), excuse=Ending.OUT_OF_DISK)
         if any(each.statistical for each in expected):
@@ -198,7 +223,7 @@ class Trial:
             # Until the call has begun, the memory that was asked for was for our own buffers.
             outcome.out_of_memory |= not self._guard.seconds and mxnet.claims_lack_of_memory(error)
         else:
-            outcome.failure = self.judge()
+            outcome.failure, outcome.off_by = self.judge(), self.off_by
             if outcome.failure and self._guard.refused:  # a library that is refused memory may go on without it
                 outcome.out_of_memory, outcome.refused = True, self._guard.refused
             checked = sum(stop - start for output in self.outputs for start, stop in self.scope(output).spans)
