@@ -121,7 +121,7 @@ class _Experiment:
     def _of_outputs(self, trial: _Mutated) -> Iterator[Planted]:
         problem, right = self.problem, list(trial.outputs)
         for number, (output, expected) in enumerate(zip(right, problem.expected, strict=True)):
-            tolerance = tolerance_in(output.dtype, problem.case.record.tolerance)
+            tolerance = tolerance_in(output.dtype, problem.case.tolerance)
             for kind, plant in miswritings(
                 output, problem.scale.limits, problem.poison, tolerance, expected, self._random
             ):

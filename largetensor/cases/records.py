@@ -14,7 +14,7 @@ from largetensor.cases.tensors import Tensor
 from largetensor.model.errors import BadParameters
 from largetensor.model.results import Direction
 from largetensor.model.scale import TINY, Scale
-from largetensor.oracle.expectations import EXACT
+from largetensor.oracle.expectations import ACCUMULATED, EXACT
 from largetensor.oracle.samples import PerSample
 
 
@@ -70,6 +70,8 @@ class Record:
     #: Keywords that are the same at every size.
     options: dict[str, Any] = field(default_factory=dict)
     tolerance: float = EXACT
+    #: Inputs whose gradient is a sum, though the operator is elementwise.
+    summed: tuple[str, ...] = ()
     #: The dtype to try first, and the smaller one to fall back to.
     dtypes: tuple[str, ...] = ("float32",)
     #: The dtypes of the first outputs, where they are not the usual one. None stands for the data's.
@@ -127,6 +129,10 @@ class Record:
 
     def within(self, tolerance: float) -> Record:
         return replace(self, tolerance=tolerance)
+
+    def tolerance_of(self, wrt: str | None) -> float:
+        """That of an input's gradient, or of the forward pass."""
+        return max(self.tolerance, ACCUMULATED) if wrt in self.summed else self.tolerance
 
     def forward_only(self) -> Record:
         return replace(self, differentiable=False)
@@ -202,6 +208,10 @@ class Case:
     @property
     def dtypes(self) -> tuple[str, ...]:
         return self.record.dtypes
+
+    @property
+    def tolerance(self) -> float:
+        return self.record.tolerance_of(self.wrt)
 
     @property
     def is_ordinary(self) -> bool:

@@ -166,14 +166,14 @@ def _asserts(name: str, expected: Expectation, dtype: np.dtype, problem: Problem
             at.add(int(np.ravel_multi_index([fold.positions[each] for fold, each in slots], values.shape)))
     positions = np.array(sorted(position for position in at if 0 <= position < size))
     if (right := expected.at(positions)) is not None:
-        tolerance = tolerance_in(dtype, problem.case.record.tolerance) if is_float(dtype) else 0
+        tolerance = tolerance_in(dtype, problem.case.tolerance) if is_float(dtype) else 0
         ordinary = expected.values.core if isinstance(expected, Equals) else right
         typical = float(np.median(np.abs(np.nan_to_num(ordinary, neginf=0, posinf=0))))
         slack = f"rtol={tolerance:g}, atol={tolerance * typical:.2g}"
         values_text = ", ".join(f"{value:.9g}" if tolerance else repr(value) for value in right.tolist())
         comparison = [f"numpy.testing.assert_allclose(found, expected, {slack})"]
         if problem.case.is_ordinary:
-            comparison = _within_a_share(problem.case.record.tolerance, least_magnitude(expected, dtype))
+            comparison = _within_a_share(problem.case.tolerance, least_magnitude(expected, dtype))
         return [
             *lines,
             _wrapped(f"at = {positions.tolist()}"),

@@ -170,7 +170,7 @@ class Trial:
         backing, step = self._backing_of(output), output.itemsize
         spans = backing.spans if backing and not backing.is_whole else [(0, output.nbytes)]
         elements = [(start // step, stop // step) for start, stop in spans]
-        return Scope(elements, self.problem.scale.limits, self.problem.case.record.tolerance, self.problem.poison)
+        return Scope(elements, self.problem.scale.limits, self.problem.case.tolerance, self.problem.poison)
 
     def judge(self) -> Failure | None:
         problem = self.problem
@@ -198,7 +198,7 @@ class Trial:
         deviations = [precision.largest(out.reshape(-1), right, self.scope(out)) for out, right in pairs]
         worst = max(deviations)
         self.off_by = worst.share
-        if worst.share <= problem.case.record.tolerance:
+        if worst.share <= problem.case.tolerance:
             return None
         if worst.is_unwritten or not precision.may_be_rounding(problem.terms, np.dtype(problem.dtype)):
             return diagnosis.from_deviation(worst, self._which(deviations.index(worst)))
