@@ -161,19 +161,21 @@ class Fingerprints:
             self._parts[id(value)] = value, _plain(value)
         return self._parts[id(value)][1]
 
-    def _of_a_record(self, record: Record, layout: str, wrt: str | None) -> list[str]:
+    def _of_a_record(self, record: Record, layout: str, wrt: str | None, tolerance: float) -> list[str]:
         if origin := record.origin:
-            return [*self._of_a_record(origin, origin.layouts[0], None), repr((RULES, record.dtypes, layout, wrt))]
+            inherited = self._of_a_record(origin, origin.layouts[0], None, tolerance)
+            return [*inherited, repr((RULES, record.dtypes, layout, wrt))]
         shared = (record.reference, record.gradient, record.options, record.specimen(layout))
-        settings = (record.tolerance, record.dtypes, record.returns, record.template, record.needs_real_output)
+        settings = (tolerance, record.dtypes, record.returns, record.template, record.needs_real_output)
         return [*map(self._part, shared), repr((settings, layout, wrt))]
 
     def of(self, case: AnyCase) -> str:
         if isinstance(case, InlineCheck):
             parts = [_plain(case.function or _declared(case))]
         else:
-            parts = self._of_a_record(case.record, case.layout, case.wrt)
-            # It is named only where it is set and has a say, so that other cases keep their evidence.
+            parts = self._of_a_record(case.record, case.layout, case.wrt, case.tolerance)
+            # Each is named only where it is set and has a say, so that other cases keep their evidence.
             parts += ["rounding decides"] * (case.record.rounding_decides and case.record.is_retyped)
+            parts += [f"with the gradient of {name}" for name in case.record.together]
         parts += [script.text + script.digest for script in case.scripts]
         return hashlib.sha256(repr((CHECKER, case.op, case.native, parts)).encode()).hexdigest()[:12]
