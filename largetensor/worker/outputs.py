@@ -10,6 +10,7 @@ from largetensor.model.sizes import MAX_SIZE, round_up
 from largetensor.oracle.scan import Spans, blocks, on_threads
 from largetensor.worker import memory
 from largetensor.worker.inputs import tile_for
+from largetensor.worker.launch import address_limit
 from largetensor.worker.memory import HUGE_PAGE, PAGE
 
 _CHUNK = 2**24
@@ -19,7 +20,8 @@ class Stock:
     """Touched pages, lent to one buffer after another. Moving them costs nothing; touching 16 GiB takes seconds."""
 
     def __init__(self) -> None:
-        self.shelf = memory.Region(8 * MAX_SIZE)
+        # Under `ulimit -v`, most of the addresses are left to the tensors.
+        self.shelf = memory.Region(round_up((address_limit() or 64 * MAX_SIZE) // 8, _CHUNK))
         self._count = 0
 
     @property
@@ -38,8 +40,9 @@ class Stock:
             memory.move(self.shelf.address + self.nbytes, address, _CHUNK, leave_reserved=True)
 
     def take(self, address: int) -> None:
-        memory.move(address, self.shelf.address + self.nbytes, _CHUNK, leave_reserved=False)
-        self._count += 1
+        if self.nbytes < self.shelf.nbytes:
+            memory.move(address, self.shelf.address + self.nbytes, _CHUNK, leave_reserved=False)
+            self._count += 1
 
 
 def window_spans(size: int, itemsize: int, limits: tuple[int, ...], seed: int) -> Spans:
