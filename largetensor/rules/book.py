@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import importlib
+import json
 import pkgutil
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 from largetensor.rules import faults
@@ -14,6 +16,8 @@ from largetensor.rules.calls import Call, Input
 from largetensor.rules.operators import Operator, parsed
 from largetensor.rules.rule import SILENT, Rule
 
+#: `python -m largetensor.report.findings` writes it.
+BROKEN = Path(__file__).with_name("broken.json")
 #: What arguments that make no sense raise in a rule. MXNet has its own error for such a call.
 _NONSENSE = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError)
 
@@ -106,14 +110,25 @@ def _holds(rule: Rule, call: Call) -> bool:
         return False
 
 
-def met_by(call: Call | None) -> list[Rule]:
-    """The rules that a call meets, silent faults first."""
+def may_meet(call: Call | None) -> list[Rule]:
+    """With the faults that a call does not show."""
     return [rule for rule in _by_operator().get(call.op, ()) if _holds(rule, call)] if call else []
 
 
-def ranked(failures: Iterable[tuple[str, str]]) -> list[Rule]:
-    """Silent faults first, then by what a fix would clear, given the cause and the kind of each broken case."""
-    failures = list(failures)
+def met_by(call: Call | None) -> list[Rule]:
+    """The rules that a call meets, silent faults first."""
+    return [rule for rule in may_meet(call) if rule.shows_in_the_call]
+
+
+def broken_cases() -> list[tuple[str, str]]:
+    """The cause and the kind of each broken case of the reference run."""
+    counts = json.loads(BROKEN.read_bytes())
+    return [(cause, kind) for cause, kinds in counts.items() for kind, count in kinds.items() for _ in range(count)]
+
+
+def ranked(failures: Iterable[tuple[str, str]] | None = None) -> list[Rule]:
+    """Silent faults first, then by the broken cases that a fix would clear. By default, those of the reference run."""
+    failures = list(broken_cases() if failures is None else failures)
     broken = Counter(cause for cause, _ in failures)
     silent = Counter(cause for cause, kind in failures if kind in SILENT)
     return sorted(

@@ -19,14 +19,17 @@ _REGISTERED = {
     "nd._internal.": "",
     "nd.": "",
     "npi.": "_npi_",
+    "np.random.": "_npi_",
+    "np.linalg.": "_npi_",
+    "np.": "_npi_",
     "npx.image.": "_npx__image_",
     "npx.": "_npx_",
 }
 
 
 def _registered(name: str) -> list[str]:
-    module = next((module for module in _REGISTERED if name.startswith(module)), None)
-    return [_REGISTERED[module] + name.removeprefix(module)] if module else []
+    module = name[: name.rfind(".") + 1]
+    return [_REGISTERED[module] + name.removeprefix(module)] if module in _REGISTERED else []
 
 
 def parsed(text: Any) -> Any:
@@ -39,22 +42,41 @@ def parsed(text: Any) -> Any:
         return text
 
 
+class _Signature:
+    def __init__(self, text: str) -> None:
+        self.name, _, listed = text.removesuffix(")").partition("(")
+        positional, _, keywords = (part.replace(",", " ").split() for part in listed.partition(";"))
+        self._positional = [each.partition("=")[0] for each in positional]
+        pairs = (each.partition("=") for each in [*positional, *keywords])
+        self.defaults = {name.lstrip("*"): parsed(default) if default else None for name, _, default in pairs}
+
+    def __call__(self, /, *positional: Any, **keywords: Any) -> Arguments:
+        given: Arguments = {}
+        for place, name in enumerate(self._positional[: len(positional)]):
+            if name.startswith("*"):
+                rest = positional[place:]
+                given[name[1:]] = tuple(rest[0] if isinstance(rest[0], list | tuple) else rest)
+                break
+            given[name] = positional[place]
+        return self.defaults | given | keywords
+
+
 class Operator:
-    """`Operator("nd.take(a, indices, axis=0)", "NDArray.take")`: a signature, and other names that share it.
+    """`Operator("nd.take(a, indices, axis=0)", "NDArray.take")`: a signature, and the operator's other names.
 
     The signature may stop after the last parameter that a rule reads. One that starts with `*` takes the positional
-    arguments that are left, and those after `;` are only read by keyword. `blocks` are Gluon's layers that call it.
+    arguments that are left, and those after `;` are only read by keyword. Another name may bring its own signature, to
+    give the same parameters in another order or with other defaults. `blocks` are Gluon's layers that call it.
     """
 
     def __init__(self, signature: str, *aliases: str, blocks: Sequence[str] = ()) -> None:
-        self.name, _, listed = signature.removesuffix(")").partition("(")
-        positional, _, keywords = listed.partition(";")
-        self.positional = [each.partition("=")[0] for each in positional.replace(",", " ").split()]
-        pairs = (each.partition("=") for each in f"{positional} {keywords}".replace(",", " ").split())
-        self.defaults = {name.lstrip("*"): parsed(default) if default else None for name, _, default in pairs}
-        names = [self.name, *aliases]
-        self.spellings: dict[str, Translation | None] = dict.fromkeys(names)
-        self.spellings |= dict.fromkeys(each for name in names for each in _registered(name))
+        own = _Signature(signature)
+        self.name, self.defaults = own.name, own.defaults
+        public = {self.name: own} | {
+            alias.partition("(")[0]: _Signature(alias) if "(" in alias else own for alias in aliases
+        }
+        registered = {each: own for name in public for each in _registered(name)}
+        self.spellings: dict[str, Translation] = {**public, **registered, **public}
         self.blocks = tuple(f"gluon.{block}" for block in blocks)
 
     def __repr__(self) -> str:
@@ -70,14 +92,5 @@ class Operator:
         return add
 
     def bound(self, spelling: str, positional: Sequence[Any], keywords: Mapping[str, Any]) -> Arguments | None:
-        if translation := self.spellings[spelling]:
-            translated = translation(*positional, **keywords)
-            return None if translated is None else self.defaults | translated
-        given: Arguments = {}
-        for place, name in enumerate(self.positional[: len(positional)]):
-            if name.startswith("*"):
-                rest = positional[place:]
-                given[name[1:]] = tuple(rest[0] if isinstance(rest[0], list | tuple) else rest)
-                break
-            given[name] = positional[place]
-        return self.defaults | given | dict(keywords)
+        arguments = self.spellings[spelling](*positional, **keywords)
+        return None if arguments is None else self.defaults | arguments

@@ -20,6 +20,9 @@ ERROR, CRASH, HANG = ("error",), ("crash",), ("timeout",)
 STRAY = VALUE + CRASH
 
 SILENT = VALUE + SHAPE + DTYPE + IMPRECISE
+#: What MXNet says of a length that has wrapped round, and of a view of a tensor that is made from one.
+NEGATIVE_LENGTH, OTHER_SIZE = "dim_size >= -1", "new and old shape do not match total elements"
+BY_POSITION = "It fails only if a position that far is asked for."
 _HAPPENS = {
     "wrong_value": "silently gives wrong values",
     "wrong_shape": "silently gives a wrong shape",
@@ -34,13 +37,27 @@ _HAPPENS = {
 @dataclass(frozen=True)
 class WayRound:
     words: str
-    #: Python that leaves the right answer in `out`.
+    #: Python that takes the place of the call of one case, `example`, and leaves the right answer in `out`.
     code: str = ""
+    example: str = ""
     #: It is to run the same call with oneDNN off.
     onednn_off: bool = False
 
 
 ONEDNN_OFF = WayRound("Turn oneDNN off: set `MXNET_ONEDNN_ENABLED=0` before MXNet starts.", onednn_off=True)
+_IN_PARTS = """\
+out = {empty}
+step = len(x) // 16 + 1
+for start in range(0, len(x), step):
+    part = slice(start, min(start + step, len(x)))
+    out[part] = {call}"""
+
+
+def in_parts(
+    example: str, call: str, empty: str = "nd.empty(x.shape)", words: str = "Work on parts of the first axis."
+) -> WayRound:
+    """`call` gives the answer for `x[part]`, and `empty` makes room for all of it."""
+    return WayRound(words, _IN_PARTS.format(empty=empty, call=call), example)
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,10 +77,20 @@ class Rule:
     instead: WayRound | None
     #: Words of which an error has one. Numbers in them stand for any number.
     says: tuple[str, ...] = ()
+    #: What happens, where it is silent and the kinds would put it badly.
+    effect: str = ""
     #: The forward pass is right, and the fault is in the gradient.
     backward: bool = False
+    #: The forward pass is wrong, and so is the gradient.
+    in_gradient: bool = False
     #: Why a call that meets the rule may still be right. Empty if every such call fails.
     safe_side: str = ""
+    #: Otherwise a sound call looks just like a faulty one, so the rule can explain a failure but predicts none.
+    shows_in_the_call: bool = True
+    #: What it does depends on stray memory, so a pass shows nothing.
+    undefined: bool = False
+    #: It has been seen only where oneDNN's instruction set begins with this, such as "AVX512".
+    instructions: str = ""
     #: It needs a rare random draw, which spoils only that element.
     by_chance: bool = False
     #: It is no matter of size: small tensors meet it too.
@@ -72,14 +99,24 @@ class Rule:
     def holds_for(self, call: Call) -> bool:
         return (call.wants_gradient or not self.backward) and bool(self.test(call))
 
+    def kinds_in(self, direction: str) -> tuple[str, ...]:
+        """A check of the gradient does not look at the values that the forward pass gave."""
+        sees_all = direction == "forward" or self.backward or self.in_gradient
+        return tuple(kind for kind in self.kinds if sees_all or kind not in VALUE + DTYPE + IMPRECISE)
+
+    def shows_in(self, direction: str) -> bool:
+        """Whether a check in this direction sees the fault, in whichever way it comes."""
+        return self.kinds_in(direction) == self.kinds
+
     @property
     def is_silent(self) -> bool:
-        return any(kind in SILENT for kind in self.kinds)
+        return bool(self.effect) or any(kind in SILENT for kind in self.kinds)
 
     @property
     def happens(self) -> str:
         """Such as "the backward pass silently gives wrong values, or crashes"."""
-        return f"{'the backward pass' if self.backward else 'it'} {', or '.join(_HAPPENS[kind] for kind in self.kinds)}"
+        effect = self.effect or ", or ".join(_HAPPENS[kind] for kind in self.kinds)
+        return f"{'the backward pass' if self.backward else 'it'} {effect}"
 
     @property
     def sentence(self) -> str:

@@ -1,0 +1,102 @@
+"""Pooling, convolution and sampling of images."""
+
+import math
+
+from largetensor.rules.calls import Call
+from largetensor.rules.operators import Operator
+from largetensor.rules.rule import (
+    ERROR,
+    INT,
+    NEGATIVE_LENGTH,
+    OTHER_SIZE,
+    STRAY,
+    Rule,
+    WayRound,
+    in_parts,
+)
+
+_RANKS = ("1D", "2D", "3D")
+POOLING = Operator(
+    "nd.Pooling(data, kernel=(), pool_type='max', global_pool=False; layout)",
+    "npx.pooling(data, kernel=(), stride, pad, pool_type='max', pooling_convention, global_pool=False)",
+    blocks=[f"nn.{kind}Pool{rank}" for kind in ("Max", "Avg", "GlobalMax", "GlobalAvg") for rank in _RANKS],
+)
+CONVOLUTION = Operator(
+    "nd.Convolution(data, weight, bias, kernel, stride)", "npx.convolution", blocks=[f"nn.Conv{n}" for n in _RANKS]
+)
+DECONVOLUTION = Operator(
+    "nd.Deconvolution(data, weight, bias, kernel, stride)",
+    "npx.deconvolution",
+    blocks=[f"nn.Conv{rank}Transpose" for rank in _RANKS],
+)
+IM2COL = Operator("nd.im2col(data, kernel, stride)")
+COL2IM = Operator("nd.col2im(data, output_size, kernel, stride)")
+UPSAMPLING = Operator("nd.UpSampling(*data; scale, sample_type)")
+SAMPLER = Operator("nd.BilinearSampler(data, grid)")
+
+
+def image(c: Call) -> tuple[int, ...]:
+    """The sides of the larger image. For a deconvolution that is its output, without any padding."""
+    if c.op == COL2IM.name:
+        return tuple(c.output_size)
+    if c.op != DECONVOLUTION.name:
+        return c.x.shape[2:]
+    sides = zip(c.x.shape[2:], c.kernel, c.stride or [1] * len(c.kernel), strict=True)
+    return tuple((side - 1) * stride + kernel for side, kernel, stride in sides)
+
+
+def convolves_by_onednn(c: Call) -> bool:
+    dtypes = {CONVOLUTION.name: ("float32", "bfloat16", "int8", "uint8"), DECONVOLUTION.name: ("float32", "bfloat16")}
+    return c.onednn and c.x.dtype in dtypes.get(c.op, ())
+
+
+def pools_by_onednn(c: Call) -> bool:
+    return c.onednn and c.x.dtype in ("float32", "bfloat16") and c.pool_type in ("max", "avg") and bool(c.kernel)
+
+
+def has_a_long_side(c: Call) -> bool:
+    return c.x.longest >= INT - 1
+
+
+IN_STRIPS = "Cut the image into strips of fewer than 2^31 pixels, which overlap by the kernel less the stride."
+
+RULES = [
+    Rule("pooling-dimension", [POOLING], "an axis has 2^31 - 1 elements or more",
+         has_a_long_side,
+         kinds=ERROR, says=("dshape[i] < (2147483647)",), source="src/operator/nn/pooling.cc:124",
+         why="Shape inference refuses any dimension of 2^31 or more.",
+         instead=WayRound("Pool parts of the long axis, and join the results.")),
+    Rule("pool-position", [POOLING],
+         "one channel of one image has more than 2^31 pixels, unless oneDNN takes the call (`max` or `avg`)",
+         lambda c: c.x.after(1) > INT and not (pools_by_onednn(c) or has_a_long_side(c)),
+         kinds=STRAY, in_gradient=True, source="src/operator/nn/pool.h:512",
+         why="A pixel's position in its image, `h * width + w`, is an `int` in each kind of pooling.",
+         instead=WayRound(IN_STRIPS)),
+    Rule("im2col", [IM2COL, COL2IM, CONVOLUTION, DECONVOLUTION],
+         "one channel of one image has more than 2^31 pixels, unless oneDNN takes the call (a convolution in float32)",
+         lambda c: math.prod(image(c)) > INT and not convolves_by_onednn(c),
+         kinds=STRAY, in_gradient=True, source="src/operator/nn/im2col.h:103", why="Sizes and offsets are `int`.",
+         instead=WayRound(IN_STRIPS)),
+    Rule("im2col-rank", [IM2COL, COL2IM], "the kernel has three dimensions",
+         lambda c: len(c.kernel) == 3 and image(c)[2] > 1,
+         kinds=ERROR, says=(OTHER_SIZE,), at_any_size=True, source="src/operator/nn/im2col-inl.h:89",
+         why="The image is taken to have four axes, though a kernel of three dimensions gives it five.", instead=None),
+    Rule("deconvolution-descriptor", [DECONVOLUTION], "a side of the output has 2^31 pixels or more, with oneDNN on",
+         lambda c: convolves_by_onednn(c) and max(image(c)) >= INT,
+         kinds=ERROR, says=("could not create a descriptor for a dilated deconvolution",),
+         source="src/operator/nn/dnnl/dnnl_deconvolution.cc",
+         why="The call goes to oneDNN whatever its size, and oneDNN cannot describe an image with an axis past 2^31.",
+         instead=WayRound(IN_STRIPS)),
+    Rule("upsampling-size", [UPSAMPLING], "the output's height or width is 2^31 or more",
+         lambda c: c.sample_type == "nearest" and max(c.x.shape[2:]) * c.scale >= INT,
+         kinds=ERROR, says=("does not divide output", NEGATIVE_LENGTH), source="src/operator/nn/upsampling.cc:46",
+         why="The output's height and width are `int`.",
+         instead=WayRound("Use `nd.repeat` along each side.", "out = nd.repeat(nd.repeat(x, 2, axis=2), 2, axis=3)",
+                          "nd.UpSampling/nearest/long-last")),
+    Rule("sampler-offset", [SAMPLER], "the images have more than 2^31 elements between them",
+         lambda c: c.data.size > INT,
+         kinds=STRAY, source="src/operator/bilinear_sampler.cc:58",
+         why="The offset of a pixel in the batch is an `int`.",
+         instead=in_parts("nd.BilinearSampler/vector", "nd.BilinearSampler(x[part], y[part])",
+                          words="Work on parts of the batch.")),
+]  # fmt: skip
