@@ -32,6 +32,12 @@ def failed(case_id, message="wrong", listing=None, kind="error", failure=None, *
     return result(case_id, attempt("failed", failure=failure, **changes), listing=listing)
 
 
+def suspect(case_id, *later, kind="crash", new=False, **changes):
+    failure = Failure(kind=kind, message="it went wrong")
+    symptom = attempt("inconclusive", **{"checked": "slices", "symptom": True, "failure": failure} | changes)
+    return result(case_id, symptom, *later, obstacle={"kind": "time", "text": "no time"}, newly_suspect=new)
+
+
 def unrun(case_id):
     return result(case_id, obstacle={"kind": "memory", "text": "no room"})
 

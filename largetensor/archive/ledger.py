@@ -15,12 +15,18 @@ from largetensor.model.runs import Results
 
 def _says_less(result: Result, earlier: Result) -> bool:
     """Running out of time must cost neither a hurried verdict, nor an estimate of the time that is needed."""
+    if result.suspect and not earlier.failure and not earlier.suspect:
+        return False
     return result.pending and (earlier.has_verdict or (bool(earlier.estimate) and not result.estimate))
 
 
 def _was_not_begun(result: Result, earlier: Result) -> bool:
-    """Time ran out first, so all that it holds is the attempt on slices that it took over."""
-    return result.attempts == [earlier.sliced] and result.obstacle in (None, reasons.NO_TIME)
+    """Time ran out first, so all that it holds is what it took over."""
+    return (
+        bool(result.attempts)
+        and tuple(result.attempts) == earlier.lasting
+        and result.obstacle in (None, reasons.NO_TIME)
+    )
 
 
 class Ledger:

@@ -8,7 +8,8 @@ from typing import Any, Literal
 
 from pydantic import AwareDatetime, field_serializer
 
-from largetensor.model.attempts import Stored
+from largetensor.model import shipped_files
+from largetensor.model.attempts import Checked, Stored
 from largetensor.model.evidence import Evidence, Grade
 from largetensor.model.results import MODEL_FAMILY
 from largetensor.model.runs import Header, Results, Verdict
@@ -17,19 +18,35 @@ from largetensor.model.runs import Header, Results, Verdict
 _BUILDS = 3
 
 
+def _stands(earlier: Evidence, later: Evidence) -> bool:
+    """A failure stands until a check as thorough passes, and a suspect until one as large does."""
+    if later.has_failed or not earlier.is_telling:
+        return False
+    if later.suspect:
+        return earlier.has_failed
+    if not later.has_verdict:
+        return True
+    if earlier.suspect:
+        is_smaller = (later.extent or later.elements) < (earlier.extent or earlier.elements)
+        return is_smaller or (later.reduced and not earlier.reduced)
+    return later.is_weaker_than(earlier)
+
+
 def _better(old: Evidence | None, new: Evidence) -> Evidence:
-    """Of two results of one build. A failure stands until a check as thorough passes."""
+    """Of two results of one build."""
     if not old:
         return new
     earlier, later = (old, new) if old.date <= new.date else (new, old)
     if earlier.check != later.check:
         return later
-    gives_way = not later.has_verdict or (not later.has_failed and later.is_weaker_than(earlier))
-    best = earlier if earlier.has_verdict and gives_way else later
+    best = earlier if _stands(earlier, later) else later
+    slices_pass_now = later.has_passed and later.checked is Checked.SLICES
     return best.but(
         estimate=later.estimate or earlier.estimate,
         tried=later.tried or earlier.tried,
         since=earlier.since if earlier.has_failed and best.has_failed else best.since,
+        passed_on_slices=earlier.has_passed_on_slices or later.has_passed_on_slices,
+        symptom=later.symptom or (None if slices_pass_now else earlier.symptom),
     )
 
 
@@ -70,6 +87,11 @@ class Map(Stored):
     #: By the name of the run's folder.
     runs: dict[str, Summary] = {}
     sheets: list[Sheet] = []
+
+    @classmethod
+    def shipped(cls) -> Map:
+        """That of the reference run."""
+        return cls.model_validate_json(shipped_files.REFERENCE_MAP.read_bytes())
 
     def sheet(self, run: Header) -> Sheet:
         key = (run.library, run.version, run.sizes)

@@ -11,23 +11,31 @@ import numpy as np
 from largetensor.cases.inline import AnyCase, InlineCheck
 from largetensor.cases.problem import Problem
 from largetensor.cases.records import Case
+from largetensor.control import steps
+from largetensor.control.history import History
 from largetensor.control.jobs import Job, extent
 from largetensor.control.planning import CONTROL_SECONDS, Plan, unless_overflow
 from largetensor.control.process import Worker, WorkerLost
+from largetensor.model import symptoms
 from largetensor.model.attempts import Attempt, Checked, Ending, Failure, Kind, Role
 from largetensor.model.sizes import GIB, LIMITS
-from largetensor.worker.requests import Answer, Check, KeepStock, Outcome, Request, Setup, Slice, Start
+from largetensor.worker.requests import IDLE, Answer, Check, KeepStock, Outcome, Request, Setup, Slice, Start
 
 _TRACE_POINTS = 12
 #: Past 2^31 elements a library can turn to a kernel that is far slower than the control's. That is no hang.
 _SECONDS_PER_ELEMENT = 400 / 2**30
 #: Left free for a sliced call's fork.
 _FOR_SLICES = 2 * GIB
+#: Slices that have passed before, and are now given up, get so many times longer. The host may just be busy.
+_MORE_PATIENCE = 5
+#: How long a call that is too slow to run whole is given to repeat its crash or its error.
+_SECONDS_FOR_AN_ERROR = 30
 
 
 class OutOfTime(Exception):
-    def __init__(self, seconds: float) -> None:
-        self.seconds = seconds
+    def __init__(self, waited: float = 0) -> None:
+        #: The seconds after which the call was cut off, if it was begun.
+        self.waited = waited
 
 
 def gib(nbytes: float) -> float:
@@ -47,7 +55,7 @@ def run_plan(job: Job, plan: Plan, worker: Worker, request: Request[Answer]) -> 
     # An estimate can be far too low, so a call is also ended once it has taken twice its share of the night.
     left = min(job.deadline - time.time(), 2 * job.patience)
     if plan.op_seconds > left:
-        raise OutOfTime(plan.op_seconds)
+        raise OutOfTime
     worker.prepare(Start.of(job.case))
     # Warm pages that this case does not need stay for the next one, as long as they are in nobody's way.
     needed, room = 0 if job.dense else plan.provided, max(0, worker.budget * 7 // 8 - plan.nbytes)
@@ -69,6 +77,7 @@ def planned(job: Job, plan: Plan, control: Outcome, ending: Ending) -> Attempt:
         elements=extent(job.case, plan.setup.scale),
         reduced=plan.reduced,
         checked=Checked.WINDOWS if plan.setup.windows else control.checked,
+        scratch=plan.setup.windows or plan.setup.scratch,
         plan_gib=gib(plan.nbytes),
     )
 
@@ -108,14 +117,29 @@ def measured(job: Job, plan: Plan, control: Outcome, outcome: Outcome) -> Attemp
     return attempt.but(call=describe(job.case, plan.setup)) if has_died else _as_the_worker_saw_it(attempt, outcome)
 
 
-def in_full(job: Job, plan: Plan, control: Outcome, worker: Worker) -> Attempt:
+def _cut_off(job: Job, plan: Plan, control: Outcome, waited: float, slowness: float) -> Attempt:
+    """A call that has run far past its own estimate may have hung, which is a symptom."""
+    attempt = planned(job, plan, control, Ending.OUT_OF_TIME).but(estimate=math.ceil(max(waited, plan.op_seconds)))
+    expected = max(plan.op_seconds, job.history.op_seconds)
+    our_own = 5 + 3 * plan.nbytes / GIB + 2 * attempt.elements / 2**30  # mapping, poisoning and judging
+    if waited <= 10 * expected + our_own * slowness:
+        return attempt
+    message = f"no answer within {waited:.0f} s, where about {max(1, expected):.0f} s were expected"
+    return attempt.but(
+        symptom=True, failure=Failure(kind=Kind.TIMEOUT, message=message), call=describe(job.case, plan.setup)
+    )
+
+
+def _in_full(job: Job, plan: Plan, control: Outcome, worker: Worker, is_brief: bool) -> Attempt:
     """An ordinary check. The worker is replaced if it may have come to harm."""
+    timed_job = replace(job, patience=_SECONDS_FOR_AN_ERROR / 2) if is_brief else job
+    timed_plan = replace(plan, op_seconds=0) if is_brief else plan
     try:
-        outcome = run_plan(job, plan, worker, Check(job.case, plan.setup))
+        outcome = run_plan(timed_job, timed_plan, worker, Check(job.case, plan.setup))
     except WorkerLost as lost:
         outcome = lost.outcome
     except OutOfTime as late:
-        return planned(job, plan, control, Ending.OUT_OF_TIME).but(estimate=math.ceil(late.seconds))
+        return _cut_off(job, plan, control, late.waited, worker.slowness)
     if outcome.excuse is Ending.LACKING:  # the control has just found all that the call needs
         outcome.excuse = None
     elements = extent(job.case, plan.setup.scale)
@@ -128,16 +152,47 @@ def in_full(job: Job, plan: Plan, control: Outcome, worker: Worker) -> Attempt:
     return measured(job, plan, control, outcome)
 
 
-def on_slices(job: Job, small: Setup, estimate: float, worker: Worker) -> Attempt:
-    """It passes, or is inconclusive. It never fails."""
-    assert isinstance(job.case, Case)
+def make(step: steps.Check, job: Job, plan: Plan, control: Outcome, worker: Worker) -> Attempt:
+    """The attempt that the step asks for, or the note that it does not fit the memory or the time."""
+    setup = replace(plan.setup, on_demand=step.expects_an_error, one_thread=step.role is Role.ONE_THREAD)
+    plan = replace(plan, setup=replace(setup, watched=step.index))
+    is_slow = plan.op_seconds > min(job.patience, job.deadline - time.time())
+    if step.expects_an_error:
+        plan = replace(plan, workspace=0)
+    if plan.nbytes > worker.budget:
+        attempt = planned(job, plan, control, Ending.TOO_LARGE)
+    elif plan.op_seconds > job.patience and not step.expects_an_error:
+        attempt = planned(job, plan, control, Ending.TOO_SLOW).but(estimate=round(plan.op_seconds))
+    else:
+        attempt = _in_full(job, plan, control, worker, is_brief=is_slow and step.expects_an_error)
+    if step.role is Role.CHECK or (step.role is Role.GROWING and attempt.failure):
+        return attempt.but(role=step.role)
+    return attempt.but(role=step.role, call=None, trace=[])
+
+
+def _sliced(job: Job, request: Slice, worker: Worker) -> Outcome:
     patience = CONTROL_SECONDS * worker.slowness
     try:
         worker.prepare(Start.of(job.case))
         worker.ask(KeepStock(max(0, worker.budget - _FOR_SLICES)), patience)
-        outcome = worker.ask(Slice(job.case, replace(small, scale=job.scale), estimate), 2 * patience)
+        return worker.ask(request, 2 * patience * request.patience)
     except WorkerLost as lost:
-        outcome = lost.outcome
+        return lost.outcome
+
+
+def _is_a_symptom(failure: Failure, history: History) -> bool:
+    if symptoms.signature(failure) == history.harmless:
+        return False
+    return history.passed_on_slices or failure.message == IDLE or not symptoms.is_explained_by_slicing(failure)
+
+
+def on_slices(job: Job, small: Setup, estimate: float, worker: Worker) -> Attempt:
+    """It passes, or is inconclusive. It never fails."""
+    assert isinstance(job.case, Case)
+    request = Slice(job.case, replace(small, scale=job.scale), estimate)
+    outcome = _sliced(job, request, worker)
+    if job.history.passed_on_slices and outcome.failure and outcome.failure.kind is Kind.TIMEOUT:
+        outcome = _sliced(job, replace(request, patience=_MORE_PATIENCE), worker)
     attempt = Attempt(
         role=Role.CHECK,
         ending=Ending.INCONCLUSIVE,
@@ -146,10 +201,11 @@ def on_slices(job: Job, small: Setup, estimate: float, worker: Worker) -> Attemp
         checked=Checked.SLICES,
         estimate=round(estimate, 1),
     )
-    if outcome.failure:
-        seen = outcome.failure
-        return attempt.but(failure=Failure(kind=seen.kind, message=seen.message[:160], index=seen.index))
-    if outcome.out_of_memory:
-        return attempt
-    attempt = attempt.but(ending=Ending.PASSED, peak_gib=gib(max(outcome.samples)), trace=_trace(outcome.samples, 2))
-    return _as_the_worker_saw_it(attempt, outcome)
+    if outcome.passed:
+        memory = {"peak_gib": gib(max(outcome.samples)), "trace": _trace(outcome.samples, 2)}
+        return _as_the_worker_saw_it(attempt.but(ending=Ending.PASSED, **memory), outcome)
+    seen = outcome.failure or Failure(kind=Kind.TIMEOUT, message="its shares touch too much memory")
+    attempt = attempt.but(failure=Failure(kind=seen.kind, message=seen.message[:160], index=seen.index))
+    if _is_a_symptom(seen, job.history):
+        return attempt.but(symptom=True, call=describe(job.case, request.setup))
+    return attempt

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime, timezone
 from enum import Enum, auto
 
@@ -12,7 +12,8 @@ from largetensor.archive.known import KnownFailure
 from largetensor.cases.inline import AnyCase
 from largetensor.cases.layouts import Setting
 from largetensor.cases.records import Case
-from largetensor.model.attempts import Attempt
+from largetensor.control.history import History
+from largetensor.model.attempts import Attempt, Ending, Role
 from largetensor.model.reasons import Reason
 from largetensor.model.results import MXNET_SMALL, Asked, Fingerprint, Result
 from largetensor.model.scale import Scale
@@ -52,7 +53,11 @@ class Job:
     elsewhere: int = 0
     #: What it has been through in this run already.
     earlier: tuple[Attempt, ...] = ()
+    history: History = field(default_factory=History)
     fingerprint: Fingerprint | None = None
+
+    def is_known(self, result: Result) -> bool:
+        return any(entry.covers(result) for entry in self.known)
 
     def asked(self, budget: int) -> Setup:
         return Setup(self.scale, self.case.dtypes[0], self.seed, budget, self.dense)
@@ -60,6 +65,12 @@ class Job:
     def result(self, attempts: Sequence[Attempt] = (), obstacle: Reason | None = None) -> Result:
         """With the attempts that came earlier. An obstacle counts only if none of them has given a verdict."""
         case = self.case
+        sound = {each.dtype for each in self.earlier if (each.role, each.ending) == (Role.CONTROL, Ending.PASSED)}
+        attempts = [
+            each
+            for each in attempts
+            if not ((each.role, each.ending) == (Role.CONTROL, Ending.PASSED) and each.dtype in sound)
+        ]
         result = Result(
             id=case.id,
             op=case.op,
@@ -68,6 +79,7 @@ class Job:
             layout=case.layout,
             asked=Asked(dtype=case.dtypes[0] or "float32", elements=extent(case, self.scale), rank=case.rank),
             attempts=[*self.earlier, *attempts],
+            seed=self.seed,
             fingerprint=self.fingerprint,
             date=datetime.now(timezone.utc) if attempts or self.earlier else None,
             reference=(MXNET_SMALL if case.asks_mxnet else "NumPy") if isinstance(case, Case) else None,

@@ -6,7 +6,6 @@ import math
 import os
 import platform
 from collections.abc import Iterator, Mapping
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -63,7 +62,6 @@ def cgroup_room(root: Path = _CGROUP, membership: Path = _MEMBERSHIP) -> list[in
     return rooms
 
 
-@cache
 def _fields(cpuinfo: Path) -> dict[str, str]:
     lines = (line.partition(":") for line in cpuinfo.read_text().splitlines())
     return {key.strip(): value.strip() for key, _, value in lines}

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from largetensor.cases.records import Case
+from largetensor.control import ways
 from largetensor.control.jobs import Job, extent
 from largetensor.control.process import Worker, WorkerLost
+from largetensor.control.ways import Way
 from largetensor.model.attempts import Attempt, Checked, Ending, Role
-from largetensor.model.scale import TINY, Scale
-from largetensor.model.sizes import LIMITS, MAX_SIZE
+from largetensor.model.scale import TINY
+from largetensor.model.sizes import GIB
 from largetensor.worker.requests import Check, Control, Outcome, Setup, Start
 
 #: What a worker holds before any tensor: Python, MXNet, and the checker's blocks.
@@ -43,25 +44,13 @@ def unless_overflow(outcome: Outcome, planned: int) -> Outcome:
 
 
 class Planner:
-    """Each control that it runs is added to `attempts`."""
+    """It runs each control once, when it is first needed."""
 
-    def __init__(self, job: Job, worker: Worker, attempts: list[Attempt]) -> None:
-        self._case, self._asked, self._worker, self._attempts = job.case, job.asked(worker.budget), worker, attempts
+    def __init__(self, job: Job, worker: Worker, _: object = None) -> None:
+        self._job, self._case, self._asked, self._worker = job, job.case, job.asked(worker.budget), worker
         self._seconds = max(job.timeout or CONTROL_SECONDS, 10)  # a process's first control also imports the catalogue
-        self._earlier = job.earlier
         self._controls: dict[str, tuple[Setup, Outcome]] = {}
-        #: Once it is false, every plan has real memory behind all its outputs.
-        self.trusts_scratch = True
-
-    def _record(self, setup: Setup, outcome: Outcome, ending: Ending) -> None:
-        dtype, elements = outcome.dtype or setup.dtype or "float32", outcome.elements or extent(self._case, setup.scale)
-        attempt = Attempt(role=Role.CONTROL, ending=ending, dtype=dtype, elements=elements, rank=outcome.rank)
-        if not outcome.passed and not (outcome.excuse and setup.dtype == self._asked.dtype):  # the reason has its words
-            checked = Checked.WINDOWS if setup.windows else outcome.checked
-            said = {"call": outcome.call or None, "printed": outcome.printed or None}
-            attempt = attempt.but(failure=outcome.failure, checked=checked, **said)
-        if attempt not in self._earlier:
-            self._attempts.append(attempt)
+        self._proofs: dict[Setup, Outcome] = {}
 
     def control(self, dtype: str) -> tuple[Setup, Outcome]:
         if dtype in self._controls:
@@ -73,73 +62,80 @@ class Planner:
             outcome.samples = self._worker.samples
         except WorkerLost as lost:
             setup, outcome = replace(setup, scale=setup.scale.resized(TINY)), lost.outcome
-        outcome = unless_overflow(outcome, BASE)
-        self._record(setup, outcome, outcome.ending)
-        self._controls[dtype] = setup, outcome
-        return setup, outcome
+        self._controls[dtype] = setup, unless_overflow(outcome, BASE)
+        return self._controls[dtype]
 
-    def _prove(self, setup: Setup) -> Outcome | None:
+    def _as_an_attempt(self, setup: Setup, outcome: Outcome, ending: Ending) -> Attempt:
+        attempt = Attempt(
+            role=Role.CONTROL,
+            ending=ending,
+            dtype=outcome.dtype or setup.dtype or "float32",
+            elements=outcome.elements or extent(self._case, setup.scale),
+            rank=outcome.rank,
+            terms=outcome.terms,
+            off_by=outcome.off_by,
+        )
+        if outcome.passed:
+            return attempt
+        checked = Checked.WINDOWS if setup.windows else outcome.checked
+        said = {"call": outcome.call or None, "printed": outcome.printed or None}
+        return attempt.but(failure=outcome.failure, checked=checked, **said)
+
+    def control_attempt(self, dtype: str) -> Attempt:
+        """If it has passed, with the time and the output that it suggests for the size that was asked for."""
+        small, outcome = self.control(dtype)
+        attempt = self._as_an_attempt(small, outcome, outcome.ending)
+        if not outcome.passed:
+            return attempt
+        growth = extent(self._case, self._asked.scale) / extent(self._case, small.scale)
+        return attempt.but(
+            estimate=round(outcome.op_seconds * growth, 2), output_gib=round(outcome.provided * growth / GIB, 3)
+        )
+
+    def _prove(self, setup: Setup) -> Outcome:
         """Scratch is wrong for a kernel that reads its output back, so it is used only where the control passes.
 
         The same control has just passed in real memory, so a failure here is the scratch's doing.
         """
-        try:
-            self._worker.prepare(Start.of(self._case))
-            outcome = self._worker.ask(Check(self._case, setup), self._seconds * self._worker.slowness)
-        except WorkerLost as lost:
-            outcome = lost.outcome
-        if not outcome.passed:
-            self._record(setup, outcome, Ending.INCONCLUSIVE)
-        return outcome if outcome.passed else None
+        if setup not in self._proofs:
+            try:
+                self._worker.prepare(Start.of(self._case))
+                self._proofs[setup] = self._worker.ask(Check(self._case, setup), self._seconds * self._worker.slowness)
+            except WorkerLost as lost:
+                self._proofs[setup] = lost.outcome
+        return self._proofs[setup]
 
-    def _plan(self, scale: Scale, dtype: str, windows: bool = False) -> Plan | None:
-        small, measured = self.control(dtype)
+    def plan(self, way: Way, scratch: bool = True) -> tuple[Plan | None, tuple[Attempt, ...]]:
+        """The plan, unless the kernel cannot run that way, and the controls that have shown what it cannot do."""
+        small, measured = self.control(way.dtype)
         if not measured.passed:
-            return None
-        provided = measured.provided
+            return None, (self.control_attempt(way.dtype),)
+        provided, refusals, was_proved = measured.provided, list[Attempt](), set(self._proofs)
+        may_alias = scratch and not small.dense and small.scale.size > TINY
         can_spare_output = isinstance(self._case, Case) and self._case.wrt and not self._case.record.needs_real_output
-        may_alias = self.trusts_scratch and not small.dense and small.scale.size > TINY
-        if can_spare_output and may_alias and (proof := self._prove(replace(small, scratch=True))):
-            small, provided = replace(small, scratch=True), proof.provided
-        if windows:
+        if can_spare_output and may_alias:
+            if (proof := self._prove(spared := replace(small, scratch=True))).passed:
+                small, provided = spared, proof.provided
+            elif spared not in was_proved:
+                refusals.append(self._as_an_attempt(spared, proof, Ending.INCONCLUSIVE))
+        if way.windows:
             small = replace(small, windows=True)
-            if not may_alias or not (proof := self._prove(small)):
-                return None
+            proof = self._prove(small) if may_alias else Outcome(out_of_memory=True)
+            if not proof.passed:
+                return None, (*refusals, self._as_an_attempt(small, proof, Ending.INCONCLUSIVE))
             provided = proof.provided
         elements = extent(self._case, small.scale)
-        growth = extent(self._case, scale) / elements
+        growth = extent(self._case, way.scale) / elements
         # In steps of half a byte for each element: what is less is bookkeeping, which does not grow.
         workspace = round(2 * measured.workspace / elements) * elements / 2
-        reduced = scale.size < self._asked.scale.size or dtype != self._asked.dtype
-        setup = replace(small, scale=scale)
-        return Plan(setup, int(provided * growth), int(workspace * growth), measured.op_seconds * growth, reduced)
+        setup, reduced = replace(small, scale=way.scale), ways.is_reduced(self._job, way)
+        plan = Plan(setup, int(provided * growth), int(workspace * growth), measured.op_seconds * growth, reduced)
+        return plan, tuple(refusals)
 
     def estimate(self) -> float:
         """The seconds that the call would take at the size asked for."""
-        small, measured = self.control(self._asked.dtype)
-        return measured.op_seconds * extent(self._case, self._asked.scale) / extent(self._case, small.scale)
+        return self.control_attempt(self._asked.dtype).estimate or 0
 
-    def quickest_confirmation(self, is_loud: bool) -> Plan | None:
-        """For a case that went wrong on slices: on windows, unless the output is small."""
-        scale, dtype = self._asked.scale, self._asked.dtype
-        plan = self._plan(scale, dtype)
-        if plan and plan.provided > BASE:
-            plan = self._plan(scale, dtype, windows=True)
-        return plan and replace(plan, setup=replace(plan.setup, on_demand=is_loud))
-
-    def plans(self, most_seconds_to_double: float = math.inf) -> Iterator[Plan]:
+    def plans(self) -> Iterator[Plan]:
         """From the most thorough to the least, whether or not they fit."""
-        scale, (dtype, *smaller) = self._asked.scale, self._case.dtypes
-        is_real = scale.size > LIMITS[0]
-        may_double = is_real and 2 * scale.size <= MAX_SIZE and 2 * self.estimate() <= most_seconds_to_double
-        if may_double and (self._case.layout or "").startswith("long-"):
-            # The long axis alone has the full size.
-            yield from filter(None, [self._plan(scale.resized(2 * scale.size), dtype)])
-        if full := self._plan(scale, dtype):
-            yield full
-            if isinstance(self._case, Case) and BASE + full.provided > self._asked.budget:
-                yield from filter(None, [self._plan(scale, dtype, windows=True)])
-        yield from filter(None, (self._plan(scale, other) for other in smaller))
-        half = scale.resized(scale.limits[0] + (scale.limits[0] >> 15))
-        if half.size < scale.size and (half.size > LIMITS[0] or not is_real) and not self._case.scale:
-            yield from filter(None, (self._plan(half, other) for other in self._case.dtypes))
+        return filter(None, (self.plan(way)[0] for way in ways.in_order(self._job)))

@@ -10,7 +10,7 @@ from typing import TypeVar
 from largetensor.cases.inline import AnyCase
 from largetensor.cases.records import Case
 from largetensor.control.jobs import Effort
-from largetensor.model.attempts import Checked
+from largetensor.model.attempts import Checked, Kind
 from largetensor.model.evidence import Evidence
 
 #: Cases are put in order this many at a time, as the two paths need different processes.
@@ -28,12 +28,20 @@ class Standing:
     history: Evidence | None = None
     #: Slices have been tried, or would be in vain.
     is_past_slices: bool = False
-    #: Slices ended in an error or a wrong value, which an ordinary check is likely to confirm at once.
-    is_suspect: bool = False
+    #: It has a symptom on slices, and no ordinary check has been begun since.
+    awaits_a_look: bool = False
+
+    @property
+    def is_suspect(self) -> bool:
+        return bool(self.evidence and self.evidence.suspect)
 
     @property
     def has_verdict(self) -> bool:
         return bool(self.evidence and self.evidence.has_verdict)
+
+    @property
+    def has_an_ordinary_verdict(self) -> bool:
+        return bool(self.evidence and self.evidence.has_verdict and self.evidence.checked is not Checked.SLICES)
 
     @property
     def tried(self) -> float:
@@ -44,7 +52,7 @@ class Standing:
     def cost(self) -> int:
         """In steps of a factor of two, within which breadth counts for more."""
         seconds = next((each.estimate for each in (self.evidence, self.history) if each and each.estimate), 0)
-        return 0 if self.is_suspect else int(seconds / 4).bit_length()
+        return int(seconds / 4).bit_length()
 
 
 @dataclass(frozen=True)
@@ -74,7 +82,13 @@ def _batched(cases: list[Case]) -> list[Case]:
     return [case for batch in batches for case in sorted(batch, key=lambda case: case.native)]
 
 
-def stages(to_do: Callable[[], list[Case]], standing: Callable[[Case], Standing], may_slice: bool) -> Iterator[Stage]:
+def _kernel(case: Case) -> tuple[str, str, bool]:
+    return case.op, case.direction, case.native
+
+
+def stages(
+    every: Sequence[Case], to_do: Callable[[], list[Case]], standing: Callable[[Case], Standing], may_slice: bool
+) -> Iterator[Stage]:
     """Each is drawn up once the one before has run. `to_do` gives the cases that this run has not finished with."""
 
     def chosen(wanted: Callable[[Standing], object], key: Callable[[Standing], tuple]) -> list[Case]:
@@ -89,14 +103,29 @@ def stages(to_do: Callable[[], list[Case]], standing: Callable[[Case], Standing]
         return not (each.evidence and each.evidence.tried)
 
     def is_on_slices(each: Standing) -> bool:
-        return bool(each.evidence and each.evidence.checked is Checked.SLICES and is_untried(each))
+        return each.has_verdict and not each.has_an_ordinary_verdict and is_untried(each)
+
+    def is_a_wrong_value(each: Standing) -> bool:
+        """A crash or an error is confirmed sooner."""
+        return bool(each.evidence and each.evidence.kind is Kind.WRONG_VALUE)
 
     news = chosen(lambda each: each.history and each.history.is_news, lambda each: (each.cost,))
     yield Stage("the last run's failures", news, Effort.THOROUGH)
     if may_slice:
+        symptoms = chosen(lambda each: each.awaits_a_look, lambda each: (is_a_wrong_value(each), each.cost))
+        yield Stage("symptoms on slices", symptoms, Effort.SLICES)
         unsliced = chosen(lambda each: not (each.has_verdict or each.is_past_slices), lambda each: (age(each),))
         yield Stage("no evidence: on slices", unsliced, Effort.SLICES)
+    hasty = Effort.FIRST_VERDICT if may_slice else Effort.THOROUGH
+    yield Stage("suspects", chosen(lambda each: each.is_suspect and is_untried(each), lambda each: (each.cost,)), hasty)
+    # Slices give each thread a short share, so they miss a count that overflows within one thread.
+    proven = {_kernel(case) for case in every if standing(case).has_an_ordinary_verdict}
+    first: dict[tuple, Case] = {}
+    for case in chosen(is_on_slices, lambda each: (each.cost,)):
+        first.setdefault(_kernel(case), case)
+    unproven = [case for kernel, case in first.items() if kernel not in proven]
+    yield Stage("each kernel's first ordinary check", unproven, hasty)
     unknown = chosen(lambda each: not each.has_verdict and is_untried(each), lambda each: (each.tried, each.cost))
-    yield Stage("no evidence: cheapest first", unknown, Effort.FIRST_VERDICT if may_slice else Effort.THOROUGH)
+    yield Stage("no evidence: cheapest first", unknown, hasty)
     rest = chosen(lambda each: True, lambda each: (not is_on_slices(each), each.tried, each.cost))
     yield Stage("the weakest and oldest", rest, Effort.THOROUGH)

@@ -18,12 +18,14 @@ from largetensor.cases.records import Case
 from largetensor.catalog import FAMILIES, selection
 from largetensor.control import census, machine, resuming, schedule
 from largetensor.control.executors import Executor
+from largetensor.control.history import Histories, History
 from largetensor.control.jobs import Effort, Job
 from largetensor.control.local import Local
 from largetensor.control.planning import CONTROL_SECONDS
 from largetensor.control.process import Worker, WorkerLost
 from largetensor.control.schedule import Stage, Standing
 from largetensor.model import reasons
+from largetensor.model.attempts import Ending, Kind
 from largetensor.model.errors import BadParameters
 from largetensor.model.parameters import Parameters, shown_path
 from largetensor.model.reasons import Obstacle, Reason
@@ -35,7 +37,7 @@ from largetensor.worker.requests import Build, Has, Start
 #: Below this size an ordinary check is as quick as slices.
 _WORTH_SLICING = 2**28
 #: A call may be expected to take this share of the time limit, or a minute.
-_SHARE = 1 / 40
+_SHARE, _LEAST_PATIENCE = 1 / 40, 60
 
 
 class Sitting:
@@ -65,7 +67,10 @@ class Sitting:
             on_failure.pop_all()
         #: What the schedule goes by. A run that is taken up again wants evidence of its own for every case.
         self._map = Map() if any(case.attempts for case in self.ledger.results.values()) else self._history
-        for case in self.ledger.results.values():
+        self._histories = Histories(self._history, self.ledger.header, parameters.slices == "only" or self._may_slice)
+        for case in list(self.ledger.results.values()):
+            if case.newly_suspect and self._histories.ships_as_a_suspect(case.id):
+                self.ledger.results[case.id] = case.but(newly_suspect=False)
             self._note(case)
         #: The cases that this sitting has finished with, whatever came of them.
         self._done: set[str] = set()
@@ -94,12 +99,15 @@ class Sitting:
             raise BadParameters(
                 f"cannot resume {stored.run.id}: {self.halted or 'it was made with another build of MXNet'}"
             )
+        here = machine.describe() | {"budget_gib": round(self._budget / GIB, 1)}
+        machines = [*stored.run.earlier_machines, stored.run.machine]
         header = stored.run.but(
             planned=list(dict.fromkeys([*(each for each in stored.run.planned if each in current), *self.plan])),
             mxnet=self._build.description,
             library=self._build.fingerprint,
             switches=self._build.switches,
-            machine=machine.describe() | {"budget_gib": round(self._budget / GIB, 1)},
+            machine=here,
+            earlier_machines=[each for at, each in enumerate(machines) if each and each not in (here, *machines[:at])],
             files=self.parameters.files(),
             code=stored.run.code | {shown_path(s.path): s.text for case in current.values() for s in case.scripts},
             finished=None,
@@ -155,41 +163,65 @@ class Sitting:
         evidence = self._map.sheet(header).cases.get(case.id)
         evidence = evidence if evidence and evidence.check == self.fingerprint(case).check else None
         is_listed = any(entry.reaches(self.parameters.scale.size) for entry in self.known.entries(case.id, header))
-        is_suspect = bool(result and result.suspicion)
+        was_begun = result and any(
+            each.ending in (Ending.OUT_OF_TIME, Ending.OUT_OF_MEMORY) for each in result.attempts
+        )
+        awaits_a_look = bool(result and result.suspect and not was_begun)
         return Standing(
-            evidence, self._map.last_verdict(case.id, header.sizes), bool(evidence) or is_listed, is_suspect
+            evidence, self._map.last_verdict(case.id, header.sizes), bool(evidence) or is_listed, awaits_a_look
         )
 
+    @property
+    def _may_slice(self) -> bool:
+        given = self.parameters
+        is_worth_it = given.inputs == "aliased" and given.scale.size >= _WORTH_SLICING
+        return given.slices == "auto" and bool(given.time_limit) and is_worth_it
+
     def stages(self) -> Iterator[Stage]:
+        every = [case for case in self.plan.values() if isinstance(case, Case)]
+
         def to_do() -> list[Case]:
-            return [case for case in self.plan.values() if isinstance(case, Case) and not self.is_settled(case)]
+            return [case for case in every if not self.is_settled(case)]
 
         given = self.parameters
         if given.slices == "only":
             return iter([Stage("on slices", schedule.breadth_first(to_do()), Effort.SLICES)])
         if not given.time_limit:
             return iter([Stage("every case", schedule.breadth_first(to_do()), Effort.THOROUGH)])
-        may_slice = given.slices == "auto" and given.inputs == "aliased" and given.scale.size >= _WORTH_SLICING
-        return schedule.stages(to_do, self.standing, may_slice)
+        return schedule.stages(every, to_do, self.standing, self._may_slice)
 
-    def job(self, case: AnyCase, effort: Effort = Effort.THOROUGH, reserve: float = 0) -> Job:
-        given, earlier = self.parameters, self.ledger.results.get(case.id)
-        fingerprint = self.fingerprint(case)
+    def _patience(self, effort: Effort, earlier: Result | None, history: History) -> float:
+        """A case that has been put off, or has stayed a suspect, is given all the time that there is."""
+        limit, symptom = self.parameters.time_limit, history.open_symptom
+        may_hang = symptom and symptom.failure and symptom.failure.kind is Kind.TIMEOUT
+        if effort is Effort.SLICES:
+            return math.inf if may_hang and self.parameters.slices == "only" else _LEAST_PATIENCE
         was_too_slow = earlier and (
             earlier.hurried or (earlier.estimate and earlier.obstacle and earlier.obstacle.kind is Obstacle.TIME)
         )
-        patience = max(60, given.time_limit * _SHARE) if given.time_limit and not was_too_slow else math.inf
+        return max(_LEAST_PATIENCE, limit * _SHARE) if limit and not (was_too_slow or symptom) else math.inf
+
+    def job(self, case: AnyCase, effort: Effort = Effort.THOROUGH, reserve: float = 0) -> Job:
+        given, earlier, fingerprint = self.parameters, self.ledger.results.get(case.id), self.fingerprint(case)
+        effort, history = (
+            Effort.SLICES if given.slices == "only" else effort,
+            self._histories.of(case.id, fingerprint.check),
+        )
+        lasting = earlier.lasting if earlier and earlier.fingerprint == fingerprint else ()
+        if history.open_symptom and not any(attempt.symptom for attempt in lasting):
+            lasting = (history.open_symptom, *lasting)
         return Job(
             case,
             case.scale or given.scale,
-            given.seed,
+            given.seed if history.failing_seed is None else history.failing_seed,
             dense=given.inputs == "dense",
             timeout=given.timeout,
             deadline=self.deadline - reserve,
             known=self.known.entries(case.id, self.ledger.header),
-            effort=Effort.SLICES if given.slices == "only" else effort,
-            patience=patience,
-            earlier=(earlier.sliced,) if earlier and earlier.sliced and earlier.fingerprint == fingerprint else (),
+            effort=effort,
+            patience=self._patience(effort, earlier, history),
+            earlier=lasting,
+            history=history,
             fingerprint=fingerprint,
         )
 
@@ -198,12 +230,22 @@ class Sitting:
             header = self.ledger.header
             self._map.note(result.id, result.as_evidence(self.ledger.folder.path.name, header.started), header)
 
+    def _is_newly_suspect(self, result: Result, earlier: Result | None) -> bool:
+        """The archive's map has this very run in it, so what was news in one sitting stays so in the next."""
+        if not (result.suspect and result.fingerprint):
+            return False
+        if earlier and earlier.suspect:
+            return earlier.newly_suspect
+        return not self._histories.of(result.id, result.fingerprint.check).is_in_doubt
+
     def _record(self, result: Result, effort: Effort) -> Result:
         earlier = self.ledger.results.get(result.id)
         before = self._history.last_verdict(result.id, self.ledger.header.sizes)
         if before and before.run == self.ledger.folder.path.name:
             before = earlier.before if earlier else None
-        result = self.ledger.record(result.but(before=before if result.has_verdict or not result.pending else None))
+        is_news = result.has_verdict or result.suspect or not result.pending
+        result = result.but(before=before if is_news else None, newly_suspect=self._is_newly_suspect(result, earlier))
+        result = self.ledger.record(result)
         self._note(result)
         if effort is not Effort.SLICES or self.parameters.slices == "only":
             self._done.add(result.id)

@@ -80,6 +80,15 @@ class Role(Word):
     UNDER_LIMIT = "under_limit"
     #: A wrong value that threads may have caused by sharing scratch is first tried on one.
     ONE_THREAD = "one_thread"
+    #: A sum of ordinary values at a length on the way up. Once it is imprecise, it is shown at the full size too.
+    GROWING = "growing"
+    FULL_SIZE = "full_size"
+    #: Not made in this run: a symptom that an earlier one has left open.
+    EARLIER = "earlier"
+
+    @property
+    def is_a_second_look(self) -> bool:
+        return self in (Role.REPEAT, Role.UNDER_LIMIT, Role.ONE_THREAD, Role.FULL_SIZE)
 
 
 class Ending(Word):
@@ -113,7 +122,11 @@ class Attempt(Stored):
     checked: Checked | None = None
     #: The share of the output's elements that were checked.
     share: float | None = None
+    #: Part of an output went to scratch.
+    scratch: bool = False
     failure: Failure | None = None
+    #: Its failure is no verdict, and yet may be the operator's. The case is a suspect until that is settled.
+    symptom: bool = False
     call: str | None = None
     #: On ordinary values: the terms of its longest sum, and its largest error as a share of the right answer.
     terms: int | None = None
@@ -133,6 +146,15 @@ class Attempt(Stored):
     refused_gib: float | None = None
     #: The worker's real memory in GiB, at even steps through the attempt.
     trace: list[float] = []
+
+    @property
+    def reach(self) -> int:
+        """The size of the layout, or of the largest tensor if that is larger."""
+        return self.extent or self.elements
+
+    @property
+    def is_on_slices(self) -> bool:
+        return self.role is Role.CHECK and self.checked is Checked.SLICES
 
     @property
     def is_judged(self) -> bool:

@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import AwareDatetime
 
-from largetensor.model.attempts import Checked, Kind, Stored, Word
+from largetensor.model.attempts import Attempt, Checked, Ending, Failure, Kind, Role, Stored, Word
 from largetensor.model.reasons import Obstacle
 
 
@@ -39,8 +39,16 @@ class Evidence(Stored):
     #: From what ran alone, whatever the known-failure file says.
     grade: Grade
     listing: Listing | None = None
+    #: A symptom is open. The fields from `dtype` to `seed` are then the symptom's.
+    suspect: bool = False
+    #: Slices have passed, before the check that this tells of.
+    passed_on_slices: bool = False
+    #: The signature of its last symptom on slices, open or not.
+    symptom: str | None = None
     dtype: str = "float32"
     elements: int
+    extent: int | None = None
+    reduced: bool = False
     checked: Checked | None = None
     #: The share of the output's elements that a spot check saw.
     share: float | None = None
@@ -49,6 +57,11 @@ class Evidence(Stored):
     at_any_size: bool = False
     #: The failure's message, or why nothing ran.
     text: str = ""
+    #: Of a symptom's wrong value.
+    index: int | None = None
+    #: Of a failure or a symptom.
+    call: str | None = None
+    seed: int | None = None
     obstacle: Obstacle | None = None
     peak_gib: float = 0
     op_seconds: float = 0
@@ -71,12 +84,44 @@ class Evidence(Stored):
         return self.grade is Grade.BROKEN
 
     @property
+    def has_passed(self) -> bool:
+        return self.has_verdict and not self.has_failed
+
+    @property
+    def has_passed_on_slices(self) -> bool:
+        return self.passed_on_slices or (self.has_passed and self.checked is Checked.SLICES)
+
+    @property
+    def is_telling(self) -> bool:
+        """It says something of the operator, and not only why nothing ran."""
+        return self.has_verdict or self.suspect
+
+    def speaks_for(self, instructions: str | None) -> bool:
+        """Whether a processor with this instruction set runs the same kernels, and takes the same dtypes.
+
+        Where a release did not store the set, that is in doubt for bfloat16, which oneDNN takes only with AVX-512.
+        """
+        return self.instructions == instructions if self.instructions and instructions else self.dtype != "bfloat16"
+
+    def as_symptom(self) -> Attempt:
+        assert self.suspect and self.kind
+        return Attempt(
+            role=Role.EARLIER,
+            ending=Ending.INCONCLUSIVE,
+            symptom=True,
+            failure=Failure(kind=self.kind, message=self.text, index=self.index),
+            **self.model_dump(include={"dtype", "elements", "extent", "reduced", "checked", "call"}),
+        )
+
+    @property
     def is_news(self) -> bool:
         """It turned its run red."""
         return self.listing is Listing.FIXED or (self.has_failed and self.listing is not Listing.KNOWN)
 
     def is_weaker_than(self, other: Evidence) -> bool:
         """Whether this pass has looked at less than the other result did."""
+        if other.has_failed and not other.speaks_for(self.instructions):
+            return True
         if self.grade is Grade.FULL and other.grade is not Grade.BROKEN:
             return False
         if self.elements < other.elements or (other.has_failed and self.dtype != other.dtype):

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from pydantic import AwareDatetime, field_serializer, model_serializer, model_validator
 
-from largetensor.model import first_release
+from largetensor.model import first_release, second_release, symptoms
 from largetensor.model.attempts import Attempt, Checked, Ending, Failure, Kind, Role, Stored, Word
 from largetensor.model.evidence import Evidence, Grade, Listing
 from largetensor.model.reasons import Reason
@@ -21,7 +21,9 @@ OWN_FAMILY, MODEL_FAMILY = "own", "model"
 #: What results.json shows of the attempt that decides a case, and of the case as a whole.
 _OF_THE_EVIDENCE = ("dtype", "elements", "extent", "reduced", "checked", "share", "call", "op_seconds", "peak_gib")
 _OF_ITS_MEMORY = ("output_gib", "logical_gib", "idle_gib", "trace")
-_DERIVED = ("status", "grade", "reason", "pending", "hurried", "control", "known", "fixed", "plan_gib", "rank")
+_OF_ITS_VERDICT = ("status", "grade", "suspect", "reason", "pending", "hurried", "control", "known", "fixed")
+_DERIVED = (*_OF_ITS_VERDICT, "plan_gib", "rank")
+_GROWN = (Role.GROWING, Ending.PASSED)
 
 
 Direction = Literal["forward", "backward"]
@@ -65,6 +67,8 @@ class Result(Stored):
     #: Why no attempt gave a verdict.
     obstacle: Reason | None = None
     listing: Listing | None = None
+    #: It is a suspect, and the maps did not have it as one, nor as broken.
+    newly_suspect: bool = False
     precedent: Precedent | None = None
     #: Where the expected values come from.
     reference: str | None = None
@@ -72,6 +76,8 @@ class Result(Stored):
     budget_gib: float | None = None
     #: The cluster worker that ran it.
     host: str | None = None
+    #: The run's, unless the case failed under another in the archive's last verdict on it.
+    seed: int | None = None
     #: The widest instruction set that oneDNN could use, such as AVX2. Earlier releases did not store it.
     instructions: str | None = None
     #: The first release stored neither of these.
@@ -86,6 +92,7 @@ class Result(Stored):
         if not isinstance(stored, dict) or "status" not in stored:
             return stored
         stored = stored if "attempts" in stored else first_release.with_attempts(stored)
+        stored = stored if "suspect" in stored else second_release.with_symptoms(stored)
         derived = {*_OF_THE_EVIDENCE, *_OF_ITS_MEMORY, *_DERIVED, "failure"}
         return {name: value for name, value in stored.items() if name not in derived}
 
@@ -108,14 +115,28 @@ class Result(Stored):
 
     @property
     def _decisive(self) -> Attempt | None:
-        """The first failure, whatever came after it. Without one, the last check that passed."""
+        """The first failure, whatever came after it. Without one, the last check that passed, if no symptom is open."""
         passed = None
         for attempt in self.attempts:
             if attempt.ending is Ending.FAILED:
                 return attempt
             if attempt.ending is Ending.PASSED and attempt.role is Role.CHECK:
                 passed = attempt
-        return passed
+        return None if passed and symptoms.still_open(self.attempts) else passed
+
+    @property
+    def symptom(self) -> Attempt | None:
+        """What went wrong, and has been neither confirmed by a failure nor cleared by a pass."""
+        return None if self.has_verdict else symptoms.still_open(self.attempts)
+
+    @property
+    def suspect(self) -> bool:
+        return self.symptom is not None
+
+    @property
+    def is_new_suspect(self) -> bool:
+        """It turns its run red, unless it is listed as broken."""
+        return self.newly_suspect and self.listing is not Listing.UNTESTED and self.suspect
 
     @property
     def evidence(self) -> Attempt:
@@ -154,7 +175,11 @@ class Result(Stored):
         decisive = self._decisive
         if not (decisive and decisive.failure):
             return None
-        return decisive.failure.but(recurred=self._fails(Role.REPEAT), under_limit=self._fails(Role.UNDER_LIMIT))
+        failure = decisive.failure
+        at_full_size = next((each.failure for each in self.attempts if each.role is Role.FULL_SIZE), None)
+        if at_full_size and at_full_size.kind is Kind.IMPRECISE:
+            failure = failure.but(message=f"{failure.message}. At the full size, {at_full_size.message}")
+        return failure.but(recurred=self._fails(Role.REPEAT), under_limit=self._fails(Role.UNDER_LIMIT))
 
     @property
     def control(self) -> Literal["pass", "fail"] | None:
@@ -173,7 +198,10 @@ class Result(Stored):
 
     @property
     def reason(self) -> str | None:
-        return self.obstacle.text if self.obstacle else None
+        text = self.obstacle.text if self.obstacle else None
+        if symptom := self.symptom:
+            return f"suspect, {symptoms.in_words(symptom)}" + (f"; not settled: {text}" if text else "")
+        return text
 
     @property
     def pending(self) -> bool:
@@ -195,10 +223,15 @@ class Result(Stored):
         return next((attempt for attempt in self._checks if attempt.checked is Checked.SLICES), None)
 
     @property
-    def suspicion(self) -> Failure | None:
-        """What went wrong on slices, unless they explain it: a kernel that needs all its shares is wrong from 0 on."""
-        failure = self.sliced.failure if self.sliced else None
-        return failure if failure and failure.kind is not Kind.TIMEOUT and failure.index != 0 else None
+    def lasting(self) -> tuple[Attempt, ...]:
+        """What a later sitting starts from: how slices and growing went, and each symptom with what has cleared it."""
+        places = (place for place, attempt in enumerate(self.attempts) if attempt.symptom)
+        cleared_by = [symptoms.clearing(self.attempts, place) for place in places]
+        return tuple(
+            each
+            for each in self.attempts
+            if each.is_on_slices or each.symptom or each in cleared_by or (each.role, each.ending) == _GROWN
+        )
 
     @property
     def is_exhausted(self) -> bool:
@@ -245,7 +278,9 @@ class Result(Stored):
         return self.control == "pass" and self.evidence.elements > LIMITS[0]
 
     def as_evidence(self, run: str, started: datetime) -> Evidence:
-        seen, failure, date = self.evidence, self.failure, self.date or started
+        symptom, date = self.symptom, self.date or started
+        seen, failure = symptom or self.evidence, symptom.failure if symptom else self.failure
+        sliced = self.sliced
         return Evidence(
             run=run,
             date=date,
@@ -254,17 +289,25 @@ class Result(Stored):
             grade=self._grade_of_what_ran,
             reference=self.reference if self.reference == MXNET_SMALL else None,
             listing=self.listing,
+            suspect=bool(symptom),
+            passed_on_slices=bool(sliced and sliced.ending is Ending.PASSED and seen is not sliced),
+            symptom=symptoms.signature(sliced.failure) if sliced and sliced.symptom and sliced.failure else None,
             dtype=seen.dtype,
             elements=seen.elements,
+            extent=seen.extent,
+            reduced=seen.reduced,
             checked=seen.checked,
             share=seen.share if seen.checked in (Checked.WINDOWS, Checked.SLICES) else None,
             kind=failure.kind if failure else None,
             at_any_size=self.control == "fail",
-            text=(failure.message if failure else self.reason or "")[:160],
+            text=failure.message if failure else (self.reason or "")[:160],
+            index=failure.index if symptom and failure else None,
+            call=seen.call if failure else None,
+            seed=self.seed if failure else None,
             obstacle=self.obstacle.kind if self.obstacle else None,
             peak_gib=seen.peak_gib,
             op_seconds=seen.op_seconds,
             estimate=self.estimate,
             tried=date if self.is_exhausted else None,
-            since=(run, date) if failure else None,
+            since=(run, date) if self.failure else None,
         )

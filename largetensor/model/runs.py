@@ -46,6 +46,8 @@ class Header(Stored):
     library: str = ""
     switches: dict[str, str] = {}
     machine: dict[str, Any] = {}
+    #: Those of earlier sittings, where they were others.
+    earlier_machines: list[dict[str, Any]] = []
     finished: AwareDatetime | None = None
     #: Why there is no verdict, if there is none.
     halted: str | None = None
@@ -81,6 +83,10 @@ def _some(case_ids: tuple[str, ...]) -> str:
     return ", ".join(case_ids[:_NAMED]) + (f" and {len(case_ids) - _NAMED:,} more" if case_ids[_NAMED:] else "")
 
 
+def _is_an_old_worry(case: Result) -> bool:
+    return (case.grade is Grade.BROKEN or case.suspect) and not (case.is_new_failure or case.is_new_suspect)
+
+
 @dataclass(frozen=True, repr=False)
 class Verdict:
     """True when green, so that `assert verdict, verdict` reads and fails well."""
@@ -90,9 +96,14 @@ class Verdict:
     fixed: tuple[str, ...]
     #: Why there is no verdict, if there is none.
     halted: str | None = None
+    #: Cases with a symptom that is neither confirmed nor cleared, and those of them that the maps did not have.
+    suspects: tuple[str, ...] = ()
+    new_suspects: tuple[str, ...] = ()
+    #: In a strict run: the cases that are known to be broken, or still suspect.
+    broken: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, results: Iterable[Result], halted: str | None = None, to_go: int = 0) -> Verdict:
+    def of(cls, results: Iterable[Result], halted: str | None = None, to_go: int = 0, strict: bool = False) -> Verdict:
         """`to_go` counts the planned cases that have no result."""
         cases = list(results)
         counts = Counter(case.grade for case in cases) + Counter({Grade.UNKNOWN: to_go})
@@ -101,13 +112,16 @@ class Verdict:
             new_failures=tuple(case.id for case in cases if case.is_new_failure),
             fixed=tuple(case.id for case in cases if case.fixed),
             halted=halted,
+            suspects=tuple(case.id for case in cases if case.suspect),
+            new_suspects=tuple(case.id for case in cases if case.is_new_suspect),
+            broken=tuple(case.id for case in cases if strict and _is_an_old_worry(case)),
         )
 
     @property
     def exit_code(self) -> int:
         if self.halted:
             return 3
-        return 1 if self.new_failures or self.fixed else 0
+        return 1 if self.new_failures or self.fixed or self.new_suspects or self.broken else 0
 
     @property
     def word(self) -> str:
@@ -120,18 +134,23 @@ class Verdict:
     @property
     def why(self) -> str:
         new, fixed = len(self.new_failures), len(self.fixed)
+        suspects = len(self.new_suspects)
         reasons = [
             self.halted,
             new and f"{new:,} new failure{'s' * (new > 1)}: {_some(self.new_failures)}",
+            suspects and f"{suspects:,} new suspect{'s' * (suspects > 1)}: {_some(self.new_suspects)}",
+            self.broken and f"the run is strict, with {len(self.broken):,} broken or suspect: {_some(self.broken)}",
             fixed and f"{fixed:,} known failure{'s now pass' if fixed > 1 else ' now passes'}: {_some(self.fixed)}",
         ]
-        return "; ".join(reason for reason in reasons if reason)
+        return "; ".join(str(reason) for reason in reasons if reason)
 
     def __bool__(self) -> bool:
         return self.exit_code == 0
 
     def __repr__(self) -> str:
-        return f"{self.word}{f' ({self.why})' if self.why else ''}: {self.counts}"
+        older = tuple(case_id for case_id in self.suspects if case_id not in self.new_suspects)
+        in_doubt = f". Still suspect: {_some(older)}" if older else ""
+        return f"{self.word}{f' ({self.why})' if self.why else ''}: {self.counts}{in_doubt}"
 
 
 class Results(Stored):
@@ -155,6 +174,6 @@ class Results(Stored):
             unknown = [layer for layer in self.run.model.layers if layer.safety(by_id) is Safety.UNKNOWN]
             if unknown and not any(case.is_new_failure for case in self.cases):
                 halted = f"{len(unknown)} of the model's layers could not be checked"
-        elif not halted and not any(case.has_verdict for case in self.cases):
+        elif not halted and not any(case.has_verdict or case.is_new_suspect for case in self.cases):
             halted = "no case ran"
-        return Verdict.of(self.cases, halted, len(missing))
+        return Verdict.of(self.cases, halted, len(missing), strict=bool(self.run.parameters.get("strict")))

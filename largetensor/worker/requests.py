@@ -15,6 +15,8 @@ from largetensor.model.peek import Peek
 from largetensor.model.scale import Scale
 
 Answer = TypeVar("Answer")
+#: Why a sliced call is given up that uses no processor time.
+IDLE = "it neither works nor ends"
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,8 @@ class Setup:
     on_demand: bool = False
     #: Parallel loops run on one thread, so that none can overwrite another's scratch.
     one_thread: bool = False
+    #: An element of the output that gets a window, beside the usual ones.
+    watched: int | None = None
 
 
 @dataclass
@@ -132,6 +136,8 @@ class Slice(Request[Outcome]):
     setup: Setup
     #: What the whole call is expected to take.
     op_seconds: float
+    #: It is given up after so many times the usual wait.
+    patience: float = 1
 
 
 @dataclass(frozen=True)

@@ -25,7 +25,7 @@ from largetensor.oracle.expectations import Scope
 from largetensor.worker import diagnosis, inputs, memory, pool, shares, shim
 from largetensor.worker.guard import Guard
 from largetensor.worker.launch import real_memory
-from largetensor.worker.requests import Outcome, Setup
+from largetensor.worker.requests import IDLE, Outcome, Setup
 from largetensor.worker.shares import Shares
 from largetensor.worker.trial import Trial
 
@@ -98,7 +98,7 @@ class SlicedTrial(Trial):
 
     def judge(self) -> Failure | None:
         if not all(map(self._had_poison_in_its_windows, self.outputs)):
-            return Failure(kind=Kind.ERROR, message="an output lies in a buffer that was not poisoned for it")
+            return _given_up("an output lies in a buffer that was not poisoned for it").failure
         return super().judge()
 
     def run_in_fork(self, pipe: Connection) -> NoReturn:
@@ -121,7 +121,9 @@ def _given_up(why: str) -> Outcome:
     return Outcome(Failure(kind=Kind.TIMEOUT, message=why))
 
 
-def _watch(fork: psutil.Process, pipe: Connection, room: int, share_seconds: float, samples: list[int]) -> Outcome:
+def _watch(
+    fork: psutil.Process, pipe: Connection, room: int, share_seconds: float, patience: float, samples: list[int]
+) -> Outcome:
     """The fork says when each call begins and ends, and then sends its outcome."""
     in_call, progress = False, 0
     began = moved = used = 0.0
@@ -139,15 +141,15 @@ def _watch(fork: psutil.Process, pipe: Connection, room: int, share_seconds: flo
         samples.append(real_memory(fork))
         if samples[-1] > room:
             return _given_up("its shares touch too much memory")
-        if time.monotonic() - worked > _IDLE_SECONDS:
-            return _given_up("it waits for other threads")
-        if in_call and used - moved > _STALL_SECONDS + 4 * share_seconds:
+        if time.monotonic() - worked > patience * _IDLE_SECONDS:
+            return _given_up(IDLE)
+        if in_call and used - moved > patience * (_STALL_SECONDS + 4 * share_seconds):
             return _given_up("most of its work is in one share, or outside any parallel loop")
-        if used - began > (_CALL_SECONDS + 32 * share_seconds if in_call else _OWN_SECONDS):
+        if used - began > patience * (_CALL_SECONDS + 32 * share_seconds if in_call else _OWN_SECONDS):
             return _given_up("its shares take too long")
 
 
-def _forked(trial: SlicedTrial, op_seconds: float, samples: list[int]) -> Outcome:
+def _forked(trial: SlicedTrial, op_seconds: float, patience: float, samples: list[int]) -> Outcome:
     shim.report().cuts = shim.report().progress = 0
     ours, theirs = Pipe(duplex=False)
     if not (child := memory.fork_quietly(without=pool.STOCK.shelf)):
@@ -157,7 +159,7 @@ def _forked(trial: SlicedTrial, op_seconds: float, samples: list[int]) -> Outcom
     room = min(_MOST_MEMORY, trial.setup.budget - pool.STOCK.nbytes)
     share_seconds = min(_SLOWEST_SHARE, op_seconds / len(trial.shares.is_chosen))
     try:
-        return _watch(psutil.Process(child), ours, room, share_seconds, samples)
+        return _watch(psutil.Process(child), ours, room, share_seconds, patience, samples)
     except EOFError:
         return Outcome(Failure(kind=Kind.CRASH, message="the process crashed"))
     finally:
@@ -166,13 +168,13 @@ def _forked(trial: SlicedTrial, op_seconds: float, samples: list[int]) -> Outcom
         ours.close()
 
 
-def check(case: Case, setup: Setup, op_seconds: float) -> Outcome:
+def check(case: Case, setup: Setup, op_seconds: float, patience: float) -> Outcome:
     trial, samples = SlicedTrial(case, setup), [real_memory(psutil.Process()) - pool.STOCK.nbytes]
     outcome = _given_up("its answer cannot be judged in parts")
     if all(expected.local for expected in trial.problem.expected):
         for choice in shares.choices(trial.problem):
             trial.shares = choice
-            outcome = _forked(trial, op_seconds, samples)
+            outcome = _forked(trial, op_seconds, patience, samples)
             if not (outcome.failure and outcome.failure.kind is Kind.WRONG_VALUE):
                 break
     outcome.samples = samples

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
@@ -31,6 +32,12 @@ from largetensor.worker.trial import Trial
 
 #: Below this size, the second control would be no smaller than the case.
 _WORTH_MEASURING = 2**23
+#: The words in which MXNet and oneDNN refuse a dtype. Any other error is a failure. An input can also be singular
+#: once it is rounded to that dtype.
+_REFUSES_A_DTYPE = re.compile(
+    r"(?i)type(?!Error)|float|FP\d|int\d|support|not impl|could not create|Incompatible attr|numpy\.void"
+    r"|Invalid Input: 'bool'|MXNET_BYTEORDER|is exactly zero"
+)
 
 
 def _unless_our_own_code_fails(run: Callable[[], Outcome]) -> Outcome:
@@ -65,11 +72,14 @@ def _refusal(case: AnyCase, dtype: str, smallest: Outcome) -> Ending | None:
     """An operator need not take another dtype than its record's, nor 1.x every call. If it does, it must be right."""
     failure = smallest.failure
     is_error = failure and failure.kind is Kind.ERROR and not failure.ours and failure != diagnosis.WROTE_TO_INPUT
-    if not (is_error and isinstance(case, Case)) or smallest.ending not in (Ending.FAILED, Ending.LACKING):
+    if not (failure and is_error and isinstance(case, Case)) or smallest.ending not in (Ending.FAILED, Ending.LACKING):
         return smallest.excuse
-    if (case.record.is_retyped or dtype != case.dtypes[0]) and mxnet.has(case.op):
+    is_in_another_dtype = case.record.is_retyped or dtype != case.dtypes[0]
+    if is_in_another_dtype and mxnet.has(case.op) and _REFUSES_A_DTYPE.search(failure.message):
         return Ending.UNSUPPORTED
-    return Ending.LACKING if mxnet.is_of_the_first_generation() and case.family != OWN_FAMILY else smallest.excuse
+    if case.family == OWN_FAMILY:  # its keywords were written for this build, so one that is unknown is a failure
+        return None if mxnet.has(case.op) else smallest.excuse
+    return Ending.LACKING if mxnet.is_of_the_first_generation() else smallest.excuse
 
 
 def control(case: AnyCase, setup: Setup) -> tuple[Setup, Outcome]:
@@ -149,8 +159,8 @@ def answer(request: Request) -> Any:
             return control(case, setup)
         case requests.Check(case, setup):
             return check(case, setup)
-        case requests.Slice(sliced, setup, op_seconds):
-            return _unless_our_own_code_fails(lambda: slices.check(sliced, setup, op_seconds))
+        case requests.Slice(sliced, setup, op_seconds, patience):
+            return _unless_our_own_code_fails(lambda: slices.check(sliced, setup, op_seconds, patience))
         case requests.Inspect(case, setup):
             return peek(case, setup)
         case requests.WriteScript(case, setup, suspects, mapped, asks):

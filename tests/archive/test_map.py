@@ -1,6 +1,6 @@
 """The best evidence for each case, night after night."""
 
-from samples import failed, header, passed, results_of, unrun
+from samples import failed, header, passed, results_of, suspect, unrun
 
 from largetensor.archive.map import Map
 
@@ -42,3 +42,16 @@ def test_a_small_run_is_no_baseline_for_a_large_one():
 def test_a_streak_of_failures_survives_a_night_without_the_case_but_not_a_pass():
     ((_, seen, _),) = after(*(state("a") for state in (failed, passed, failed, unrun, failed))).failing()
     assert (seen.since[0], seen.run) == ("night2", "night4")
+
+
+def test_a_suspect_takes_an_older_pass_away_and_only_a_pass_as_large_clears_it():
+    assert best(passed("a"), suspect("a")).suspect
+    assert best(suspect("a"), passed("a", elements=2**31 + 2**16, reduced=True), unrun("a")).suspect
+    assert best(suspect("a"), passed("a", checked="windows")).grade == "spot-checked"
+    assert best(failed("a"), suspect("a")).grade == "broken"
+
+
+def test_a_pass_with_another_instruction_set_does_not_bury_a_failure():
+    wide = failed("a").but(instructions="AVX512_CORE")
+    assert best(wide, passed("a").but(instructions="AVX2")).grade == "broken"
+    assert best(wide, passed("a").but(instructions="AVX512_CORE")).grade == "checked in full"

@@ -2,7 +2,7 @@
 
 from hypothesis import given
 from hypothesis import strategies as st
-from samples import failed, header, passed
+from samples import failed, header, passed, suspect
 
 from largetensor.catalog import catalogue, selection
 from largetensor.control import schedule
@@ -17,7 +17,7 @@ def test_every_operator_gets_a_case_before_any_gets_a_second():
     assert sorted(case.id for case in order) == sorted(case.id for case in catalogue())
 
 
-def test_failures_come_first_then_what_has_no_evidence_then_the_weakest_and_oldest():
+def test_failures_and_suspects_come_early_then_a_kernels_first_ordinary_check_and_last_the_weakest_and_oldest():
     def seen(result, day):
         evidence = result.as_evidence("night", header(day=day).started)
         return Standing(evidence, evidence, is_past_slices=True)
@@ -25,12 +25,15 @@ def test_failures_come_first_then_what_has_no_evidence_then_the_weakest_and_olde
     standings = {
         "nd.sin/vector": seen(passed("a"), 2),
         "nd.cos/vector": seen(passed("a"), 1),
+        "nd.cos/vector/float64": seen(passed("a", checked="slices"), 3),
+        "nd.erf/vector": Standing(is_past_slices=True),
         "nd.tan/vector": seen(passed("a", checked="slices"), 3),
+        "nd.sinh/vector": seen(suspect("a"), 3),
         "nd.exp/vector": Standing(),
         "nd.log/vector": seen(failed("a"), 3),
     }
     left, order = [*map(selection.find, standings)], []
-    for stage in schedule.stages(lambda: left, lambda case: standings[case.id], may_slice=True):
+    for stage in schedule.stages(list(left), lambda: left, lambda case: standings[case.id], may_slice=True):
         order += [case.id for case in stage.cases]
         left[:] = [case for case in left if case not in stage.cases]
     assert order == list(standings)[::-1]

@@ -30,13 +30,13 @@ def test_a_call_too_slow_for_its_share_of_the_night_is_put_off_with_its_estimate
 def test_a_call_too_slow_at_full_size_runs_at_2_to_the_31_and_is_taken_up_again(worker, monkeypatch):
     from largetensor.control.planning import Planner
 
-    real = Planner._plan
+    real = Planner.plan
 
-    def slow_at_full_size(planner, scale, *others, **named):
-        plan = real(planner, scale, *others, **named)
-        return plan and replace(plan, op_seconds=100 if scale.size > 2**32 else 1)
+    def slow_at_full_size(planner, way, *others):
+        plan, refusals = real(planner, way, *others)
+        return replace(plan, op_seconds=100 if way.scale.size > 2**32 else 1), refusals
 
-    monkeypatch.setattr(Planner, "_plan", slow_at_full_size)
+    monkeypatch.setattr(Planner, "plan", slow_at_full_size)
     result = verify(Job(selection.find("nd.size_array/square"), Scale.of(DEFAULT_SIZE), 0, patience=60), worker)
     assert (result.status, result.hurried, result.is_exhausted) == ("pass", True, False)
     assert 2**31 < result.evidence.elements < 2**32

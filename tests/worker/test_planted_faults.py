@@ -48,7 +48,7 @@ def test_rounding_in_a_long_sum_is_no_fault(worker, case):
 
 def test_only_a_forward_output_that_is_not_worked_in_goes_to_scratch(worker):
     cases = [selection.find(f"nd.Pooling/{kind}/long-first/backward") for kind in ("max", "avg")]
-    planners = [Planner(Job(case, Scale.of(MEDIUM), 0), worker, []) for case in cases]
+    planners = [Planner(Job(case, Scale.of(MEDIUM), 0), worker) for case in cases]
     assert [next(iter(planner.plans())).setup.scratch for planner in planners] == [False, True]
 
 
@@ -154,8 +154,19 @@ def test_a_dtype_that_mxnet_refuses_is_not_supported_and_no_failure(worker):
     assert (result.status, result.pending) == ("not_run", False) and result.reason.startswith("not supported")
 
 
+def test_an_error_that_does_not_speak_of_the_dtype_is_no_refusal(worker):
+    result = run_case(worker, planted_case("planted.refuse({call}, 0, 'heap corrupted')", "nd.degrees/vector/float16"))
+    assert (result.status, result.control) == ("fail", "fail")
+
+
+def test_a_keyword_that_the_build_does_not_know_fails_a_record_of_ones_own(worker):
+    assert run_case(worker, planted_case("nd.degrees(x, no_such_keyword=1)")).status == "fail"
+
+
 def test_an_operator_that_the_build_lacks_is_not_in_this_build(worker):
-    assert run_case(worker, planted_case("nd.no_such_operator(x)")).reason.startswith("not in this build")
+    case = selection.find("nd.degrees/vector")
+    lacking = replace(case, record=case.record.written_as("out = nd.no_such_operator(x)"))
+    assert run_case(worker, lacking).reason.startswith("not in this build")
 
 
 def test_an_operator_that_writes_to_its_input(worker):
@@ -274,7 +285,7 @@ def test_an_inline_checks_inputs_are_not_planned_as_workspace(worker):
         assert all(pattern(size).size for _ in range(4))
 
     check = inline_check(looks_at_four, "nd.sin", "own", "it has four inputs", "forward", onednn=True)
-    assert next(iter(Planner(Job(check, Scale.of(2**32), 0), worker, []).plans())).workspace == 0
+    assert next(iter(Planner(Job(check, Scale.of(2**32), 0), worker).plans())).workspace == 0
 
 
 def test_dense_inputs_give_the_same_verdicts(worker):
@@ -325,13 +336,15 @@ class TestWindows:
         return small
 
     def test_running_sums_that_collide_in_scratch_are_no_fault(self, half):
-        assert run_case(half, "np.cumsum/long-last", self.SIZE).status == "pass"
+        result = run_case(half, "np.cumsum/long-last", self.SIZE)
+        assert result.status == "pass" or (result.suspect and result.symptom.scratch)
 
-    def test_a_value_that_is_wrong_only_among_threads_in_scratch_is_judged_in_real_memory(self, half):
+    def test_a_value_that_is_wrong_only_among_threads_in_scratch_is_not_cleared_by_a_smaller_pass(self, half):
         result = run_case(half, planted_case(f"planted.collide({{call}}, {2**28})"), self.SIZE)
         on_windows = [(each.role, each.ending) for each in result.attempts if each.checked == "windows"]
         assert on_windows == [("check", "inconclusive"), ("one_thread", "passed")]
-        assert (result.status, result.evidence.checked, result.evidence.reduced) == ("pass", "complete", True)
+        assert result.attempts[-1].ending == "passed" and result.attempts[-1].reduced
+        assert (result.suspect, result.grade) == (True, "unknown"), "a race would look the same"
 
 
 def test_a_real_operator_past_2_to_the_32():

@@ -3,12 +3,20 @@
 import pytest
 from conftest import planted_case, run_case
 
+from largetensor.control.history import History
 from largetensor.control.jobs import Effort
 from largetensor.model.sizes import DEFAULT_SIZE
 
 
-def on_slices(worker, case):
-    return run_case(worker, case, DEFAULT_SIZE, effort=Effort.SLICES)
+class AnyFailure:
+    """As a known failure, it saves the second looks."""
+
+    def covers(self, result):
+        return True
+
+
+def on_slices(worker, case, **options):
+    return run_case(worker, case, DEFAULT_SIZE, effort=Effort.SLICES, **options)
 
 
 @pytest.mark.parametrize(
@@ -25,14 +33,17 @@ def test_a_sound_kernel_is_spot_checked_in_little_memory(worker, case):
     [
         "NDArray.__getitem__/far/vector",
         "nd.take/long-last",
-        "np.split/tall",
         "nd.repeat/count/vector",
         planted_case(f"planted.put({{call}}, {2**32}, 0.25)"),
-        planted_case(f"planted.put({{call}}, {2**30}, 0.25)"),
-        planted_case(f"{{call}}; planted.put(x, {2**32}, 9)"),
+        planted_case(f"planted.segfault({{call}}, {2**32})"),
     ],
 )
-def test_a_fault_gives_no_verdict_and_does_not_reach_the_next_case(worker, case):
-    result = on_slices(worker, case)
-    assert (result.status, result.sliced.ending, result.pending) == ("not_run", "inconclusive", True)
+def test_a_fault_on_slices_is_confirmed_at_once_and_does_not_reach_the_next_case(worker, case):
+    result = on_slices(worker, case, history=History(passed_on_slices=True), known=[AnyFailure()])
+    assert (result.sliced.ending, result.sliced.symptom, result.grade) == ("inconclusive", True, "broken")
     assert run_case(worker, "nd.degrees/vector").grade == "checked in full"
+
+
+def test_a_kernel_that_slices_cannot_judge_is_unknown_and_no_suspect(worker):
+    result = on_slices(worker, "nd.argmin/vector")
+    assert (result.grade, result.suspect, result.pending) == ("unknown", False, True)

@@ -1,0 +1,262 @@
+"""What to do next with a case. It follows from the attempts so far alone, and nothing here runs anything."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from largetensor.cases.records import Case
+from largetensor.control import steps, ways
+from largetensor.control.jobs import Effort, Job, extent
+from largetensor.control.planning import BASE
+from largetensor.control.steps import Check, Controls, Done, OnSlices, Step, Stop
+from largetensor.control.ways import Way
+from largetensor.model import reasons
+from largetensor.model.attempts import Attempt, Checked, Ending, Kind, Role
+from largetensor.model.reasons import Obstacle, Reason
+from largetensor.model.scale import TINY
+from largetensor.model.sizes import GIB, LIMITS, limit_passed
+from largetensor.oracle.expectations import ACCUMULATED, DOUBLE
+
+#: A sweep grows a sum up to this size.
+_QUICK_SIZE = 2**29
+#: An imprecise sum is also shown at the full size, if that takes no more seconds than this.
+_WORTH_SHOWING = 10
+_LATE = (Ending.TOO_SLOW, Ending.OUT_OF_TIME)
+
+
+@dataclass(frozen=True)
+class Circumstances:
+    #: The worker's memory, and its processor's instruction set.
+    budget: int
+    instructions: str | None
+    #: As `time.time()` counts.
+    now: float
+
+
+class _Progress:
+    """Questions about what has been done."""
+
+    def __init__(self, job: Job, done: Done, here: Circumstances) -> None:
+        self.job, self.done, self.here = job, done, here
+        self.result = job.result(steps.attempts(job, done, here.instructions))
+        self.ended = {step: attempts[-1] for step, attempts in done.items()}
+        self.checks = {
+            step: attempt for step, attempt in self.ended.items() if isinstance(step, Check) and step.role is Role.CHECK
+        }
+
+    @property
+    def control(self) -> Attempt:
+        """Once it has passed, its `estimate` and `output_gib` are those of the size that was asked for."""
+        return self.ended[Controls(self.job.case.dtypes[0])]
+
+    def check(self, way: Way) -> Check:
+        """Scratch is not used again once it has come under suspicion."""
+        wrong = [
+            (each.checked, each.failure.index)
+            for each in self.result.attempts
+            if each.symptom and each.failure and each.failure.kind is Kind.WRONG_VALUE
+        ]
+        scratch = all(checked is Checked.SLICES for checked, _ in wrong)
+        return Check(way, scratch=scratch, index=wrong[-1][1] if wrong and way.windows else None)
+
+    def has_passed(self, way: Way) -> bool:
+        return any(step.way == way and attempt.ending is Ending.PASSED for step, attempt in self.checks.items())
+
+    def was_too_slow(self, way: Way) -> bool:
+        """Windows save memory, and no time."""
+        return any(
+            attempt.ending in _LATE and not step.expects_an_error
+            for step, attempt in self.checks.items()
+            if (step.way.scale, step.way.dtype) == (way.scale, way.dtype)
+        )
+
+    @property
+    def fits_elsewhere(self) -> bool:
+        elsewhere, budget = self.job.elsewhere, self.here.budget
+        ran_out = any(attempt.ending is Ending.OUT_OF_MEMORY for attempt in self.checks.values())
+        needs = [GIB * (each.plan_gib or 0) for each in self.checks.values() if each.ending is Ending.TOO_LARGE]
+        would_fit = elsewhere > budget and any(need <= elsewhere for need in needs)
+        return would_fit or (ran_out and elsewhere > 1.25 * budget)
+
+
+def _second_looks(progress: _Progress) -> Iterator[Step]:
+    """At a failure that is not known."""
+    job, result = progress.job, progress.result
+    step, failed = next(((s, a) for s, a in progress.ended.items() if a == result.evidence), (None, None))
+    if not (isinstance(step, Check) and failed and (failure := failed.failure)) or failed.role is Role.CONTROL:
+        return
+    if failure.kind is Kind.IMPRECISE:
+        is_quick = (progress.control.estimate or 0) <= _WORTH_SHOWING and job.effort is not Effort.SLICES
+        if step.role is Role.GROWING and is_quick and (progress.control.output_gib or 0) <= BASE / GIB:
+            yield Check(Way(job.scale, step.way.dtype), Role.FULL_SIZE)
+        return
+    has_hung_before = any(each.symptom and each.checked is not Checked.SLICES for each in result.attempts)
+    if job.is_known(result) or (failure.kind is Kind.TIMEOUT and has_hung_before):
+        return
+    is_a_wrong_value = failure.kind is Kind.WRONG_VALUE and not failure.unwritten
+    if is_a_wrong_value and failed.scratch:
+        yield replace(step, role=Role.ONE_THREAD)
+    yield replace(step, role=Role.REPEAT)
+    scale, elements = step.way.scale, extent(job.case, step.way.scale)
+    may_round = isinstance(job.case, Case) and job.case.record.tolerance in (ACCUMULATED, DOUBLE)
+    if is_a_wrong_value and may_round and elements > LIMITS[0]:
+        under = scale.resized(LIMITS[0] * 63 // 64 * scale.size // elements)
+        yield replace(step, role=Role.UNDER_LIMIT, way=replace(step.way, scale=under), index=None)
+
+
+def _growing(progress: _Progress) -> Iterator[Step]:
+    job = progress.job
+    grown = max((each.reach for each in job.earlier if each.role is Role.GROWING and each.is_judged), default=0)
+    for way in ways.growing(job):
+        if extent(job.case, way.scale) > grown and (job.effort is not Effort.SLICES or way.scale.size < _QUICK_SIZE):
+            yield (step := Check(way, Role.GROWING))
+            if progress.ended[step].ending is not Ending.PASSED:
+                return
+
+
+def _to_look_into(progress: _Progress) -> Attempt | None:
+    """An open symptom. Or a crash, an error or a wrong shape on slices, even one that has proved harmless before."""
+    result = progress.result
+    sliced = result.sliced
+    is_loud = sliced and sliced.failure and sliced.failure.kind not in (Kind.WRONG_VALUE, Kind.TIMEOUT)
+    return result.symptom or (sliced if is_loud and not result.has_verdict else None)
+
+
+def _confirming(progress: _Progress) -> Iterator[Step]:
+    """The quickest ordinary check that can settle a symptom: at its size, and on windows unless the output is small."""
+    job, symptom = progress.job, _to_look_into(progress)
+    if not (symptom and symptom.failure) or any(symptom == attempt for attempt in progress.checks.values()):
+        return
+    as_large = [way for way in ways.in_order(job) if extent(job.case, way.scale) >= symptom.reach]
+    if not (fitting := [way for way in as_large if way.dtype == symptom.dtype and not way.windows]):
+        return
+    way = min(fitting, key=lambda way: way.scale.size)
+    is_loud = symptom.failure.kind not in (Kind.WRONG_VALUE, Kind.TIMEOUT)
+    yield Controls(way.dtype)
+    if progress.ended[Controls(way.dtype)].ending is not Ending.PASSED or progress.was_too_slow(way):
+        return
+    if progress.check(way).scratch and isinstance(job.case, Case) and (progress.control.output_gib or 0) > BASE / GIB:
+        yield (on_windows := replace(progress.check(replace(way, windows=True)), expects_an_error=is_loud))
+        if progress.ended[on_windows].role is not Role.CONTROL:  # else this kernel cannot run on windows
+            return
+    yield replace(progress.check(way), expects_an_error=is_loud)
+
+
+def _is_worth_trying(progress: _Progress, way: Way) -> bool:
+    job, result, estimate = progress.job, progress.result, progress.control.estimate or 0
+    if progress.was_too_slow(way):
+        return False
+    if way.scale.size > job.scale.size:  # a first verdict is wanted at the size that was asked for
+        return job.effort is Effort.THOROUGH and 2 * estimate <= job.patience
+    has_a_whole_pass = result.has_verdict and not result.evidence.reduced
+    if way.windows:
+        is_needed = BASE + GIB * (progress.control.output_gib or 0) > progress.here.budget
+        would_add_nothing = has_a_whole_pass and result.evidence.checked is not Checked.SLICES
+        return is_needed and progress.check(way).scratch and not would_add_nothing
+    return not (has_a_whole_pass and ways.is_reduced(job, way))
+
+
+def _checking(progress: _Progress) -> Iterator[Step]:
+    """The most thorough way that fits. A suspect falls back too, since a smaller check can still confirm it."""
+    job, result = progress.job, progress.result
+    is_thorough = job.effort is Effort.THOROUGH
+    has_an_ordinary_pass = result.has_verdict and result.evidence.checked is not Checked.SLICES
+    if not is_thorough and has_an_ordinary_pass and not result.evidence.reduced:
+        return
+    for way in filter(lambda way: _is_worth_trying(progress, way), ways.in_order(job)):
+        if (step := progress.check(way)) not in progress.done and not progress.has_passed(way):
+            if progress.fits_elsewhere and (is_thorough or not way.windows):
+                return
+            yield Controls(way.dtype)
+            if progress.ended[Controls(way.dtype)].ending is not Ending.PASSED:
+                continue
+            yield step
+        if progress.has_passed(way):
+            return
+
+
+def _is_at_an_end(progress: _Progress) -> bool:
+    """The disk is full, or the time limit leaves too little for the call."""
+    job, now = progress.job, progress.here.now
+    return any(
+        attempt.ending is Ending.OUT_OF_DISK
+        or (attempt.ending is Ending.OUT_OF_TIME and now + (attempt.estimate or 0) > job.deadline)
+        for attempt in progress.checks.values()
+    )
+
+
+def _wants_slices(job: Job) -> bool:
+    """At the smallest size the control is the case itself."""
+    return job.effort is Effort.SLICES and job.scale.size > TINY
+
+
+def _course(progress: _Progress) -> Iterator[Step]:
+    """Every step that is due, in order. It is only read past a step that has been done."""
+    job = progress.job
+    if job.effort is Effort.SLICES and not isinstance(job.case, Case):
+        return
+    yield Controls(job.case.dtypes[0])
+    if progress.result.failure:
+        yield from _second_looks(progress)
+        return
+    if progress.control.ending is not Ending.PASSED or _is_at_an_end(progress):
+        return
+    yield from _growing(progress)
+    if _wants_slices(job):
+        # A sum of ordinary values needs all its terms, so slices cannot judge it.
+        if not ways.is_ordinary(job) and not any(each.is_on_slices for each in job.earlier):
+            yield OnSlices()
+        if not _to_look_into(progress):
+            return
+    yield from _confirming(progress)
+    yield from _checking(progress)
+
+
+def _lack_of_memory(progress: _Progress) -> Reason:
+    """The least memory that would do for the full size, and for the size that is fallen back to.
+
+    A plan that should have fitted and ran out all the same needs more than the budget.
+    """
+    job, budget = progress.job, max(progress.here.budget, progress.job.elsewhere) / GIB
+    least: dict[int, float] = {}
+    for step, attempt in progress.checks.items():
+        if attempt.ending in (Ending.TOO_LARGE, Ending.OUT_OF_MEMORY):
+            size, needed = min(step.way.scale.size, job.scale.size), max(attempt.plan_gib or 0, budget)
+            least[size] = min(needed, least.get(size, needed))
+    needs = [
+        f"{needed:.1f} GiB " + (f"past {limit_passed(size)}" if limit_passed(size) else f"at {size:,} elements")
+        for size, needed in sorted(least.items(), reverse=True)
+    ]
+    opening = f"needs at least {' or '.join(needs)}" if needs else "needs more memory"
+    return Reason(kind=Obstacle.MEMORY, text=f"{opening}; the budget is {budget:.1f} GiB")
+
+
+def _obstacle(progress: _Progress) -> Reason | None:
+    job, result = progress.job, progress.result
+    if not progress.done:
+        return reasons.NOT_SLICED
+    if result.failure:
+        return None
+    if progress.control.ending is Ending.OUT_OF_MEMORY:
+        return Reason(
+            kind=Obstacle.MEMORY, text=f"even the control needs more than {progress.here.budget / GIB:.1f} GiB"
+        )
+    full_disk = [attempt for attempt in progress.checks.values() if attempt.ending is Ending.OUT_OF_DISK]
+    for attempt in (progress.control, *full_disk):
+        if attempt.failure:
+            return reasons.of_ending(attempt.ending, attempt.failure.message)
+    has_just_passed = result.has_verdict and result.evidence in progress.checks.values()
+    is_content = has_just_passed and (
+        job.effort is not Effort.THOROUGH or result.evidence.checked is not Checked.WINDOWS
+    )
+    if progress.fits_elsewhere and not is_content:
+        return reasons.SMALL_WORKER
+    if late := [attempt.estimate or 0 for attempt in progress.checks.values() if attempt.ending in _LATE]:
+        return reasons.no_time_for(max(late) if result.suspect else min(late))
+    return reasons.NOT_SLICED if _wants_slices(job) and not result.suspect else _lack_of_memory(progress)
+
+
+def next_step(job: Job, done: Done, here: Circumstances) -> Step | Stop:
+    progress = _Progress(job, done, here)
+    return next((step for step in _course(progress) if step not in done), None) or Stop(_obstacle(progress))

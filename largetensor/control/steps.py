@@ -1,0 +1,78 @@
+"""The steps in which a case is verified, and the attempts that they have left behind."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+from largetensor.control.jobs import Job
+from largetensor.control.ways import Way
+from largetensor.model.attempts import Attempt, Ending, Role
+from largetensor.model.reasons import Reason
+
+
+@dataclass(frozen=True)
+class Controls:
+    """Run the case small, to see that it is sound and what it takes."""
+
+    dtype: str
+
+
+@dataclass(frozen=True)
+class OnSlices:
+    """Run the call at its real size, but only the shares of its loops that fill the windows."""
+
+
+@dataclass(frozen=True)
+class Check:
+    """Run the whole call, as a user would."""
+
+    way: Way
+    role: Role = Role.CHECK
+    #: Whether a backward case's forward output may go to scratch.
+    scratch: bool = True
+    #: A crash or an error comes before the work, so the call is begun whatever the whole of it would take.
+    expects_an_error: bool = False
+    #: The element that was wrong on slices, which gets a window.
+    index: int | None = None
+
+
+@dataclass(frozen=True)
+class Stop:
+    #: Why there is no verdict, should there be none.
+    obstacle: Reason | None = None
+
+
+Step = Controls | OnSlices | Check
+#: The steps so far, in order, each with the attempts that it made. The last of those says how the step ended.
+Done = Mapping[Step, tuple[Attempt, ...]]
+
+
+def was_right_on_one_thread(step: Step, done: Done) -> bool:
+    second_look = done.get(replace(step, role=Role.ONE_THREAD)) if isinstance(step, Check) else None
+    return bool(second_look and second_look[-1].ending is Ending.PASSED)
+
+
+def _of_controls(job: Job, control: Attempt, instructions: str | None) -> Attempt:
+    if control.ending not in (Ending.UNSUPPORTED, Ending.LACKING) or not control.failure:
+        return control
+    verdict = job.history.verdict
+    could_run_then = verdict and verdict.dtype == control.dtype
+    if verdict and could_run_then and (control.ending is Ending.LACKING or verdict.speaks_for(instructions)):
+        cause = "It has had a verdict before, so this refusal is a failure."
+        return control.but(ending=Ending.FAILED, failure=control.failure.but(cause=cause))
+    is_the_obstacle = control.dtype == job.case.dtypes[0]  # which then has its words
+    return control.but(failure=None, call=None, checked=None) if is_the_obstacle else control
+
+
+def attempts(job: Job, done: Done, instructions: str | None) -> list[Attempt]:
+    """As the result holds them. What a step's attempt means can depend on a later step, or on earlier nights."""
+    made: list[Attempt] = []
+    for step, own in done.items():
+        if isinstance(step, Controls):
+            own = (_of_controls(job, own[-1], instructions),)
+        elif own[-1].ending is Ending.FAILED and was_right_on_one_thread(step, done):
+            # Threads that share scratch can spoil each other's sums. But so can a race in the kernel.
+            own = (*own[:-1], own[-1].but(ending=Ending.INCONCLUSIVE, symptom=True))
+        made += own
+    return made

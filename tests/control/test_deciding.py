@@ -1,0 +1,118 @@
+"""The decision what to do next with a case, against a made-up worker whose every attempt can end in any way."""
+
+from dataclasses import replace
+
+from hypothesis import given
+from hypothesis import strategies as st
+from samples import failed, header, passed, suspect
+
+from largetensor.catalog import selection
+from largetensor.control import steps, ways
+from largetensor.control.deciding import Circumstances, next_step
+from largetensor.control.history import History
+from largetensor.control.jobs import Effort, Job, extent
+from largetensor.control.steps import Check, Controls, OnSlices, Stop
+from largetensor.model.attempts import Attempt, Failure
+from largetensor.model.scale import CONTROL, Scale
+from largetensor.model.sizes import DEFAULT_SIZE, GIB
+
+HERE = Circumstances(4 * GIB, "AVX2", 0)
+ON_SLICES = ["passed", "given up", "crash", "error", "wrong_shape", "wrong_value"]
+IN_FULL = ["passed", "passed", "too_large", "too_slow", "out_of_memory", "out_of_time", "hung", "crash", "wrong_value"]
+
+
+def job_of(case_id="nd.flip/long-last", **options):
+    return Job(selection.find(case_id), Scale.of(DEFAULT_SIZE), 0, **options)
+
+
+def attempt_at(job, step, ending):
+    if isinstance(step, Controls):
+        refusal = Failure(kind="error", message="no such type") if ending != "passed" else None
+        sizes = {"elements": CONTROL, "estimate": 5, "output_gib": 16}
+        return Attempt(role="control", ending=ending, dtype=step.dtype, failure=refusal, **sizes)
+    if isinstance(step, OnSlices):
+        fields = {"role": "check", "dtype": job.case.dtypes[0], "elements": extent(job.case, job.scale)}
+        fields |= {"checked": "slices", "ending": "passed" if ending == "passed" else "inconclusive"}
+        kind = {"passed": None, "given up": "timeout"}.get(ending, ending)
+        return Attempt(**fields, failure=kind and Failure(kind=kind, message=""), symptom=kind == ending)
+    way = step.way
+    fields = {"role": step.role, "dtype": way.dtype, "elements": extent(job.case, way.scale), "scratch": way.windows}
+    fields |= {"reduced": ways.is_reduced(job, way), "checked": "windows" if way.windows else "complete"}
+    fields |= {"plan_gib": 16.4, "estimate": 100}
+    if ending == "hung":
+        return Attempt(**fields, ending="out_of_time", symptom=True, failure=Failure(kind="timeout", message=""))
+    if ending in ("crash", "wrong_value", "imprecise"):
+        return Attempt(**fields, ending="failed", failure=Failure(kind=ending, message=ending, index=5))
+    return Attempt(**fields, ending=ending)
+
+
+def played(job, ending_of, here=HERE):
+    done = {}
+    while not isinstance(step := next_step(job, done, here), Stop):
+        assert step not in done and len(done) < 40
+        done[step] = (attempt_at(job, step, ending_of(step)),)
+    return job.result(steps.attempts(job, done, here.instructions), step.obstacle), done
+
+
+@given(
+    st.sampled_from(["nd.flip/long-last", "nd.sum/vector/backward", "nd.exp/vector"]),
+    st.sampled_from(list(Effort)),
+    st.booleans(),
+    st.data(),
+)
+def test_no_history_with_an_unexplained_symptom_ends_in_a_pass(case_id, effort, was_a_suspect, data):
+    def ending_of(step):
+        if isinstance(step, Controls):
+            return "passed"
+        return data.draw(st.sampled_from(ON_SLICES if isinstance(step, OnSlices) else IN_FULL))
+
+    earlier = (suspect(case_id).as_evidence("night", header().started).as_symptom(),) * was_a_suspect
+    result, done = played(job_of(case_id, effort=effort, earlier=earlier), ending_of)
+    made = [*earlier, *(attempt for (attempt,) in done.values())]
+    tried = [attempt for attempt in made if attempt.role in ("check", "earlier")]
+    for place, bad in enumerate(tried):
+        if bad.symptom or bad.ending == "failed":
+            passes = [each for each in tried[place + 1 :] if each.ending == "passed" and each.dtype == bad.dtype]
+            if not any(each.elements >= bad.elements for each in passes):
+                assert result.status == "fail" or (result.suspect and result.grade == "unknown")
+    assert result.has_verdict or result.obstacle
+    if result.sliced and result.sliced.symptom:
+        assert any(isinstance(step, Check) for step in done), "it gets its ordinary check at once"
+
+
+def test_a_symptom_on_slices_is_checked_on_windows_at_its_own_size_and_a_pass_there_ends_a_sweep():
+    result, done = played(job_of(effort=Effort.SLICES), lambda step: "crash" if step == OnSlices() else "passed")
+    (check,) = (step for step in done if isinstance(step, Check))
+    assert (check.way.scale.size, check.way.windows, result.grade) == (DEFAULT_SIZE, True, "spot-checked")
+
+
+def test_a_call_that_hangs_and_passes_at_half_the_size_is_a_suspect():
+    def ending_of(step):
+        return "hung" if isinstance(step, Check) and step.way.scale.size > 2**32 else "passed"
+
+    result, _ = played(job_of("nd.exp/vector"), ending_of)
+    assert (result.attempts[-1].ending, result.suspect, result.pending) == ("passed", True, True)
+
+
+def test_a_refusal_is_a_failure_after_a_verdict_unless_the_instruction_set_may_explain_it():
+    def status(ending, before=None, instructions="AVX2"):
+        verdict = before and before.but(instructions=instructions).as_evidence("night", header().started)
+        return played(job_of(history=History(verdict=verdict)), lambda step: ending)[0].status
+
+    assert [status("unsupported"), status("lacking")] == ["not_run", "not_run"]
+    assert [status("unsupported", passed("a")), status("lacking", failed("a"))] == ["fail", "fail"]
+    assert [status(ending, passed("a"), "AVX512_CORE") for ending in ("unsupported", "lacking")] == ["not_run", "fail"]
+
+
+def test_a_sum_of_ordinary_values_grows_until_it_is_imprecise_and_a_short_pass_is_no_verdict(monkeypatch):
+    monkeypatch.setattr(ways, "is_ordinary", lambda job: True)
+
+    def ending_of(step):
+        return "imprecise" if isinstance(step, Check) and step.way.scale.size > 2**26 else "passed"
+
+    job = job_of("nd.sum/vector")
+    result, done = played(job, ending_of)
+    assert [step.way.scale.size.bit_length() - 1 for step in done if isinstance(step, Check)] == [22, 23, 24, 25, 26]
+    assert (result.failure.kind, result.control) == ("imprecise", "pass")
+    swept, done = played(replace(job, effort=Effort.SLICES), lambda step: "passed")
+    assert OnSlices() not in done and swept.grade == "unknown"
