@@ -99,7 +99,7 @@ def _second_looks(progress: _Progress) -> Iterator[Step]:
         yield replace(step, role=Role.ONE_THREAD)
     yield replace(step, role=Role.REPEAT)
     scale, elements = step.way.scale, extent(job.case, step.way.scale)
-    may_round = isinstance(job.case, Case) and job.case.record.tolerance in (ACCUMULATED, DOUBLE)
+    may_round = isinstance(job.case, Case) and job.case.tolerance in (ACCUMULATED, DOUBLE)
     if is_a_wrong_value and may_round and elements > LIMITS[0]:
         under = scale.resized(LIMITS[0] * 63 // 64 * scale.size // elements)
         yield replace(step, role=Role.UNDER_LIMIT, way=replace(step.way, scale=under), index=None)

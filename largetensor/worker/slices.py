@@ -88,7 +88,7 @@ class SlicedTrial(Trial):
     def scope(self, output: np.ndarray) -> Scope:
         is_whole = output.nbytes < self.large and not shim.report().cuts
         spans = [(0, output.size)] if is_whole else self.shares.spans(output.size)
-        return Scope(spans, self.problem.scale.limits, self.problem.case.record.tolerance, self.problem.poison)
+        return Scope(spans, self.problem.scale.limits, self.problem.case.tolerance, self.problem.poison)
 
     def _had_poison_in_its_windows(self, output: np.ndarray) -> bool:
         """A part of a larger buffer has not, and its untouched zeros could pass for an answer."""

@@ -83,6 +83,9 @@ def _refusal(case: AnyCase, dtype: str, smallest: Outcome) -> Ending | None:
 
 
 def control(case: AnyCase, setup: Setup) -> tuple[Setup, Outcome]:
+    if isinstance(case, InlineCheck) and setup.scale.size > TINY:
+        case = replace(case, must_assert=False)  # it may have nothing to say at a small size
+
     def controls() -> tuple[Setup, Outcome]:
         small = replace(setup, scale=setup.scale.resized(TINY))
         first = check(case, small)

@@ -160,7 +160,7 @@ def test_an_error_that_does_not_speak_of_the_dtype_is_no_refusal(worker):
 
 
 def test_a_keyword_that_the_build_does_not_know_fails_a_record_of_ones_own(worker):
-    assert run_case(worker, planted_case("nd.degrees(x, no_such_keyword=1)")).status == "fail"
+    assert run_case(worker, planted_case("nd.clip(x, 0, 1, no_such_keyword=1)")).status == "fail"
 
 
 def test_an_operator_that_the_build_lacks_is_not_in_this_build(worker):
