@@ -57,6 +57,8 @@ class Sheet(Stored):
     version: str
     sizes: str
     size: int
+    #: The environment variables that are part of `library`. Earlier releases did not store them.
+    switches: dict[str, str] = {}
     cases: dict[str, Evidence] = {}
 
     @field_serializer("cases")
@@ -68,6 +70,8 @@ class Summary(Stored):
     """What the index shows of a run, so that it need not be read again."""
 
     stamp: list[int]
+    #: Of the run's files. Earlier releases stored none.
+    digest: str = ""
     id: str
     started: AwareDatetime
     parameters: dict[str, Any]
@@ -98,6 +102,7 @@ class Map(Stored):
         if not (found := next((s for s in self.sheets if (s.library, s.version, s.sizes) == key), None)):
             found = Sheet(library=run.library, version=run.version, sizes=run.sizes, size=run.parameters["size"])
             self.sheets.append(found)
+        found.switches.update(run.switches)
         return found
 
     def history(self, case_id: str, sizes: str) -> list[tuple[Evidence, Sheet]]:
@@ -122,7 +127,9 @@ class Map(Stored):
         sheet = self.sheet(run)
         sheet.cases[case_id] = _better(sheet.cases.get(case_id), evidence)
         if len(self.sheets) > _BUILDS:
-            for _, older in self.history(case_id, run.sizes)[:-_BUILDS]:
+            # A few trials with other switches must not push out the usual build.
+            alike = [other for _, other in self.history(case_id, run.sizes) if other.switches == sheet.switches]
+            for older in alike[:-_BUILDS]:
                 del older.cases[case_id]
 
     def add(self, name: str, stamp: list[int], results: Results) -> None:

@@ -22,6 +22,7 @@ from largetensor.model import reasons
 from largetensor.model.errors import BadParameters
 from largetensor.model.results import Result
 from largetensor.model.sizes import GIB
+from largetensor.worker.launch import THREAD_COUNTS
 from largetensor.worker.requests import Build
 
 try:
@@ -39,9 +40,9 @@ class _Remote:
     """The worker process behind one Dask worker. One thread owns it, as a child dies with the thread that made it."""
 
     def __init__(self) -> None:
-        # Dask sets OMP_NUM_THREADS=1 for its own sake. The threads that it was given are MXNet's to use.
+        # Dask sets these to 1 for its own sake. The threads that it was given are MXNet's to use.
         threads = distributed.get_worker().state.nthreads
-        self.worker = Worker(machine.budget(None), {"OMP_NUM_THREADS": str(threads)})
+        self.worker = Worker(machine.budget(None), dict.fromkeys(THREAD_COUNTS, str(threads)))
         self.thread = ThreadPoolExecutor(1)
 
 

@@ -46,6 +46,8 @@ class Job:
     deadline: float = math.inf
     #: A failure that one of these lists needs no second look.
     known: tuple[KnownFailure, ...] = ()
+    #: The names of the rules that it meets.
+    predicted: tuple[str, ...] = ()
     effort: Effort = Effort.THOROUGH
     #: A call that is expected to take more seconds than this gives way to a smaller one, or is put off.
     patience: float = math.inf
@@ -79,6 +81,7 @@ class Job:
             layout=case.layout,
             asked=Asked(dtype=case.dtypes[0] or "float32", elements=extent(case, self.scale), rank=case.rank),
             attempts=[*self.earlier, *attempts],
+            predicted=list(self.predicted),
             seed=self.seed,
             fingerprint=self.fingerprint,
             date=datetime.now(timezone.utc) if attempts or self.earlier else None,

@@ -12,6 +12,7 @@ from largetensor.archive.known import KnownFailures, ProcessorFault
 from largetensor.archive.ledger import Ledger
 from largetensor.archive.map import Map
 from largetensor.archive.run_folder import RunFolder
+from largetensor.cases import calls
 from largetensor.cases.fingerprints import Fingerprints
 from largetensor.cases.inline import AnyCase
 from largetensor.cases.records import Case
@@ -54,7 +55,7 @@ class Sitting:
             if has_the_notebooks_checks or case.is_complete
         }
         self.archive = Archive(resumed.path.parent if resumed else parameters.folder)
-        self._shipped = Fingerprints()
+        self._shipped, self._predictions = Fingerprints(), dict[str, tuple[str, ...]]()
         self.worker = Worker(machine.budget(parameters.memory))
         self._budget = self.worker.budget
         with ExitStack() as on_failure:
@@ -124,6 +125,8 @@ class Sitting:
             has_changed = case.fingerprint and self._is_outdated(case.fingerprint, current.get(case.id))
             if has_changed or self._was_another_processors_fault(case, stored.run, header):
                 case = case.but(attempts=[], obstacle=reasons.OUTDATED, seconds=0, fingerprint=None, date=None)
+            if case.id in current:
+                case = case.but(predicted=list(self._predicted(current[case.id])))
             cases.append(
                 case if keeps_marks and case.known and not case.fingerprint else self.known.marked(case, header)
             )
@@ -139,6 +142,14 @@ class Sitting:
     def _was_another_processors_fault(self, case: Result, then: Header, now: Header) -> bool:
         """Such a crash says nothing of this processor, where it would count as a new failure."""
         return isinstance(self.known.covering(case, then), ProcessorFault) and not self.known.covering(case, now)
+
+    def _predicted(self, case: AnyCase) -> tuple[str, ...]:
+        """The rules that the case meets. Those of a case that ships are worked out once."""
+        is_shipped = self.cases.get(case.id) is case
+        if not is_shipped or case.id not in self._predictions:
+            names = tuple(rule.name for rule in calls.predicted(case, case.scale or self.parameters.scale))
+            return self._predictions.setdefault(case.id, names) if is_shipped else names
+        return self._predictions[case.id]
 
     def fingerprint(self, case: AnyCase) -> Fingerprint:
         is_shipped = self.cases.get(case.id) is case
@@ -218,6 +229,7 @@ class Sitting:
             timeout=given.timeout,
             deadline=self.deadline - reserve,
             known=self.known.entries(case.id, self.ledger.header),
+            predicted=self._predicted(case),
             effort=effort,
             patience=self._patience(effort, earlier, history),
             earlier=lasting,

@@ -39,6 +39,7 @@ class Evidence(Stored):
     #: From what ran alone, whatever the known-failure file says.
     grade: Grade
     listing: Listing | None = None
+    cause: str | None = None
     #: A symptom is open. The fields from `dtype` to `seed` are then the symptom's.
     suspect: bool = False
     #: Slices have passed, before the check that this tells of.

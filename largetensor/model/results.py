@@ -67,6 +67,10 @@ class Result(Stored):
     #: Why no attempt gave a verdict.
     obstacle: Reason | None = None
     listing: Listing | None = None
+    #: The names of the rules that the case meets as it was asked for.
+    predicted: list[str] = []
+    #: The rule, or the cause in a known-failure file, that `listing` speaks of.
+    cause: str | None = None
     #: It is a suspect, and the maps did not have it as one, nor as broken.
     newly_suspect: bool = False
     precedent: Precedent | None = None
@@ -289,6 +293,7 @@ class Result(Stored):
             grade=self._grade_of_what_ran,
             reference=self.reference if self.reference == MXNET_SMALL else None,
             listing=self.listing,
+            cause=self.cause,
             suspect=bool(symptom),
             passed_on_slices=bool(sliced and sliced.ending is Ending.PASSED and seen is not sliced),
             symptom=symptoms.signature(sliced.failure) if sliced and sliced.symptom and sliced.failure else None,
