@@ -5,23 +5,25 @@ from __future__ import annotations
 import re
 import tempfile
 import textwrap
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import yaml
+from ruamel.yaml import YAMLError
 
 from largetensor.archive.known import ANY_SIZE, ANY_VERSION, RARE, KnownFailure, KnownFailures, without_numbers
-from largetensor.archive.run_folder import write_whole, writing_to
-from largetensor.archive.yaml_text import OneLine, YamlText, child
+from largetensor.archive.run_folder import using_temporary_files, write_whole, writing_to
+from largetensor.archive.yaml_text import edited, written
 from largetensor.model.attempts import Checked, Kind
-from largetensor.model.errors import BadParameters
+from largetensor.model.errors import BadParameters, validated
 from largetensor.model.results import MODEL_FAMILY, Result
 from largetensor.model.runs import Results
 from largetensor.model.scale import CONTROL
 from largetensor.model.sizes import as_typed
+from largetensor.model.yaml_files import encoding_of
 
 _NEW_FILE = "# Failures of this build that do not turn a run red. `--accept` adds and drops entries.\nformat: 1\n"
 Entry = dict[str, Any]
@@ -49,7 +51,7 @@ def entry_for(result: Result, version: str, cause: str | None = None) -> Entry:
         entry["by_chance"] = True
     elif failure.index is not None and failure.elements is not None:
         if seen.checked is not Checked.WINDOWS:  # its true start may lie between two of them
-            entry["wrong_from"] = OneLine({as_typed(seen.elements): failure.index})
+            entry["wrong_from"] = {as_typed(seen.elements): failure.index}
     elif failure.kind not in (Kind.CRASH, Kind.TIMEOUT):
         entry["says"] = first_words(failure.message)
     told = {"cause": cause, "call": _in_one_line(seen.call or ""), "happens": failure.message[:200]}
@@ -73,41 +75,55 @@ def grouped(entries: Iterable[Entry]) -> list[Entry]:
             if key in ("call", "happens", "says") or all(other.get(key) == value for other in others)
         }
         own = {
-            entry["case"]: OneLine({key: value for key, value in entry.items() if key not in (*shared, "case")})
+            entry["case"]: {key: value for key, value in entry.items() if key not in (*shared, "case")}
             for entry in (first, *others)
         }
         joined.append(shared | {"cases": own if any(own.values()) else list(own)})
     return joined
 
 
-def _without(text: str, known: KnownFailures, is_gone: Callable[[KnownFailure], bool]) -> str:
+def _drop(entries: list, known: KnownFailures, is_gone: Callable[[KnownFailure], bool]) -> None:
     """The file's entries stand in the order of `known.failures`, where each of their cases has a place."""
-    editor, flat = YamlText(text), iter(known.failures)
-    failures = child(editor.root, "failures")
-    for entry in failures.value if isinstance(failures, yaml.SequenceNode) else []:
-        assert failures
-        cases = child(entry, "cases")
-        items = cases.value if cases else [entry]
-        gone = [item for item in items if is_gone(next(flat))]
-        if gone and len(gone) == len(items):
-            editor.remove(failures, entry)
-        elif cases:
-            for item in gone:
-                editor.remove(cases, item)
-    return editor.edited()
+    flat, listed = iter(known.failures), [entry.get("cases", [entry.get("case")]) for entry in entries]
+    gone = [{case for case in dict.fromkeys(cases) if is_gone(next(flat))} for cases in listed]
+    # Through an anchor, one list of cases can belong to several entries. Each then gets a list of its own.
+    shared = {identity for identity, count in Counter(map(id, listed)).items() if count > 1}
+    for place, cases in reversed(list(enumerate(listed))):
+        if gone[place] and gone[place] == set(cases):
+            del entries[place]
+            continue
+        if id(cases) in shared and any(gone[other] for other, each in enumerate(listed) if each is cases):
+            entries[place]["cases"] = cases = written(cases, 1)
+        for key, case in reversed(list(enumerate(cases))):
+            if case in gone[place]:
+                del cases[key if isinstance(cases, list) else case]
 
 
-def _with(text: str, key: str, items: list | dict) -> str:
+def _add(document: dict, key: str, items: list | dict) -> None:
     if not items:
-        return text
-    (editor := YamlText(text)).extend(key, items)
-    return editor.edited()
+        return
+    nodes = written(items, 2)
+    for node in nodes if isinstance(nodes, list) else []:
+        if "cases" in node:
+            node["cases"].fa.set_block_style()
+    if not document.get(key):
+        document[key] = nodes
+    elif isinstance(nodes, list):
+        document[key].extend(nodes)
+    else:
+        document[key].update(nodes)
 
 
-def _as_read(text: str, encoding: str) -> KnownFailures:
-    with tempfile.NamedTemporaryFile() as draft:
-        Path(draft.name).write_bytes(text.encode(encoding))
+def _as_read(text: str) -> KnownFailures:
+    with using_temporary_files(), tempfile.NamedTemporaryFile() as draft:
+        Path(draft.name).write_bytes(text.encode())
         return KnownFailures.read(Path(draft.name))
+
+
+def _meaning(known: KnownFailures, failures: Iterable[KnownFailure]) -> Counter[str]:
+    """Every key of every entry, but for a tab in a sentence."""
+    entries = [*known.causes.values(), *known.processors, *failures]
+    return Counter(entry.model_dump_json().replace("\\t", " ") for entry in entries)
 
 
 def rewrite(
@@ -118,22 +134,30 @@ def rewrite(
 ) -> None:
     """The file is replaced only if the new text reads as what was meant."""
     known = KnownFailures.read(path) if path.exists() else KnownFailures()
-    stored = path.read_bytes() if path.exists() else _NEW_FILE.encode()
-    encoding, causes = yaml.reader.Reader(stored).encoding or "utf-8", KnownFailures.shipped().causes
-    needed = dict.fromkeys(entry["cause"] for entry in [*added, *processors] if entry.get("cause"))
-    meant = [entry.case for entry in known.failures if not is_gone(entry)] + [entry["case"] for entry in added]
+    stored, shipped = path.read_bytes() if path.exists() else _NEW_FILE.encode(), KnownFailures.shipped().causes
+    named = (entry.get("cause", "") for entry in [*added, *processors])
+    causes = {key: shipped[key].model_dump() for key in named if key in shipped and key not in known.causes}
+    additions: dict[str, Any] = {"causes": causes, "processors": list(processors), "failures": grouped(added)}
+
+    def change(document: dict) -> None:
+        _drop(document.get("failures") or [], known, is_gone)
+        for key, items in additions.items():
+            _add(document, key, items)
+        if document.get("failures") == []:
+            document["failures"] = None
+
+    new = validated(KnownFailures, additions)
+    meant = _meaning(known, (entry for entry in known.failures if not is_gone(entry))) + _meaning(new, new.failures)
     try:
-        text = _without(stored.decode(encoding), known, is_gone)
-        text = _with(text, "causes", {key: causes[key].model_dump() for key in needed if key not in known.causes})
-        text = _with(_with(text, "processors", list(processors)), "failures", grouped(added))
-        is_right = sorted(entry.case for entry in _as_read(text, encoding).failures) == sorted(meant)
-    except (yaml.YAMLError, BadParameters, StopIteration):
-        is_right = False
-    if not is_right:
-        raise BadParameters(f"{path} is left as it is: it cannot be edited safely. Write its anchors and aliases out")
+        text = edited(stored.decode(encoding_of(stored)), change)
+        read = _as_read(text)
+    except (YAMLError, yaml.YAMLError) as error:
+        raise BadParameters(f"{path} is left as it is, as it cannot be edited: {error}") from None
+    if _meaning(read, read.failures) != meant:
+        raise BadParameters(f"{path} is left as it is, as editing it would change the meaning of other entries")
     with writing_to(path.parent):
         path.parent.mkdir(parents=True, exist_ok=True)
-    write_whole(path.resolve(), text, encoding)
+    write_whole(path.resolve(), text, encoding_of(stored))
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ from pathlib import Path
 from typing import Any
 
 from largetensor.archive.map import Map
-from largetensor.archive.run_folder import FILES, DamagedRun, RunFolder, write_whole, writing_to
+from largetensor.archive.run_folder import DamagedRun, RunFolder, write_whole, writing_to
 from largetensor.model.errors import BadParameters
 from largetensor.model.runs import Header, Results
 
@@ -26,8 +26,20 @@ _RUN_ID = re.compile(r"\d{8}-\d{6}(-\d+)?")
 MAP = "largetensor-map.json"
 
 
-def _holds_only_our_files(folder: Path) -> bool:
-    return all(file.name in FILES and file.is_file() for file in folder.iterdir())
+def _take_in(folder: RunFolder, drawn: Map) -> None:
+    """A run that was only copied or renamed keeps the coverage of its own day."""
+    name, stamp = folder.path.name, folder.stamp()
+    if (seen := drawn.runs.get(name)) and seen.stamp == stamp:
+        return
+    digest = folder.digest()
+    # Earlier releases stored no digest, so there the sizes of the files must do.
+    twins = [run for run in drawn.runs.values() if run.stamp[::2] == stamp[::2] and run.digest in ("", digest)]
+    if seen and seen in twins and (seen.digest or folder.read().run.id == seen.id):
+        drawn.runs[name] = seen.but(stamp=stamp, digest=digest)
+        return
+    drawn.add(name, stamp, results := folder.read())
+    coverage = next((run.coverage for run in twins if run.id == results.run.id), drawn.runs[name].coverage)
+    drawn.runs[name] = drawn.runs[name].but(digest=digest, coverage=coverage)
 
 
 def _is_copy(file: Path, folder: Path) -> bool:
@@ -38,7 +50,7 @@ class Archive:
     def __init__(self, path: Path) -> None:
         self.path = path
 
-    def create(self, parameters: dict[str, Any], planned: list[str]) -> RunFolder:
+    def create(self, parameters: dict[str, Any], planned: list[str], local: dict[str, Any] | None = None) -> RunFolder:
         started = datetime.now(timezone.utc)
         with writing_to(self.path):
             self.path.mkdir(parents=True, exist_ok=True)
@@ -49,11 +61,12 @@ class Archive:
                     break
         folder = RunFolder(self.path / name)
         try:
+            folder.keep_local(local or {})
             folder.write(
                 Results(run=Header(id=name, started=started, parameters=parameters, planned=planned), cases=[])
             )
         except BadParameters:
-            folder.path.rmdir()
+            shutil.rmtree(folder.path)
             raise
         return folder
 
@@ -80,7 +93,8 @@ class Archive:
         except FileNotFoundError:
             return Map(), None
         except (OSError, ValueError):
-            return Map(), f"{MAP}: it cannot be read, so only the runs that are still here count; move it away"
+            why = "it cannot be read, so only the runs that are still here count, and none is pruned; move it away"
+            return Map(), f"{MAP}: {why}"
 
     def survey(self) -> tuple[Map, list[str]]:
         """The map with every run in it, and what could not be read. Only a run that has changed is read."""
@@ -88,19 +102,16 @@ class Archive:
             return Map(), []
         with self.locked():
             drawn, unreadable = self._stored_map()
-            stamps, damaged = {name: run.stamp for name, run in drawn.runs.items()}, []
-            sound = set()
+            before, sound, damaged = dict(drawn.runs), set(), []
             for folder in self.folders():
-                name, stamp = folder.path.name, folder.stamp()
                 try:
-                    if stamps.get(name) != stamp:
-                        drawn.add(name, stamp, folder.read())
-                    sound.add(name)
+                    _take_in(folder, drawn)
+                    sound.add(folder.path.name)
                 except DamagedRun as error:
                     damaged.append(str(error))
             for name in drawn.runs.keys() - sound:
                 del drawn.runs[name]
-            if not unreadable and stamps != {name: run.stamp for name, run in drawn.runs.items()}:
+            if not unreadable and drawn.runs != before:
                 with suppress(BadParameters):  # an archive that cannot be written to can still be asked
                     write_whole(self.path / MAP, drawn.model_dump_json())
         return drawn, [*damaged, *filter(None, [unreadable])]
@@ -154,9 +165,14 @@ class Archive:
             draft.replace(link)
 
     def prune(self, keep: int, current: RunFolder) -> None:
-        """Remove all but the newest `keep` runs. A folder that was renamed, added to or is in use stays."""
+        """Remove all but the newest `keep` runs. A folder that was renamed, added to or is in use stays.
+
+        So does a run that the map on disk lacks, because the map is damaged or could not be written.
+        """
         ours = [name for name, run in self.survey()[0].in_order() if run.id == name and _RUN_ID.fullmatch(name)]
-        for folder in (RunFolder(self.path / name) for name in ours[:-keep] if name != current.path.name):
-            with suppress(BadParameters, FileNotFoundError), folder.claimed():
-                if _holds_only_our_files(folder.path):
+        older = [name for name in ours[:-keep] if name != current.path.name]
+        saved = self._stored_map()[0].runs if older else {}
+        for name in saved.keys() & older:
+            with suppress(BadParameters, FileNotFoundError), (folder := RunFolder(self.path / name)).claimed():
+                if folder.stamp() == saved[name].stamp and folder.holds_only_our_files():
                     shutil.rmtree(folder.path)

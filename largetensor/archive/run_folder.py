@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+import errno
 import fcntl
+import hashlib
 import json
 import os
+import re
 import shutil
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -33,12 +37,26 @@ def writing_to(folder: Path) -> Iterator[None]:
         raise BadParameters(f"cannot write to {folder}: {error.strerror}") from None
 
 
+@contextmanager
+def using_temporary_files() -> Iterator[None]:
+    """The error for a full disk comes with no path."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise
+        raise BadParameters(f"cannot write to {tempfile.gettempdir()}: {error.strerror}; set TMPDIR") from None
+
+
 def write_whole(path: Path, text: str, encoding: str = "utf-8") -> None:
     """A reader sees the old file or the new one, never a part."""
     draft = path.with_name(f".{path.name}.{os.getpid()}")
     with writing_to(path.parent):
         try:
-            draft.write_bytes(text.encode(encoding, errors="backslashreplace"))
+            with draft.open("wb") as file:
+                file.write(text.encode(encoding, errors="backslashreplace"))
+                file.flush()
+                os.fsync(file)  # or a power cut could leave the new name on an empty file
             if path.exists():
                 shutil.copymode(path, draft)
             draft.replace(path)
@@ -89,6 +107,19 @@ class RunFolder:
         """It changes whenever what `read` gives does."""
         files = [path.stat() for path in (self._results, self._journal) if path.exists()]
         return [number for file in files for number in (file.st_size, file.st_mtime_ns)]
+
+    def digest(self) -> str:
+        """Of what `read` reads. It takes longer than `stamp`, and stays the same when the folder is copied."""
+        try:
+            files = [path.read_bytes() for path in (self._results, self._journal) if path.exists()]
+        except OSError as error:
+            raise DamagedRun(f"{self.path.name}: cannot read its results: {error.strerror}") from None
+        return hashlib.sha256(b"".join(files)).hexdigest()[:16]
+
+    def holds_only_our_files(self) -> bool:
+        """A kill may have left the draft of one."""
+        files = self.path.iterdir()
+        return all(re.sub(r"^\.(.+)\.\d+$", r"\1", file.name) in FILES and file.is_file() for file in files)
 
     def local(self) -> dict[str, Any] | None:
         """The parameters that are paths, which results.json leaves out. The first release did not keep them."""

@@ -1,110 +1,122 @@
-"""Editing a YAML file as text, so that all else in it stays as its owner wrote it: order, quotes and comments."""
+"""Editing a YAML file that a person keeps. ruamel.yaml holds on to its order, quotes, anchors and comments."""
 
 from __future__ import annotations
 
-import math
+import difflib
+import io
+import json
 import re
-import textwrap
+import sys
+from collections import Counter
+from collections.abc import Callable
+from itertools import pairwise
 from typing import Any
 
 import yaml
+from ruamel.yaml import YAML, CommentedMap, CommentedSeq
+from ruamel.yaml.resolver import VersionedResolver
+
+from largetensor.model.yaml_files import IMPLICIT_TAGS
 
 
-class OneLine(dict):
-    """A mapping that is written in braces."""
+class _AsTyped(VersionedResolver):
+    """As for the reader, `010` and `1.10` are text, so they are written back as they stand."""
+
+    versioned_resolver = IMPLICIT_TAGS
 
 
-class _Dumper(yaml.SafeDumper):
-    def ignore_aliases(self, data: Any) -> bool:
-        return True
+def written(value: Any, levels_in_lines: int = 0) -> Any:
+    """Plain data, to go into a file. So many levels of it have a line for each item, and the rest are in brackets."""
+    if isinstance(value, dict):
+        node: Any = CommentedMap({str(key): written(item, levels_in_lines - 1) for key, item in value.items()})
+    elif isinstance(value, list | tuple):
+        node = CommentedSeq(written(item, levels_in_lines - 1) for item in value)
+    else:
+        return value if value is None else str(value).lower() if isinstance(value, bool) else str(value)
+    if levels_in_lines <= 0:
+        node.fa.set_flow_style()
+    return node
 
 
-_Dumper.add_representer(OneLine, lambda dumper, data: dumper.represent_mapping("tag:yaml.org,2002:map", data, True))
-_Dumper.add_representer(tuple, lambda dumper, data: dumper.represent_sequence("tag:yaml.org,2002:seq", data, True))
+def _pieces(text: str) -> list[str]:
+    """The text cut into what lies between its tokens, which is space and comments, and the tokens, by turns."""
+    marks = (mark for token in yaml.scan(text, yaml.CSafeLoader) for mark in (token.start_mark, token.end_mark))
+    edges = [0, *(mark.index for mark in marks), len(text)]
+    return [text[start:stop] for start, stop in pairwise(edges)]
 
 
-def _dumped(value: Any, in_braces: bool = False) -> str:
-    return yaml.dump(value, Dumper=_Dumper, default_flow_style=in_braces, sort_keys=False, width=math.inf)
+def _comments(text: str) -> list[tuple[int, str]]:
+    """Each with the number of its line."""
+    found, line = [], 0
+    for number, piece in enumerate(_pieces(text)):
+        # The line that opens a block of text may end in a comment.
+        lines = piece.split("\n")[: None if number % 2 == 0 else piece.startswith(("|", ">"))]
+        found += [(line + i, each[each.index("#") :].rstrip()) for i, each in enumerate(lines) if "#" in each]
+        line += piece.count("\n")
+    return found
 
 
-def child(mapping: yaml.Node | None, key: str) -> yaml.Node | None:
-    pairs = mapping.value if isinstance(mapping, yaml.MappingNode) else []
-    return next((value for name, value in pairs if name.value == key), None)
+def _lines_that_open_with_a_token(text: str) -> list[int]:
+    """A comment can stand above these, and not above a line that goes on with a long value."""
+    found, line, is_bare = [], 0, True
+    for number, piece in enumerate(_pieces(text)):
+        found += [line] * bool(number % 2 and piece and is_bare)
+        line += piece.count("\n")
+        is_bare = (is_bare or "\n" in piece) and not piece.rpartition("\n")[2].strip()
+    return found
 
 
-def _is_block(node: yaml.Node) -> bool:
-    return isinstance(node, yaml.CollectionNode) and not node.flow_style
+def _with_all_comments(old: str, new: str) -> str:
+    """ruamel.yaml drops those in and after an item that is removed. Each goes back where its line used to be."""
+    lines, starts = new.split("\n"), _lines_that_open_with_a_token(new)
+    matcher = difflib.SequenceMatcher(None, [*map(str.strip, old.split("\n"))], [*map(str.strip, lines)])
+    changes = [opcode[1:4] for opcode in matcher.get_opcodes() if opcode[0] != "equal"]
+    moved_to = {line: place for start, stop, place in changes for line in range(start, stop)}
+    kept, above = Counter(comment for _, comment in _comments(new)), [""] * len(lines)
+    for line, comment in sorted(_comments(old), key=lambda each: each[0] in moved_to):
+        kept[comment] -= 1
+        if kept[comment] < 0:
+            place = next((start for start in starts if start >= moved_to.get(line, 0)), -1)
+            above[place] += f"{' ' * (len(lines[place]) - len(lines[place].lstrip()))}{comment}\n"
+    return "\n".join(comments + line for comments, line in zip(above, lines, strict=True))
 
 
-class YamlText:
-    """The edits are all to the text as it was given, so finish with `edited` before asking for more."""
+def _for_ruamel(text: str) -> str:
+    """It refuses a tab in place of a space, and mangles a list with a comment or an empty line after its anchor."""
+    pieces = _pieces(text)
+    for number, piece in enumerate(pieces):
+        if piece.startswith(("|", ">")):
+            opening, newline, rest = piece.partition("\n")
+            pieces[number] = opening.replace("\t", " ") + newline + rest
+        elif number and pieces[number - 1].startswith("&"):
+            pieces[number] = re.sub("(?s).*\n", "\n", piece).replace("\t", " ")
+        elif not piece.startswith(("'", '"')):
+            pieces[number] = piece.replace("\t", " ")
+    return "".join(pieces)
 
-    def __init__(self, text: str) -> None:
-        self._text, self._newline = text, "\r\n" if "\r\n" in text else "\n"
-        readable = text.replace("\N{NO-BREAK SPACE}", " ")
-        self.root: yaml.Node | None = yaml.compose(readable, yaml.BaseLoader)
-        self._tokens = [token for token in yaml.scan(readable) if token.start_mark.index < token.end_mark.index]
-        self._edits: list[tuple[int, int, str]] = []
 
-    def _end_of(self, node: yaml.Node) -> int:
-        """A block's own end takes in the comments that follow it."""
-        if not _is_block(node):
-            return len(self._text[: node.end_mark.index].rstrip())
-        return self._end_of(node.value[-1][1] if isinstance(node, yaml.MappingNode) else node.value[-1])
+def _editor(text: str) -> YAML:
+    editor = YAML()
+    editor.Resolver, editor.preserve_quotes, editor.width = _AsTyped, True, sys.maxsize
+    dash = re.search(r"^failures:.*\n(?: *(?:#.*)?\n)*( *)- +", text, re.MULTILINE)
+    editor.indent(
+        mapping=2, sequence=len(dash[0].rpartition("\n")[2]) if dash else 4, offset=len(dash[1]) if dash else 2
+    )
+    return editor
 
-    def _end_of_line(self, index: int) -> int:
-        return index + len(re.split(r"(?<=\n)", self._text[index:], maxsplit=1)[0])
 
-    def remove(self, collection: yaml.Node, item: Any) -> None:
-        """An item of a list, or a pair of a mapping. Any comment on its lines stays."""
-        first, last = item if isinstance(item, tuple) else (item, item)
-        start, stop = first.start_mark.index, self._end_of(last)
-        if not _is_block(collection):
-            following = next(token for token in self._tokens if token.start_mark.index >= stop)
-            has_comma = isinstance(following, yaml.FlowEntryToken)
-            self._edits.append((start, following.end_mark.index if has_comma else stop, ""))
-            return
-        if isinstance(collection, yaml.SequenceNode):
-            dashes = (token.start_mark.index for token in self._tokens if isinstance(token, yaml.BlockEntryToken))
-            start = max(dash for dash in dashes if dash < start)
-        indent = start - self._text.rfind("\n", 0, start) - 1
-        start, stop = start - indent, self._end_of_line(stop)
-        inside = [token for token in self._tokens if start <= token.start_mark.index < stop]
-        edges = [start, *(mark.index for token in inside for mark in (token.start_mark, token.end_mark)), stop]
-        gaps = (self._text[begin:end] for begin, end in zip(edges[::2], edges[1::2], strict=True))
-        comments = [comment for gap in gaps for comment in re.findall(r"#[^\r\n]*", gap)]
-        self._edits.append((start, stop, "".join(f"{' ' * indent}{comment}\n" for comment in comments)))
-
-    def _insert_lines(self, index: int, lines: str, indent: int) -> None:
-        at = self._end_of_line(index)
-        is_mid_line = self._text[:at].lstrip("\ufeff")[-1:] not in ("", "\n")
-        self._edits.append((at, at, "\n" * is_mid_line + textwrap.indent(lines, " " * indent)))
-
-    def _add_to(self, collection: yaml.Node, items: list | dict) -> None:
-        if _is_block(collection):
-            # A list under a key starts at its first dash, which may stand directly under that key.
-            first = next(token for token in self._tokens if token.end_mark.index >= collection.start_mark.index)
-            column = (first if isinstance(first, yaml.BlockEntryToken) else collection).start_mark.column
-            self._insert_lines(self._end_of(collection), _dumped(items), column)
-        else:
-            at, inner = collection.start_mark.index + 1, _dumped(items, in_braces=True).strip()[1:-1]
-            self._edits.append((at, at, inner + ", " * bool(collection.value)))
-
-    def extend(self, key: str, items: list | dict) -> None:
-        """Add to the list or the mapping under a key at the top of the file."""
-        node = child(self.root, key)
-        if not isinstance(self.root, yaml.MappingNode):
-            self._insert_lines(len(self._text), f"{key}:\n{textwrap.indent(_dumped(items), '  ')}", 0)
-        elif not node:
-            self._add_to(self.root, {key: items})
-        elif (isinstance(node, yaml.CollectionNode) and node.value) or not _is_block(self.root):
-            self._add_to(node, items)
-        else:  # nothing, `null` or empty brackets
-            self._edits.append((node.start_mark.index, node.end_mark.index, ""))
-            self._insert_lines(node.end_mark.index, _dumped(items), self.root.start_mark.column + 2)
-
-    def edited(self) -> str:
-        text = self._text
-        for start, stop, new in sorted(self._edits, key=lambda edit: edit[:2], reverse=True):
-            text = text[:start] + new.replace("\n", self._newline) + text[stop:]
-        return text
+def edited(text: str, change: Callable[[dict], None]) -> str:
+    """The text, after `change` has had the mapping at its top. JSON stays JSON."""
+    mark, newline = "\ufeff" * text.startswith("\ufeff"), "\r\n" if "\r\n" in text else "\n"
+    text = re.sub("\r\n?", "\n", text.removeprefix(mark)).replace("\N{NO-BREAK SPACE}", " ")
+    try:
+        document = json.loads(text, parse_float=str) or {}
+    except ValueError:
+        editor = _editor(text)
+        change(document := editor.load(_for_ruamel(text)) or CommentedMap())
+        editor.dump(document, stream := io.StringIO())
+        text = _with_all_comments(text, stream.getvalue())
+    else:
+        change(document)
+        text = json.dumps(document, indent=2, ensure_ascii=False) + "\n"
+    return mark + text.replace("\n", newline)

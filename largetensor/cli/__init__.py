@@ -17,7 +17,7 @@ from largetensor.cli.nothing import NothingToDo
 from largetensor.model.errors import BadParameters
 from largetensor.model.text import printable
 
-_ACTIONS = ("status", "model", "accept", "list", "compare", "repro")
+_ACTIONS = ("status", "model", "accept", "report", "list", "compare", "repro")
 
 
 def _act(arguments: Namespace) -> int:

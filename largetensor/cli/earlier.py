@@ -24,10 +24,12 @@ def parameters(arguments: Namespace) -> tuple[Parameters, RunFolder | None]:
     folder = archive.find(asked.resume) if asked.resume else archive.newest()
     stored = folder.read()
     # The run's own parameters stand in for the default profile.
-    values = resuming.inherited(folder, stored) | (given.profile(arguments) if arguments.params else {}) | flags
+    values = resuming.inherited(stored) | (given.profile(arguments) if arguments.params else {}) | flags
     if arguments.failed:
-        return _for_failures(validated(Parameters, values | {"only": flags.get("only")}), stored), None
-    resumed = validated(Parameters, values)
+        values["only"] = flags.get("only")
+    resumed = resuming.with_its_files(validated(Parameters, values), folder)
+    if arguments.failed:
+        return _for_failures(resumed, stored), None
     resuming.check_resumable(stored, resumed)
     return resumed, folder
 

@@ -48,6 +48,7 @@ def parser() -> argparse.ArgumentParser:
     instead("--status", metavar="PATTERN", nargs="?", const="*", help="print what the archive knows of operators")
     instead("--model", metavar="SYMBOL.json", help="check a model that Gluon has exported, at the shapes given")
     instead("--accept", metavar="RUN", nargs="?", const="", help="write a run's failures into --known-failures")
+    instead("--report", metavar="RUN", nargs="?", const="", help="write the report of a run that was killed")
     instead("--list", action="store_true", help="print the selected case ids, and run nothing")
     instead("--compare", metavar=("A", "B"), nargs=2, help="print what differs between two runs")
     instead("--repro", metavar="CASE", help="print a script for a bug report, which needs only MXNet and NumPy")

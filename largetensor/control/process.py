@@ -15,6 +15,7 @@ from multiprocessing.reduction import send_handle
 import cloudpickle
 import psutil
 
+from largetensor.archive.run_folder import using_temporary_files
 from largetensor.control import machine
 from largetensor.model.attempts import Failure, Kind
 from largetensor.model.errors import BadParameters
@@ -43,11 +44,12 @@ class _Program:
 
     def __init__(self, overrides: dict[str, str]) -> None:
         self._control, theirs = Pipe()
-        self._log = tempfile.TemporaryFile()  # noqa: SIM115
-        self._report = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
         self.worker: tuple[psutil.Process, Connection] | None = None
         self.loading_seconds = 0.0
-        self.forget()
+        with using_temporary_files():
+            self._log = tempfile.TemporaryFile()  # noqa: SIM115
+            self._report = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115
+            self.forget()
         if not launch.SHIM.exists():
             raise BadParameters(f"{launch.SHIM.name} has not been built: install largetensor, as `uv sync` does")
         with theirs, launch.SHIM.open("rb") as shim:

@@ -5,18 +5,24 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any
 
+from largetensor.archive.folders import Archive
 from largetensor.archive.run_folder import RunFolder
-from largetensor.model.errors import BadParameters
+from largetensor.model.errors import BadParameters, validated
 from largetensor.model.parameters import IDENTITY, Parameters
 from largetensor.model.results import MODEL_FAMILY, Result
 from largetensor.model.runs import Results
 from largetensor.model.sizes import GIB
 
 
-def inherited(folder: RunFolder, stored: Results) -> dict[str, Any]:
-    """A run's own parameters. Its time limit was for that sitting alone."""
-    kept = {key: stored.run.parameters.get(key) for key in (*IDENTITY, "only", "memory", "timeout", "slices")}
-    return kept | (folder.local() or {})
+def begin(archive: Archive, parameters: Parameters, planned: list[str]) -> RunFolder:
+    """A new run, with all that a later sitting needs already in its folder: it may be killed at any moment."""
+    return archive.create(parameters.stored(), planned, local(parameters))
+
+
+def inherited(stored: Results) -> dict[str, Any]:
+    """A run's own parameters. Its time limit and its pruning were for that sitting alone."""
+    keys = Parameters.model_fields.keys() - {"time_limit", "keep"}
+    return {key: value for key, value in stored.run.parameters.items() if key in keys}
 
 
 def local(parameters: Parameters) -> dict[str, Any]:
@@ -28,9 +34,28 @@ def local(parameters: Parameters) -> dict[str, Any]:
     }
 
 
+def _check_that_no_file_is_forgotten(stored: Results, parameters: Parameters) -> None:
+    """Without its files, a run would lose its own checks, and their failures with them."""
+    run = stored.run
+    if not (run.mxnet or run.halted or stored.cases):
+        raise BadParameters(f"{run.id} was ended before it had noted which files it was given: start a new run")
+    flags = [
+        f"--{key.replace('_', '-')} {name}"
+        for key, names in run.files.items()
+        for name in names
+        if not getattr(parameters, key, True)
+    ]
+    if flags:
+        raise BadParameters(f"{run.id} has lost its local.json, which says where its files are: give {' '.join(flags)}")
+
+
 def with_its_files(parameters: Parameters, folder: RunFolder) -> Parameters:
-    kept = {key: value for key, value in (folder.local() or {}).items() if not getattr(parameters, key, True)}
-    return parameters.model_copy(update=kept)
+    """The run's known-failure file and files of checks stand in for any that are not given."""
+    if (kept := folder.local()) is None:
+        _check_that_no_file_is_forgotten(folder.read(), parameters)
+        return parameters
+    missing = {key: value for key, value in kept.items() if not getattr(parameters, key, True)}
+    return validated(Parameters, parameters.model_dump() | missing, f"{folder.path / 'local.json'}: ")
 
 
 def check_resumable(stored: Results, parameters: Parameters) -> None:

@@ -64,7 +64,7 @@ class Sitting:
             self._executor = self._choose_executor()
             on_failure.callback(self._executor.close)
             self._history = self.archive.survey()[0]
-            self.ledger = self._open_ledger(resumed or self.archive.create(parameters.stored(), list(self.plan)))
+            self.ledger = self._open_ledger(resumed or resuming.begin(self.archive, parameters, list(self.plan)))
             on_failure.pop_all()
         #: What the schedule goes by. A run that is taken up again wants evidence of its own for every case.
         self._map = Map() if any(case.attempts for case in self.ledger.results.values()) else self._history

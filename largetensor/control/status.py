@@ -20,6 +20,7 @@ from largetensor.model.runs import Results, sizes_of
 from largetensor.model.scale import CONTROL, Scale
 from largetensor.model.trust import CaseTrust, Fault
 from largetensor.oracle.samples import PerSample
+from largetensor.worker import launch
 
 REFERENCE = "the reference run"
 
@@ -29,9 +30,26 @@ def reference() -> Map:
 
 
 def _newest_sheet(drawn: Map, sizes: str | None) -> Sheet | None:
-    """The build that ran last at these sizes. Without them, the one that ran last at the largest size."""
-    sheets = [sheet for sheet in drawn.sheets if sizes in (None, sheet.sizes)]
-    return max(sheets, key=lambda sheet: (sheet.size, max(each.date for each in sheet.cases.values())), default=None)
+    """The build that ran last at these sizes. Without them, the one that ran last at the largest size.
+
+    One that ran with the switches that are set now comes before any other.
+    """
+
+    def rank(sheet: Sheet) -> tuple:
+        return sheet.size, sheet.switches == launch.switches(), max(each.date for each in sheet.cases.values())
+
+    return max((sheet for sheet in drawn.sheets if sizes in (None, sheet.sizes)), key=rank, default=None)
+
+
+def _which_build(sheet: Sheet, drawn: Map) -> str:
+    """Builds can share a version, and one case on a new build would otherwise seem to have emptied the archive."""
+    switches = "".join(f" {name}={value}" for name, value in sheet.switches.items())
+    others = [other for other in drawn.sheets if other.sizes == sheet.sizes and other is not sheet]
+    if not (switches or others):
+        return ""
+    elsewhere = len({case_id for other in others for case_id in other.cases} - sheet.cases.keys())
+    hidden = f"; {elsewhere:,} more case{'s' * (elsewhere > 1)} ran only on other builds" * bool(elsewhere)
+    return f" (build {sheet.library}{switches and ' with'}{switches}{hidden})"
 
 
 def sheet_for(parameters: Parameters, size_given: bool) -> tuple[Sheet | None, str]:
@@ -40,7 +58,8 @@ def sheet_for(parameters: Parameters, size_given: bool) -> tuple[Sheet | None, s
     if not drawn.sheets:
         drawn, source = reference(), REFERENCE
     sheet = _newest_sheet(drawn, sizes_of(parameters.stored()))
-    return sheet or (None if size_given else _newest_sheet(drawn, None)), source
+    sheet = sheet or (None if size_given else _newest_sheet(drawn, None))
+    return sheet, source + (_which_build(sheet, drawn) if sheet else "")
 
 
 def _fault(op: str, evidence: Evidence | None, entries: Sequence[KnownFailure], known: KnownFailures) -> Fault | None:

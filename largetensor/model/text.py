@@ -15,6 +15,11 @@ def printable(text: str) -> str:
     return "".join(each if each.isprintable() or each == "\n" else ascii(each)[1:-1] for each in text)
 
 
+def without_folders(text: str) -> str:
+    """And without colours, whose codes would run into a path."""
+    return _FOLDERS.sub("", _COLOUR.sub("", text))
+
+
 def one_line(text: str) -> str:
     """Without colours or folders, and of a length that people read."""
     line = " ".join(_COLOUR.sub("", text).split())[: 10 * _LONGEST]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import re
 from pathlib import Path
 from typing import Any
@@ -33,7 +34,16 @@ _Loader.add_implicit_resolver("tag:yaml.org,2002:null", re.compile("(~|null|Null
 _Loader.add_implicit_resolver("tag:yaml.org,2002:merge", re.compile("<<$"), ["<"])
 
 
-def _refuse_too_much(text: bytes) -> None:
+#: By the first character of a value. Whatever writes these files must go by the same.
+IMPLICIT_TAGS = _Loader.yaml_implicit_resolvers
+
+
+def encoding_of(stored: bytes) -> str:
+    """YAML is UTF-8, unless it starts with the mark of UTF-16."""
+    return {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}.get(stored[:2], "utf-8")
+
+
+def _refuse_too_much(text: str) -> None:
     """Count the values that the file stands for, with its aliases written out, before any is built."""
     count, open_since, sizes = 0, [], dict[str, int]()
     for event in yaml.parse(text, _Loader):
@@ -54,11 +64,11 @@ def _refuse_too_much(text: bytes) -> None:
 def read_mapping(path: Path) -> dict[str, Any]:
     try:
         with path.open("rb") as file:
-            text = file.read(_MOST_BYTES + 1)
-        if len(text) > _MOST_BYTES:
+            stored = file.read(_MOST_BYTES + 1)
+        if len(stored) > _MOST_BYTES:
             raise BadParameters(f"{path} is past the limit of {_MOST_BYTES // 2**20} MiB")
         # Lines pasted from a web page or a chat come with no-break spaces.
-        _refuse_too_much(text := text.replace("\N{NO-BREAK SPACE}".encode(), b" "))
+        _refuse_too_much(text := stored.decode(encoding_of(stored)).replace("\N{NO-BREAK SPACE}", " "))
         content = yaml.load(text, _Loader)
     except OSError as error:
         raise BadParameters(f"cannot read {path}: {error.strerror}") from None
@@ -67,6 +77,8 @@ def read_mapping(path: Path) -> dict[str, Any]:
         raise BadParameters(f"{path}{line}: {error.problem}") from None
     except BadParameters:
         raise
+    except UnicodeError:
+        raise BadParameters(f"{path} is not YAML text: save it as UTF-8") from None
     except (yaml.YAMLError, ValueError) as error:  # a value that does not fit its explicit tag is a ValueError
         raise BadParameters(f"{path} is not YAML text: {str(error).splitlines()[0]}") from None
     if not isinstance(content, dict | None):

@@ -131,7 +131,7 @@ def fresh_memory_holds(byte: int) -> Iterator[None]:
 def _library_with(function: Any) -> str:
     place = (ctypes.c_char_p * 4)()  # a Dl_info, which starts with the file's name
     _libc.dladdr(function, place)
-    return os.path.basename(os.fsdecode(place[0]))
+    return os.path.basename(os.fsdecode(place[0] or b"an unknown library"))
 
 
 def foreign_allocator() -> str | None:

@@ -1,10 +1,15 @@
 """--accept, on files as people write them."""
 
+import json
+import re
+
 import pytest
 from samples import MARKUP, SIZE, failed, header, passed, results_of
 
+from largetensor.archive import accepting
 from largetensor.archive.accepting import accept
 from largetensor.archive.known import KnownFailures
+from largetensor.archive.yaml_text import edited
 from largetensor.model.errors import BadParameters
 
 KEYS = "dtype: float32, mxnet: '*', kinds: [crash], from_size: any_size"
@@ -81,6 +86,11 @@ def test_what_is_fixed_goes_and_all_that_the_user_wrote_stays(tmp_path, encoding
         "",
         "# nothing yet",
         "format: 1",
+        "---\n",
+        "--- # nothing yet\n...\n",
+        "null",
+        "{}",
+        "failures: None\n",
         "failures:\ncauses:\n",
         "failures: []  # none\n",
         f"failures:\n- {{case: nd.a/vector, {KEYS}}}",
@@ -94,12 +104,111 @@ def test_any_form_of_file_takes_new_entries(tmp_path, text):
     assert listed(path) == ["nd.d/square", "nd.d/vector", "nd.e/vector"]
 
 
-def test_a_file_that_cannot_be_edited_safely_is_left_as_it_is(tmp_path):
-    text = f"failures:\n  - &first {{case: nd.a/vector, {KEYS}}}\n  - <<: *first\n    case: nd.b/vector\n"
-    (path := tmp_path / "known.yaml").write_text(text)
+OTHER = "dtype: int8, mxnet: '*', kinds: [crash], from_size: any_size"
+#: In each, nd.a/vector in float32 is fixed, and all else must keep its meaning and its comments.
+AWKWARD = {
+    "ends in an alias": """\
+failures:
+  - {case: nd.a/vector, dtype: float32, mxnet: &v 2.0.0b1, kinds: [crash], from_size: any_size}
+  - case: nd.b/vector
+    dtype: float32
+    kinds: [error]
+    from_size: 010
+    says: Büro
+    cause: ours
+    mxnet: *v
+""",
+    "merges the entry that goes": f"""\
+failures:
+  - &first {{case: nd.a/vector, {KEYS}}}  # one
+  # two
+  - <<: *first
+    case: nd.b/vector
+""",
+    "shares a list": f"""\
+failures:
+- {{cases: &both [nd.a/vector, nd.b/vector], {KEYS}}}
+- {{cases: *both, {OTHER}}}
+""",
+    "inherits its cases": f"""\
+failures:
+- &first {{cases: {{nd.a/vector: , nd.b/vector: {{says: '1.10'}}}}, {KEYS}}}
+- {{<<: *first, dtype: int8}}
+""",
+    "tabs": f"""\
+format:\t1\t
+failures:\t# one
+- {{case: nd.a/vector,\t{KEYS}}}\t
+- {{case: nd.b/vector, {KEYS}}}\t# two
+""",
+    "comments in brackets": f"""\
+%YAML 1.1
+# one
+--- # two
+failures: [  # three
+  {{case: nd.a/vector, {KEYS}}},  # four
+  # five
+  {{case: nd.b/vector, {KEYS}, happens: "# none", says: [a#b]}}  # six
+]
+...
+# seven
+""",
+    "long values": """\
+failures:
+    -   case: nd.b/vector
+        dtype: float32
+        mxnet: 1.10
+        kinds: [crash]
+        from_size: 4_300_000_000
+        cause: None
+        happens: |  # one
+            it dies # loudly
+    -   case: nd.a/vector  # two
+        dtype: float32
+        mxnet: '*'
+        kinds: [crash]
+        from_size: any_size
+        happens: >  # three
+            it dies
+""",
+}
+
+
+@pytest.mark.parametrize("name", AWKWARD)
+def test_whatever_can_be_read_can_be_edited_and_the_other_entries_keep_every_key(tmp_path, name):
+    (path := tmp_path / "known.yaml").write_text(AWKWARD[name])
+    others = [
+        each for each in KnownFailures.read(path).failures if (each.case, each.dtype) != ("nd.a/vector", "float32")
+    ]
+    accept(results_of(TONIGHT), plain := tmp_path / "plain.yaml")
+    accept(results_of(TONIGHT), path)
+    assert KnownFailures.read(path).failures == others + KnownFailures.read(plain).failures
+    comments = r"# (?:one|two|three|four|five|six|seven)"
+    assert sorted(re.findall(comments, path.read_text())) == sorted(re.findall(comments, AWKWARD[name]))
+
+
+def test_a_comment_stays_above_its_entry_when_the_one_before_goes(tmp_path):
+    entry = "  - case: {}\n    dtype: float32\n    mxnet: '*'\n    kinds: [crash]\n    from_size: any_size\n"
+    kept = f"  # waiting for upstream\n{entry.format('nd.b/vector')}"
+    (path := tmp_path / "known.yaml").write_text(f"failures:\n{entry.format('nd.a/vector')}{kept}")
+    accept(results_of([passed("nd.a/vector")]), path)
+    assert path.read_text() == f"failures:\n{kept}"
+
+
+def test_json_stays_json(tmp_path):
+    entry = {"case": "nd.b/vector", "dtype": "int8", "mxnet": "*", "kinds": ["crash"], "from_size": 10**6}
+    (path := tmp_path / "known.json").write_text(json.dumps({"format": 1, "failures": [entry]}, indent="\t"))
+    accept(results_of(TONIGHT), path)
+    assert json.loads(path.read_text())["failures"][0] == entry
+    assert listed(path) == ["nd.b/vector", "nd.d/square", "nd.d/vector", "nd.e/vector"]
+
+
+def test_an_edit_that_would_change_another_entry_leaves_the_file_as_it_is(tmp_path, monkeypatch):
+    (path := tmp_path / "known.yaml").write_text(WRITTEN)
+    monkeypatch.setattr(accepting, "edited", lambda *given: edited(*given).replace("2**31", "2**30"))
     with pytest.raises(BadParameters, match="left as it is"):
         accept(results_of(TONIGHT), path)
-    assert path.read_text() == text
+    assert path.read_text() == WRITTEN
 
 
 def test_a_mistake_in_a_check_is_not_accepted(tmp_path):
