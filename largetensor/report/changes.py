@@ -13,7 +13,9 @@ NEWLY_FAILING, STILL_FAILING, FIXED = "Newly failing", "Still failing, and not l
 UNLISTED, STALE = "Failing as before, but no longer covered by the known-failure file", "Listed as failing, but passing"
 LISTED, DROPPED, OTHERWISE = "Failing as before, and now listed", "Ran before, and not now", "Failing in another way"
 MEMORY, TIME, ADDED = "Memory well up", "Time well up", "Ran now, and not before"
-_ORDER = (NEWLY_FAILING, UNLISTED, STILL_FAILING, FIXED, STALE, LISTED, DROPPED, OTHERWISE, MEMORY, TIME, ADDED)
+AS_LISTED = "Failing as listed, where it passed before"
+_GRAVE = (NEWLY_FAILING, UNLISTED, STILL_FAILING)
+_ORDER = (*_GRAVE, FIXED, STALE, AS_LISTED, LISTED, DROPPED, OTHERWISE, MEMORY, TIME, ADDED)
 
 
 @dataclass(frozen=True)
@@ -24,10 +26,14 @@ class Change:
     baseline: str | None
 
 
+#: By their headings.
+Changes = dict[str, list[Change]]
+
+
 def _of_a_failure(had: Evidence | None, has: Evidence) -> tuple[str, str] | None:
     is_known = has.listing is Listing.KNOWN
     if not had or not had.has_failed:
-        return (ADDED, "known failure") if is_known and not had else (NEWLY_FAILING, has.text)
+        return (NEWLY_FAILING, has.text) if not is_known else (AS_LISTED, has.text) if had else (ADDED, "known failure")
     if had.kind != has.kind:
         return OTHERWISE, f"{wording.symptom(had.kind)}, now {wording.symptom(has.kind)}"
     if had.listing is Listing.KNOWN:
@@ -60,21 +66,21 @@ def _differences(old: Evidence | None, new: Evidence | None) -> list[tuple[str, 
     return [*filter(None, [_of_a_failure(had, has)])] if has.has_failed else _of_a_pass(had, has)
 
 
-def _grouped(pairs: Iterable[tuple[str, Evidence | None, Evidence | None]]) -> dict[str, list[Change]]:
-    found: dict[str, list[Change]] = {heading: [] for heading in _ORDER}
+def _grouped(pairs: Iterable[tuple[str, Evidence | None, Evidence | None]]) -> Changes:
+    found: Changes = {heading: [] for heading in _ORDER}
     for case_id, old, new in pairs:
         for heading, detail in _differences(old, new):
             found[heading].append(Change(case_id, detail, old.run if old else None))
     return {heading: changes for heading, changes in found.items() if changes}
 
 
-def tonight(results: Results) -> dict[str, list[Change]]:
+def tonight(results: Results) -> Changes:
     """Each case against the last evidence that the archive had for it. Whatever makes a run red is among them."""
     now = results.evidence()
     return _grouped((case.id, case.before, now[case.id]) for case in results.cases)
 
 
-def between(before: Results, after: Results) -> dict[str, list[Change]]:
+def between(before: Results, after: Results) -> Changes:
     old, new = before.evidence(), after.evidence()
     found = _grouped((case_id, old.get(case_id), new.get(case_id)) for case_id in {**new, **old})
     return {heading: changes for heading, changes in found.items() if heading != STILL_FAILING}

@@ -1,77 +1,161 @@
-"""Charts as inline SVG. Their shapes stretch to the page and their text does not, so a phone can read them."""
+"""The charts as pages show them: a Matplotlib figure as inline SVG, and its caption."""
 
 from __future__ import annotations
 
-import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+import hashlib
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
-import numpy as np
 from markupsafe import Markup
 
 from largetensor.archive.map import Summary
+from largetensor.model.attempts import Kind
 from largetensor.model.evidence import Grade
 from largetensor.model.results import Result
 from largetensor.report import wording
 from largetensor.report.fragments import part
 
-#: With more steps than this, each stands for the highest of several.
-_STEPS = 240
+if TYPE_CHECKING:
+    from largetensor.report.figures import Chart
+
+#: A chart of errors shows so many answers that drift, and one that does not.
+_DRIFTING = 3
+_ALLOWED_ERROR = 0.01
+#: Where they drift, these are shown before others.
+_EVERYDAY = ("nd.mean", "nd.sum", "nd.norm", "nd.Pooling")
+#: What a page has no use for in a tag: fonts, which its style sheet sets, turns by no angle, names, and decimals.
+_NEEDLESS = re.compile(r'font[-a-z]*: [^;"]*;? ?| transform="rotate\(-0 [^"]*"| id="[\w.]+_\d+"|(?<=\.\d\d)\d+')
+
+
+def _digest(*what: object) -> str:
+    return hashlib.sha256(repr(what).encode()).hexdigest()[:12]
+
+
+def _inline(figure: Chart, label: str, key: str) -> Markup:
+    """`key` keeps its ids apart from those of the page's other charts."""
+    from largetensor.report import figures
+
+    box, body = re.findall(r'<svg [^>]*viewBox="([^"]*)"[^>]*>(.*)</svg>', figures.as_svg(figure), re.DOTALL)[0]
+    names = {colour: f"var(--{name})" for name, colour in figures.COLOURS.items()}
+
+    def for_a_page(tag: re.Match[str]) -> str:
+        text = re.sub("#[0-9a-f]{6}(?![0-9a-f])", lambda colour: names.get(colour[0], colour[0]), tag[0])
+        text = re.sub(r' id="(peak|largest|used)"', r' class="\1"', " ".join(_NEEDLESS.sub("", text).split()))
+        return re.sub(r'( id="|href="#|url\(#)', rf"\g<1>c{key}", text)
+
+    # Its style sheet would reach past it. Only tags are rewritten, never the text between them, which may be a user's.
+    body = re.sub(r"<metadata>.*?</metadata>|<style.*?</style>", "", body, flags=re.DOTALL)
+    body = re.sub("<[^>]*>", for_a_page, body)
+    opening = Markup('<svg class="chart" data-key="{}" viewBox="{}" role="img" aria-label="{}">')
+    return opening.format(key, box, label) + Markup(re.sub(r">\s+<", "><", body).strip() + "</svg>")
 
 
 @dataclass(frozen=True)
-class Plot:
-    """Areas on a grid that is 100 high and `width` wide, and the levels that are labelled, from the top."""
+class Drawn:
+    """The charts in a notebook's outputs, by a digest of what each shows. The report need not draw those again."""
 
-    width: int
-    areas: dict[str, str]
-    levels: list[tuple[float, str]]
+    charts: Mapping[str, Markup] = field(default_factory=dict)
+    #: There is no time to draw any other.
+    is_all: bool = False
 
-
-def _plot(series: dict[str, np.ndarray], top: float, unit: str = "") -> Plot:
-    """A later series is drawn over an earlier one."""
-    areas, width = {}, min(_STEPS, len(next(iter(series.values()))))
-    for style, values in series.items():
-        depths = [round(100 - 100 * each.max() / top) for each in np.array_split(values, width)]
-        turns = [at for at in range(width) if at == 0 or depths[at] != depths[at - 1]]
-        areas[style] = "M0 100" + "".join(f"H{at}V{depths[at]}" for at in turns) + f"H{width}V100z"
-    power = 10 ** math.floor(math.log10(top / 4))
-    step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= top / 4)
-    levels = [(round(100 - 100 * level / top, 1), f"{level:,.10g}{unit}") for level in np.arange(0, top, step)]
-    return Plot(width, areas, levels)
+    @classmethod
+    def in_html(cls, html: str, is_all: bool = False) -> Drawn:
+        found = re.finditer(r'<svg class="chart" data-key="(\w+)".*?</svg>', html, re.DOTALL)
+        return cls({chart[1]: Markup(chart[0]) for chart in found}, is_all)
 
 
-def _one_host(family: str, cases: Sequence[Result], host: str | None) -> Markup:
-    points = max(1, min(12, _STEPS // len(cases)))  # each case is equally wide
-    traces = [np.array_split(np.repeat(case.evidence.trace, points), points) for case in cases]
-    resident = np.array([each.max() for trace in traces for each in trace])
-    outputs = np.minimum(resident, np.repeat([case.evidence.output_gib or 0 for case in cases], points))
-    place = max(range(len(cases)), key=lambda at: cases[at].evidence.peak_gib)
-    largest = cases[place]
-    peak, budget = max(largest.evidence.peak_gib, 0.01), largest.budget_gib or math.inf
-    top = 1.08 * (budget if peak < budget < 1.4 * peak else peak)
-    of_budget = f" of the budget's {budget:.1f} GiB ({peak / budget:.0%})" if largest.budget_gib else ""
-    return part(
-        "memory_chart",
-        plot=_plot({"workspace": resident, "output": outputs}, top, " GiB"),
-        title=f"Real memory through {wording.counted(len(cases), f'{family} case')}{f' on {host}' if host else ''}",
-        largest=largest,
-        used=f"{peak:.{1 if peak >= 1 else 2}f} GiB{of_budget}",
-        spot=(round(100 * (place + 0.5) / len(cases), 1), round(100 - 100 * peak / top, 1)),
-        budget=round(100 - 100 * budget / top, 1) if budget < top else None,
-        failed=sorted({round(100 * (at + 0.5) / len(cases)) for at, case in enumerate(cases) if case.failure}),
-    )
+def _by_host(results: Sequence[Result]) -> list[list[Result]]:
+    measured = defaultdict(list)
+    for case in results:
+        if case.evidence.trace:
+            measured[case.host].append(case)
+    return list(measured.values())
 
 
-def memory_chart(family: str, results: Sequence[Result]) -> Markup:
-    if not (measured := [case for case in results if case.evidence.trace]):
-        return part("note", f"There is no memory to chart: no case of {family} has run at its size yet.")
-    hosts = dict.fromkeys(case.host for case in measured)
-    return Markup("").join(_one_host(family, [c for c in measured if c.host == host], host) for host in hosts)
+def _memory_key(family: str, cases: Sequence[Result]) -> str:
+    return _digest(family, [(case.id, case.date, case.seconds, case.evidence.peak_gib) for case in cases])
+
+
+def _title(family: str, cases: Sequence[Result]) -> str:
+    host = cases[0].host
+    return f"Real memory through {wording.counted(len(cases), f'{family} case')}{f' on {host}' if host else ''}"
+
+
+def _draw(family: str, cases: Sequence[Result]) -> tuple[Chart, Markup]:
+    from largetensor.report import figures
+
+    figure = figures.memory(cases)
+    return figure, _inline(figure, _title(family, cases), _memory_key(family, cases))
+
+
+def _peak(case: Result) -> float:
+    return case.evidence.peak_gib
+
+
+def _with_caption(family: str, cases: Sequence[Result], picture: Markup | None) -> Markup:
+    return part("memory_chart", picture, _title(family, cases), max(cases, key=_peak))
+
+
+def _nothing_measured(family: str) -> Markup:
+    return part("note", f"There is no memory to chart: no case of {family} has run at its size yet.")
+
+
+def memory_chart(family: str, results: Sequence[Result], drawn: Drawn = Drawn()) -> Markup:
+    """One for each host of a cluster."""
+    html = Markup()
+    for cases in _by_host(results):
+        picture = drawn.charts.get(_memory_key(family, cases))
+        html += _with_caption(family, cases, picture if picture or drawn.is_all else _draw(family, cases)[1])
+    return html or _nothing_measured(family)
+
+
+def memory_figure(family: str, results: Sequence[Result]) -> tuple[Chart | None, Markup]:
+    """The figure, and what a cell shows. Of a cluster's hosts, the figure is that of the one with the largest case."""
+    figure, html = None, Markup()
+    for cases in sorted(_by_host(results), key=lambda cases: max(map(_peak, cases))):
+        figure, picture = _draw(family, cases)
+        html = _with_caption(family, cases, picture) + html
+    return figure, html or _nothing_measured(family)
+
+
+def _errors_by_length(case: Result) -> list[tuple[int, float]]:
+    seen = (attempt for attempt in case.attempts if attempt.is_judged and attempt.dtype == case.evidence.dtype)
+    return sorted({each.terms: each.off_by for each in seen if each.terms and each.off_by is not None}.items())
+
+
+def _curves(results: Sequence[Result]) -> dict[str, list[tuple[int, float]]]:
+    """Float32 first, one case of an operator, and last the right answer that was followed furthest."""
+    curves = [(case, points) for case in results if len(points := _errors_by_length(case)) > 1]
+    curves.sort(key=lambda each: (each[0].evidence.dtype != "float32", each[0].direction != "forward", -each[1][-1][0]))
+    drifting: dict[str, tuple[Result, list[tuple[int, float]]]] = {}
+    for case, points in sorted(curves, key=lambda each: (each[0].id.count("/"), each[0].op not in _EVERYDAY)):
+        if case.failure and case.failure.kind is Kind.IMPRECISE:
+            drifting.setdefault(case.op.rpartition(".")[2], (case, points))
+    right = [(case, points) for case, points in curves if not case.failure]
+    return {case.id: points for case, points in [*list(drifting.values())[:_DRIFTING], *right[:1]]}
+
+
+def error_figure(results: Sequence[Result]) -> tuple[Chart | None, Markup]:
+    """How the error of a sum of ordinary values grows with its length. There is none if no such case has run."""
+    if not (curves := _curves(results)):
+        return None, Markup()
+    from largetensor.report import figures
+
+    failed = {case.id: case for case in results if case.id in curves and case.failure}
+    figure = figures.errors(curves, _ALLOWED_ERROR, failed.keys())
+    picture = _inline(figure, "The error of a sum against its length", _digest(curves))
+    return figure, part("error_chart", picture, curves, failed)
 
 
 def coverage_chart(runs: Sequence[Summary]) -> Markup:
-    grades = (Grade.FULL, Grade.SPOT, Grade.BROKEN)
-    stacked = np.cumsum([[run.coverage[grade] for run in runs] for grade in grades], 0)
-    series = {wording.STYLES[grade]: counts for grade, counts in zip(grades[::-1], stacked[::-1], strict=True)}
-    return part("coverage_chart", plot=_plot(series, max(4, 1.08 * stacked.max())), runs=runs, grades=grades)
+    """One run makes no trend, and the index has its counts."""
+    if len(runs) < 2:
+        return Markup()
+    from largetensor.report import figures
+
+    counts = {grade: [run.coverage[grade] for run in runs] for grade in (Grade.FULL, Grade.SPOT, Grade.BROKEN)}
+    figure = figures.coverage([run.started for run in runs], counts)
+    return part("coverage_chart", _inline(figure, "The cases with evidence after each run", "trend"), runs)

@@ -21,6 +21,7 @@ from largetensor.model.text import one_line
 from largetensor.report import charts, fragments
 
 _HIDDEN = {"notebook-only", "injected-parameters", "papermill-error-cell-tag"}
+_CHARTS_WHEN_STOPPED = 8
 
 
 def code(source: str) -> Markup:
@@ -39,23 +40,34 @@ def errors_of(cell: NotebookNode) -> list[NotebookNode]:
     return [error for error in errors if not (is_closing and error.ename == "AssertionError")]
 
 
-def section_end(family: str, results: list[Result], to_go: int = 0, with_table: bool = False) -> Markup:
+def _shown_by(cell: NotebookNode) -> str:
+    return "".join(output.get("data", {}).get("text/html", "") for output in cell.get("outputs", []))
+
+
+def charts_of(executed: NotebookNode | None, results: Results) -> charts.Drawn:
+    """A run that was stopped may have ten seconds left to live, of which a chart of every family would take two."""
+    was_stopped = executed is not None and not results.run.finished
+    is_late = was_stopped and len({case.family for case in results.cases}) > _CHARTS_WHEN_STOPPED
+    return charts.Drawn.in_html("".join(map(_shown_by, executed.cells if executed else [])), is_late)
+
+
+def section_end(
+    family: str, results: list[Result], to_go: int, drawn: charts.Drawn, with_table: bool = False
+) -> Markup:
     verdict = Verdict.of(results, f"{to_go:,} of its cases have not run" if to_go else None, to_go)
-    return fragments.findings(results, with_table) + charts.memory_chart(family, results) + fragments.outcome(verdict)
+    found = fragments.findings(results, with_table, with_links=True)
+    return found + charts.memory_chart(family, results, drawn) + fragments.outcome(verdict)
 
 
-def _code_cell(cell: NotebookNode, tags: set[str], family: str, own: list[Result], to_go: int) -> Markup:
-    if family and "verdict" in tags:
-        return section_end(family, own, to_go)
+def _code_cell(cell: NotebookNode, family: str, own: list[Result]) -> Markup:
     if family and (names := re.findall(r"@run\.check\(.*\ndef (\w+)", cell.source)):
         by_ending = {result.id.rpartition("/")[2]: result for result in own}
         found = (by_ending.get(f"inline-{name.replace('_', '-')}") for name in names)
         return code(cell.source) + Markup("").join(map(fragments.inline_result, found))
-    shown = (output.get("data", {}).get("text/html", "") for output in cell.get("outputs", []))
-    return code(cell.source) + Markup("".join(shown))
+    return code(cell.source) + Markup(_shown_by(cell))
 
 
-def essay(executed: NotebookNode | None, results: Results, to_go: dict[str, int]) -> Markup:
+def essay(executed: NotebookNode | None, results: Results, to_go: dict[str, int], drawn: charts.Drawn) -> Markup:
     """Less what only a Jupyter user needs, and the sections in which nothing was selected."""
     notebook, pieces = executed or nbformat.read(shipped_files.NOTEBOOK, nbformat.NO_CONVERT), []
     by_family = defaultdict(list)
@@ -68,7 +80,9 @@ def essay(executed: NotebookNode | None, results: Results, to_go: dict[str, int]
         if is_shown and cell.cell_type == "markdown":
             pieces += [Markup('<span id="family-{}"></span>').format(family)] * ("section" in tags)
             pieces.append(Markup(mistune.html(re.sub("^#", "##", cell.source, flags=re.MULTILINE))))
+        elif is_shown and family and "verdict" in tags:
+            pieces.append(section_end(family, by_family.get(family, []), to_go.get(family, 0), drawn))
         elif is_shown:
-            pieces.append(_code_cell(cell, tags, family, by_family.get(family, []), to_go.get(family, 0)))
+            pieces.append(_code_cell(cell, family, by_family.get(family, [])))
         pieces += [fragments.warning(one_line(f"A cell failed: {e.ename}: {e.evalue}")) for e in errors_of(cell)]
     return Markup("\n").join(pieces)

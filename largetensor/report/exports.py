@@ -69,7 +69,7 @@ def _listing(heading: str, items: list[tuple[str, str]]) -> list[str]:
     return ["", f"**{heading} ({len(items):,})**", "", *lines, *more] if items else []
 
 
-def summary(results: Results) -> str:
+def summary(results: Results, found: changes.Changes) -> str:
     verdict, run = results.verdict, results.run
     build = code_span(f"MXNet {run.mxnet.get('version', 'unknown')}")
     lines = [f"## Large tensors: {verdict.word}", "", f"**{verdict.counts}.**"]
@@ -83,7 +83,6 @@ def summary(results: Results) -> str:
     new = [(case.id, case.failure.message) for case in results.cases if case.failure and not case.known]
     lines += _listing("New failures", new)
     lines += _listing("Known failures that now pass", [(case_id, "remove its entry") for case_id in verdict.fixed])
-    found = changes.tonight(results)
     lines += ["", "### What changed", *([] if found else ["", "Nothing."])]
     for heading, listed in found.items():
         lines += _listing(heading, [(change.case_id, change.detail) for change in listed])

@@ -11,12 +11,12 @@ import jinja2
 from markupsafe import Markup
 
 from largetensor.model import trust
-from largetensor.model.evidence import Grade
+from largetensor.model.evidence import Grade, Listing
 from largetensor.model.peek import Peek
 from largetensor.model.results import Result
 from largetensor.model.runs import Registered, Results, Verdict
 from largetensor.model.sizes import near_power
-from largetensor.report import answers, layers, wording
+from largetensor.report import layers, wording
 
 
 def _with_code(text: str) -> Markup:
@@ -32,7 +32,7 @@ TEMPLATES = jinja2.Environment(
     lstrip_blocks=True,
     undefined=jinja2.StrictUndefined,
 )
-TEMPLATES.globals |= {"wording": wording, "answers": answers, "layers": layers, "trust": trust, "Grade": Grade}
+TEMPLATES.globals |= {"wording": wording, "layers": layers, "trust": trust, "Grade": Grade}
 TEMPLATES.filters |= {
     "commas": "{:,}".format,
     "near_power": near_power,
@@ -65,13 +65,16 @@ def inline_result(result: Result | None) -> Markup:
     return part("inline_result", result)
 
 
-def findings(results: Sequence[Result], with_table: bool) -> Markup:
+def findings(results: Sequence[Result], with_table: bool, with_links: bool = False) -> Markup:
     """What these cases have shown, with each operator that failed and how."""
     symptoms = defaultdict[str, dict[str, None]](dict)
     for result in sorted(results, key=lambda result: not (result.failure and result.failure.kind.is_silent)):
         if result.failure:
             symptoms[wording.symptom(result.failure.kind)][result.op] = None
-    return part("findings", results, Verdict.of(results), symptoms, with_table)
+    for result in results:
+        if result.listing is Listing.UNTESTED:
+            symptoms["listed as broken, and not shown in this run"][result.op] = None
+    return part("findings", results, symptoms, with_table, with_links)
 
 
 def outcome(verdict: Verdict) -> Markup:

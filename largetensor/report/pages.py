@@ -2,25 +2,29 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+from markupsafe import Markup
 from nbformat import NotebookNode
 
 from largetensor.archive.map import Map
-from largetensor.model import trust
 from largetensor.model.evidence import Grade
 from largetensor.model.results import MODEL_FAMILY, OWN_FAMILY, Result
 from largetensor.model.runs import Results
 from largetensor.model.sizes import LIMITS
 from largetensor.model.trust import CaseTrust
-from largetensor.report import answers, changes, charts, essay, fragments
+from largetensor.report import cards, causes, changes, charts, essay, fragments, operators, provenance
 
 #: By this an index that any release wrote is told from a file of the user's.
 INDEX_TITLE = "<title>Large-tensor runs</title>"
-#: So many new failures get a card each. The others have their rows, under their operators.
-_CARDS = 50
+#: So many new failures have their cards at the top. The others stand under their operators, as known ones do.
+_FIRST_CARDS = 20
+#: Past so many cards the file would outgrow 5 MB, so further broken cases are only named.
+_CARDS = 1700
+#: A run of so few operators opens with their answers.
+_FEATURED = 8
 
 
 @dataclass(frozen=True)
@@ -41,42 +45,69 @@ def operator_counts(cases: Sequence[Result]) -> dict[str, int]:
     }
 
 
-def _grouped(operators: Iterable[str], key: Callable[[str], str]) -> dict[str, list[str]]:
-    groups = defaultdict(list)
-    for op in operators:
-        groups[key(op)].append(op)
-    return groups
+def _cards(
+    results: Results, new: Sequence[Result], found: Sequence[causes.Cause]
+) -> tuple[dict[str, cards.Card], dict[str, cards.Card]]:
+    """Those that stand at the top, and those that stand under their operators. No case has two."""
+    failed, run = {case.id: case for case in results.cases if case.failure}, results.run
+    first = {case.id: cards.of_result(case, run) for case in new[:_FIRST_CARDS]}
+    rest = [case for cause in found for case in cause.cases if case.id not in first]
+    is_new = {case.id for case in new}
+    rest.sort(key=lambda case: case.id not in is_new)
+    return first, {
+        case.id: cards.of_result(failed[case.id], run) if case.id in failed else cards.of_memory(case, run)
+        for case in rest[:_CARDS]
+    }
 
 
-def report(results: Results, cases: Sequence[CaseTrust], executed: NotebookNode | None, links: Links) -> str:
-    operators, by_id = trust.by_operator(cases), {case.id: case for case in results.cases}
-    in_order = sorted(operators, key=lambda op: (answers.short_name(op), op))
+def report(
+    results: Results,
+    cases: Sequence[CaseTrust],
+    changed: changes.Changes,
+    executed: NotebookNode | None,
+    links: Links,
+    by_hand: Markup,
+) -> str:
+    run, by_id, found = results.run, {case.id: case for case in results.cases}, causes.ranked(cases)
+    every = operators.in_order(cases, found, run.started)
+    families: dict[str, list[operators.Operator]] = {case.family: [] for case in cases}
+    for operator in every:
+        families[operator.family].append(operator)
+    selected = {case.op for case in results.cases if case.family != MODEL_FAMILY}
     new = sorted(
         (case for case in results.cases if case.is_new_failure),
         key=lambda case: (bool(case.precedent), not (case.failure and case.failure.kind.is_silent)),
     )
-    awaited = set(results.run.planned) - by_id.keys()
+    first_cards, other_cards = _cards(results, new, found)
+    awaited = set(run.planned) - by_id.keys()
     to_go = Counter(case.family for case in cases if case.id in awaited)
-    own = [case for case in results.cases if case.family == OWN_FAMILY or case.id in results.run.code]
+    own = [case for case in results.cases if case.family == OWN_FAMILY or case.id in run.code]
+    layers, drawn = [case for case in results.cases if case.family == MODEL_FAMILY], essay.charts_of(executed, results)
     return fragments.TEMPLATES.get_template("report.html.j2").render(
         results=results,
+        run=run,
+        verdict=results.verdict,
         by_id=by_id,
         links=links,
+        by_hand=by_hand,
         cases=cases,
-        operators=operators,
-        broken_operators={op for op, own in operators.items() if trust.worst(own) is Grade.BROKEN},
-        unknown_operators={op for op, own in operators.items() if trust.worst(own) is Grade.UNKNOWN},
-        families=_grouped(operators, lambda op: operators[op][0].family),
-        letters=_grouped(in_order, lambda op: answers.short_name(op)[0].upper()),
-        causes=answers.by_cause(cases),
-        changes=changes.tonight(results),
+        operators={operator.name: operator for operator in every},
+        families={family: members for family, members in families.items() if members},
+        featured=selected if len(selected) <= _FEATURED else set(),
+        causes=found,
+        cause_of={case.id: cause for cause in found for case in cause.cases},
+        changes=changed,
+        routine=changes.ADDED,
         new_failures=new,
-        carded={case.id: case for case in new[:_CARDS]},
-        own_code={name: essay.code(text) for name, text in results.run.code.items()},
-        own_end=essay.section_end(OWN_FAMILY, own, to_go[OWN_FAMILY], with_table=True) if own else "",
-        model_chart=charts.memory_chart(MODEL_FAMILY, [case for case in results.cases if case.family == MODEL_FAMILY]),
-        essay=essay.essay(executed, results, to_go),
-        census=fragments.census(results.run.census) if results.run.census else "",
+        first_cards=first_cards,
+        other_cards=other_cards,
+        own_code={name: essay.code(text) for name, text in run.code.items()},
+        own_end=essay.section_end(OWN_FAMILY, own, to_go[OWN_FAMILY], drawn, with_table=True) if own else "",
+        model_chart=charts.memory_chart(MODEL_FAMILY, layers, drawn) if layers else "",
+        error_chart=charts.error_figure(results.cases)[1],
+        essay=essay.essay(executed, results, to_go, drawn),
+        census=fragments.census(run.census) if run.census else "",
+        provenance=provenance.facts(results),
         code_style=essay.code_styles(),
     )
 
@@ -91,7 +122,7 @@ def index(drawn: Map, reported: set[str], damaged: Sequence[str]) -> str:
     return fragments.TEMPLATES.get_template("index.html.j2").render(
         runs=runs[::-1],
         reported=reported,
-        trend=charts.coverage_chart(charted) if charted else "",
+        trend=charts.coverage_chart(charted),
         new=[each for each in failing if each[1].is_news],
         known=[each for each in failing if not each[1].is_news],
         damaged=damaged,

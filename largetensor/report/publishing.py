@@ -7,6 +7,7 @@ import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from markupsafe import Markup
 from nbformat import NotebookNode
 
 from largetensor.archive.folders import Archive
@@ -14,18 +15,31 @@ from largetensor.archive.map import Map
 from largetensor.archive.run_folder import RunFolder, write_whole
 from largetensor.model.runs import Results
 from largetensor.model.trust import CaseTrust
-from largetensor.report import exports, pages
+from largetensor.report import changes, exports, pages
 
 _INDEX_NAMES = ("index.html", "largetensor-index.html")
 
 
-def publish(folder: RunFolder, results: Results, cases: Sequence[CaseTrust], executed: NotebookNode | None) -> None:
-    archive = folder.path.parent
-    baselines = {case.before.run for case in results.cases if case.before}
-    links = pages.Links(index_path(archive).name, frozenset(_with_reports(archive, baselines)))
+def publish(
+    folder: RunFolder,
+    results: Results,
+    cases: Sequence[CaseTrust],
+    executed: NotebookNode | None,
+    by_hand: Markup = Markup(),  # noqa: B008
+    alone: bool = False,
+) -> None:
+    """`by_hand` is what a person has looked into. A report that is `alone` will be read without its archive.
+
+    So will that of a run whose folder was renamed, as one is that is kept for others to read.
+    """
+    archive, links = folder.path.parent, pages.Links()
+    if not alone and folder.path.name == results.run.id:
+        baselines = {case.before.run for case in results.cases if case.before}
+        links = pages.Links(index_path(archive).name, frozenset(_with_reports(archive, baselines)))
     write_whole(folder.path / "junit.xml", exports.junit(results))
-    write_whole(folder.path / "summary.md", exports.summary(results))
-    write_whole(folder.path / "report.html", pages.report(results, cases, executed, links))
+    changed = changes.tonight(results)
+    write_whole(folder.path / "summary.md", exports.summary(results, changed))
+    write_whole(folder.path / "report.html", pages.report(results, cases, changed, executed, links, by_hand))
 
 
 def _with_reports(archive: Path, runs: Iterable[str]) -> set[str]:

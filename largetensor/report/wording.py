@@ -30,6 +30,10 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
+def percent(share: float) -> str:
+    return f"{share:.0%}" if share >= 0.1 else f"{100 * share:.2g}%" if share >= 1e-6 else "under 0.0001%"
+
+
 def status(case: Result) -> str:
     if case.failure:
         return "known failure" if case.known else "new failure"
@@ -108,11 +112,14 @@ def _extent(case: Result) -> str | None:
         return None
     passed = [limit for limit in LIMITS if failure.index >= limit]
     where = f", all past 2^{passed[-1].bit_length() - 1}" if passed else ""
-    among = " that were checked" if case.evidence.checked is Checked.WINDOWS else ""
-    total = round(failure.elements * (case.evidence.share or 1)) if among else failure.elements
-    if failure.count == total:
-        return f"All {total:,} elements{among} are wrong." if total > 1 else None
-    return f"{failure.count:,} of {total:,} elements{among} {'is' if failure.count == 1 else 'are'} wrong{where}."
+    count, share = failure.count, case.evidence.share
+    if count == failure.elements:
+        return f"All {count:,} elements are wrong." if count > 1 else None
+    verb = "is" if count == 1 else "are"
+    if share and share < 1:  # it is rounded, and of all the outputs together, so it gives no count
+        seen = f"in the {100 * share:.2g}% of the output that was checked"
+        return f"{counted(count, 'element')} {verb} wrong{where}, {seen}."
+    return f"{count:,} of {failure.elements:,} elements {verb} wrong{where}."
 
 
 def explanation(case: Result) -> list[str]:
@@ -140,28 +147,39 @@ def explanation(case: Result) -> list[str]:
     return [sentence for sentence in sentences if sentence]
 
 
-def _size_and_files(case: Result, run: Header) -> list[str]:
-    seen, given = case.evidence, run.parameters
-    size = (seen.extent or seen.elements) if seen.reduced else given["size"]
-    words = ["--size", str(min(size, given["size"])), "--seed", str(given["seed"])]
+def command(action: str, case_id: str, family: str, run: Header, size: int = 0, seed: int | None = None) -> str:
+    """For one case, with the run's sizes and files. The size and the seed are the run's unless they are given."""
+    given = run.parameters
+    words = ["largetensor-report", action, case_id, "--size", str(min(size or given["size"], given["size"]))]
+    words += ["--seed", str(given["seed"] if seed is None else seed)]
     for key in ("large_x", "small_y"):
         if given.get(key, usual := Parameters.model_fields[key].default) != usual:
             words += [f"--{key.replace('_', '-')}", str(given[key])]
-    files = {key: names for key, names in run.files.items() if key != "checks" or case.family == OWN_FAMILY}
-    return words + [
-        word for key, names in files.items() for name in names for word in (f"--{key.replace('_', '-')}", name)
-    ]
+    for key, names in run.files.items():
+        if key != "checks" or family == OWN_FAMILY:
+            words += [word for name in names for word in (f"--{key.replace('_', '-')}", name)]
+    return shlex.join(words)
+
+
+def _size_that_ran(case: Result) -> int:
+    return (case.evidence.extent or case.evidence.elements) if case.evidence.reduced else 0
 
 
 def rerun_command(case: Result, run: Header) -> str:
     if case.family == MODEL_FAMILY and run.model:
         shapes = [word for shape in run.model.shapes for word in ("--shape", shape)]
         return shlex.join(["largetensor-report", "--model", run.model.name, *shapes])
-    return shlex.join(["largetensor-report", "--only", case.id, *_size_and_files(case, run)])
+    return command("--only", case.id, case.family, run, _size_that_ran(case))
 
 
 def repro_command(case: Result, run: Header) -> str:
-    return shlex.join(["largetensor-report", "--repro", case.id, *_size_and_files(case, run)])
+    return command("--repro", case.id, case.family, run, _size_that_ran(case))
+
+
+def memory_used(case: Result) -> str:
+    peak, budget = case.evidence.peak_gib, case.budget_gib
+    of_budget = f" of its budget's {budget:.1f} GiB ({peak / budget:.0%})" if budget else ""
+    return f"{peak:.{1 if peak >= 1 else 2}f} GiB{of_budget}"
 
 
 def detail(case: Result) -> str:

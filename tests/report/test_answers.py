@@ -4,7 +4,7 @@ from samples import header, passed
 
 from largetensor.model.attempts import Kind
 from largetensor.model.trust import CaseTrust, Fault
-from largetensor.report import answers, charts
+from largetensor.report import answers
 
 
 def case(layout, result=None, fault=None):
@@ -31,12 +31,3 @@ def test_a_fault_at_any_size_in_one_dtype_and_no_evidence_at_all():
         "Broken: raises an error at any size, in bfloat16."
     )
     assert answers.in_words([case("row"), case("tall")]) == "Unknown: no evidence in 2 cases."
-
-
-def test_a_chart_of_a_thousand_cases_is_small_and_names_the_largest():
-    peaks = [18.9 if number == 777 else 1 + number % 7 for number in range(1000)]
-    cases = [passed(f"case{n}", peak_gib=peak, trace=[0.1, peak]).but(budget_gib=19) for n, peak in enumerate(peaks)]
-    chart = charts.memory_chart("shape", cases)
-    assert chart.count("case777") == 3 and "18.9 GiB of the budget&#39;s 19.0 GiB (99%)" in chart
-    assert len(chart) < 8000
-    assert "no case of shape has run" in charts.memory_chart("shape", [])

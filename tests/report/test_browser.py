@@ -54,17 +54,18 @@ def opened(browser, path, width=390, **options):
     return page
 
 
-@pytest.mark.parametrize("name", ["latest/report.html", REFERENCE, "index.html"])
+@pytest.mark.parametrize("name", ["latest/report.html", "reference", "index.html"])
 def test_a_page_stands_alone_fits_a_phone_and_a_desk_and_every_link_lands(browser, archive, name):
-    page = opened(browser, archive / name)
+    page = opened(browser, REFERENCE if name == "reference" else archive / name)
     assert not page.locator("script").count()
     page.evaluate(OPEN_ALL)
-    for width in (390, 1280):
+    for width in (390 if name == "reference" else 360, 1280):
         page.set_viewport_size({"width": width, "height": 900})
         assert page.evaluate("document.documentElement.scrollWidth") <= width
         assert page.evaluate(SMALLEST_TEXT) >= 12
     links = [urlparse(link) for link in page.evaluate("[...document.links].map(link => link.href)")]
     assert {link.scheme for link in links} == {"file"}
+    assert name != "reference" or {link.path for link in links} == {urlparse(page.url).path}, "it is read alone"
     ids = {path: re.findall(r' id="([^"]*)"', Path(unquote(path)).read_text()) for path in {x.path for x in links}}
     assert all(len(found) == len(set(found)) for found in ids.values())
     targets = {(path, name) for path, found in ids.items() for name in found}
@@ -78,54 +79,15 @@ def test_markup_stays_text(browser, archive):
     assert not page.locator('img[src="planted.png"], u').count()
 
 
-def test_the_first_screen_tells_the_run_from_the_build_and_shows_every_operator(browser):
-    page = opened(browser, REFERENCE, 1280)
-    tonight, build = page.locator(".panel").all_inner_texts()
-    assert "Green" in tonight and re.search(r"\d+ of \d+ operators are broken", build)
-    widths = [part.bounding_box()["width"] for part in page.locator(".panel .bar i").all()]
-    counts = [int(text.replace(",", "")) for text in page.locator(".panel .key b").all_inner_texts()]
-    assert [width / sum(widths) for width in widths] == pytest.approx([n / sum(counts) for n in counts], abs=0.01)
-    assert page.locator(".families div div a").count() == page.locator(".operator").count() > 600
-    box = page.locator(".families").bounding_box()
-    assert box["y"] + box["height"] < 900
-    assert page.evaluate("document.documentElement.scrollHeight") < 35_000
-    assert "`" not in page.locator(".cause").evaluate_all("all => all.map(each => each.textContent).join()")
-
-
-def test_a_cell_of_the_map_leads_to_an_answer_in_words_whose_headings_stay_in_view(browser):
-    page = opened(browser, REFERENCE, 1280)
-    page.click('.families a[href="#op-nd.take"]')
-    answer = page.locator('[id="op-nd.take"]')
-    assert re.search(r"Forward\s+Broken: .* 2\^3\d.*Right in \d+ other cases.*Backward", answer.inner_text(), re.S)
-    answer.locator("summary").click()
-    answer.locator("tr").nth(60).scroll_into_view_if_needed()
-    assert 0 <= answer.locator("th").first.bounding_box()["y"] < 900
-
-
-def test_silent_causes_come_first_and_those_of_any_size_are_marked(browser):
-    page = opened(browser, REFERENCE, 1280)
-    is_silent = ["silently" in text for text in page.locator(".cause p:first-child").all_text_contents()]
-    assert is_silent == sorted(is_silent, reverse=True) and len(set(is_silent)) == 2
-    assert "any size" in page.locator(".cause:has-text('gradient of zero') .tag").all_text_contents()
-
-
-def test_a_chart_names_its_largest_case_in_the_picture_and_in_the_caption(browser):
-    figures = opened(browser, REFERENCE).locator("figure:has(svg.chart)").all()
-    assert len(figures) >= 28
-    for figure in figures:
-        name, used = figure.locator("svg.chart .name, svg.chart .name + text").all_text_contents()
-        assert "of the budget" in used and all(text.lstrip("…") in figure.inner_text() for text in (name, used))
-        assert float(figure.locator("svg.chart circle").get_attribute("cy")[:-1]) < 40, "real memory sets the scale"
-
-
-def test_dark_mode_is_dark_and_print_loses_no_row(browser, archive):
+def test_dark_mode_is_dark_charts_too_and_paper_is_white(browser, archive):
     page = opened(browser, archive / "latest/report.html", 1280, color_scheme="dark")
     paper = "getComputedStyle(document.body).backgroundColor"
     assert max(map(int, re.findall(r"\d+", page.evaluate(paper)))) < 50
+    ink = page.locator(".chart .largest text").first.evaluate("each => getComputedStyle(each).fill")
+    assert min(map(int, re.findall(r"\d+", ink))) > 200
     page.emulate_media(media="print")
     assert page.evaluate(paper) == "rgb(255, 255, 255)"
-    assert page.evaluate("[...document.querySelectorAll('td, .operator')].every(each => each.checkVisibility())")
-    assert page.evaluate(SMALLEST_TEXT) >= 12
+    assert page.locator('[id="failure-nd.floor/vector"]').is_visible() and page.locator(".grid:visible").count() == 2
 
 
 def test_what_changed_explains_the_verdict_across_selections_and_links_to_its_baseline(browser, archive):

@@ -1,0 +1,134 @@
+"""An operator's answer as a small grid: dtypes down, directions across, and modes told apart only where they differ."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from largetensor.model.evidence import Grade
+from largetensor.model.results import Direction
+from largetensor.model.sizes import limit_passed
+from largetensor.model.trust import CaseTrust
+from largetensor.report import wording
+
+DIRECTIONS: tuple[Direction, ...] = ("forward", "backward")
+_DTYPES = ("float32", "float16", "bfloat16", "float64", "int8", "uint8", "int32", "int64", "bool")
+_UNBROKEN = "\N{NO-BREAK SPACE}"
+_BROKEN, _SUSPECT, _RIGHT, _UNKNOWN, _REFUSED = range(5)
+
+
+@dataclass(frozen=True)
+class Line:
+    """What the cases of some modes have shown, in one dtype and direction."""
+
+    #: None where the build has no such call.
+    grade: Grade | None
+    #: Empty where there is nothing to tell apart.
+    modes: str
+    words: str
+    cases: tuple[CaseTrust, ...] = field(compare=False)
+
+
+@dataclass(frozen=True)
+class Row:
+    """Dtypes that have the same answers share a row. A cell with no line has no case."""
+
+    dtypes: list[str]
+    cells: tuple[tuple[Line, ...], ...]
+
+
+def _dtype(case: CaseTrust) -> str:
+    """The one that the evidence is about. A case that fell back to int8 says nothing of float32."""
+    if case.fault:
+        return case.fault.dtype
+    return case.evidence.dtype if case.evidence and case.evidence.has_verdict else case.dtype
+
+
+def _reached(cases: Sequence[CaseTrust]) -> list[int]:
+    """The size of each pass."""
+    passes = (case.evidence for case in cases if case.evidence and case.grade in (Grade.FULL, Grade.SPOT))
+    return [evidence.elements for evidence in passes]
+
+
+def _state(cases: Sequence[CaseTrust]) -> tuple[int, str]:
+    """Modes share a line if this is the same."""
+    if faults := [case.fault for case in cases if case.fault]:
+        return _BROKEN, "any size" * any(fault.size is None for fault in faults)
+    if any(is_suspect(case) for case in cases):
+        return _SUSPECT, ""
+    if sizes := _reached(cases):
+        return _RIGHT, limit_passed(max(sizes))
+    return _REFUSED if all(case.is_refused for case in cases) else _UNKNOWN, ""
+
+
+def is_suspect(case: CaseTrust) -> bool:
+    return False
+
+
+def _among(count: int, cases: Sequence[CaseTrust]) -> str:
+    possible = sum(not case.is_refused for case in cases)
+    return f" in {count:,} of {possible:,} cases" if count < possible else ""
+
+
+def _of_broken(cases: Sequence[CaseTrust]) -> str:
+    broken = [case for case in cases if case.fault]
+    paths, right_on = {case.native for case in broken}, {case.native for case in cases if _reached([case])}
+    path = f", with oneDNN {'off' if True in paths else 'on'}" if right_on - paths else ""
+    smallest = min(case.fault.size or 0 for case in cases if case.fault)
+    size = f"seen at {wording.elements(smallest).replace(' ', _UNBROKEN)}" if smallest else "at any size"
+    return f"broken{_among(len(broken), cases)}{path}, {size}"
+
+
+def _of_right(grade: Grade, cases: Sequence[CaseTrust]) -> str:
+    sizes = _reached(cases)
+    least, most = min(sizes), max(sizes)
+    if not limit_passed(most):
+        return f"{grade} only up to {most:,}{_among(len(sizes), cases)}"
+    short = sum(limit_passed(size) != limit_passed(most) for size in sizes)
+    lower = f"past {limit_passed(least)}" if limit_passed(least) else f"to {least:,}"
+    rest = f", and in {short:,} only {lower}" if short else ""
+    return f"{grade} past {limit_passed(most)}{_among(len(sizes) - short, cases)}{rest}"
+
+
+def _line(state: int, modes: str, cases: Sequence[CaseTrust]) -> Line:
+    grade: Grade | None = Grade.UNKNOWN
+    if state == _BROKEN:
+        grade, words = Grade.BROKEN, _of_broken(cases)
+    elif state == _RIGHT:
+        grade = Grade.SPOT if any(case.grade is Grade.SPOT for case in cases) else Grade.FULL
+        words = _of_right(grade, cases)
+    elif state == _SUSPECT:
+        words = f"suspect{_among(sum(map(is_suspect, cases)), cases)}"
+    else:
+        grade, words = (None, "not supported") if state == _REFUSED else (grade, "no evidence")
+    return Line(grade, modes, words, tuple(cases))
+
+
+def _cell(cases: Sequence[CaseTrust], every_mode: set[str]) -> tuple[Line, ...]:
+    by_mode, by_state = defaultdict(list), defaultdict(list)
+    for case in cases:
+        by_mode[case.mode].append(case)
+    for mode, own in by_mode.items():
+        by_state[_state(own)].append(mode)
+    is_plain = len(by_state) == 1 and set(by_mode) in (every_mode, {""})
+    return tuple(
+        _line(
+            state[0],
+            "" if is_plain else ", ".join(mode or "plain" for mode in modes),
+            [case for mode in modes for case in by_mode[mode]],
+        )
+        for state, modes in sorted(by_state.items())
+    )
+
+
+def of(cases: Sequence[CaseTrust]) -> list[Row]:
+    """Of one operator's cases."""
+    placed, every_mode = defaultdict(list), {case.mode for case in cases}
+    for case in cases:
+        placed[_dtype(case), case.direction].append(case)
+    dtypes = dict.fromkeys(dtype for dtype, _ in placed)
+    rows = defaultdict(list)
+    for dtype in [*(each for each in _DTYPES if each in dtypes), *(each for each in dtypes if each not in _DTYPES)]:
+        rows[tuple(_cell(placed.get((dtype, each), []), every_mode) for each in DIRECTIONS)].append(dtype)
+    return [Row(dtypes, cells) for cells, dtypes in rows.items()]
