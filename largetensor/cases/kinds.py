@@ -74,8 +74,8 @@ def broadcast(record: Record) -> Record:
         x, y = record.arguments(s).positional
         return args(x, replace(y, shape=s.resized(1)))
 
-    tolerance = record.tolerance and ACCUMULATED
-    return replace(record, arguments=arguments, layouts=AXES, mode="broadcast", tolerance=tolerance).in_any_rank()
+    summed = ("y",) if record.tolerance else ()
+    return replace(record, arguments=arguments, layouts=AXES, mode="broadcast", summed=summed).in_any_rank()
 
 
 def binary(record: Record, right: float | None = None, left: float | None = None) -> list[Record]:

@@ -30,6 +30,8 @@ ANY = part(N, SIDE, SIDE)
 REGULAR = part(N, SIDE, SIDE, shaping=dominant)
 DEFINITE = part(N, SIDE, SIDE, shaping=lambda a: dominant(a + flipped(a)))
 TRIANGULAR = part(N, SIDE, SIDE, shaping=lambda a: np.tril(dominant(a)))
+#: The diagonal outweighs the rest of its row in whole numbers too, where REGULAR is cut off to a singular matrix.
+SOLVABLE = part(N, SIDE, SIDE, shaping=lambda a: a + (SIDE + 1) * np.eye(SIDE))
 #: Each row is 0 or that of a regular matrix, so the rank depends on the sample.
 DEFICIENT = part(N, SIDE, SIDE, shaping=lambda a: dominant(a) * (a[..., :1] > 0))
 
@@ -97,7 +99,7 @@ OPERATORS = [
     *(batched(op, np.linalg.inv, REGULAR) for op in ("nd.linalg.inverse", "np.linalg.inv")),
     *(batched(op, np.linalg.cholesky, DEFINITE) for op in ("nd.linalg.potrf", "np.linalg.cholesky")),
     batched("nd.linalg.potri", lambda a: np.linalg.inv(a @ flipped(a)), TRIANGULAR),
-    batched("np.linalg.solve", np.linalg.solve, REGULAR, ANY),
+    batched("np.linalg.solve", np.linalg.solve, SOLVABLE, ANY),
     batched("np.linalg.pinv", np.linalg.pinv, REGULAR).forward_only().otherwise_in(),
     batched("np.linalg.pinv", np.linalg.pinv, REGULAR, rtol=1e-6).named("cutoff").forward_only(),
     batched("np.linalg.pinv", np.linalg.pinv, REGULAR, part(1, values=[1e-6])).named("tensor-cutoff").forward_only(),

@@ -7,7 +7,7 @@ from largetensor.cases.problem import Problem
 from largetensor.catalog import selection
 from largetensor.model.scale import Scale
 from largetensor.model.sizes import DEFAULT_SIZE
-from largetensor.oracle.expectations import mismatches
+from largetensor.oracle.expectations import ACCUMULATED, ELEMENTWISE, mismatches
 
 
 def at_real_size(case_id):
@@ -54,3 +54,15 @@ def test_a_window_function_whose_tail_wraps_is_rejected(op):
         )
 
     assert rejects(selection.find(f"{op}/vector"))
+
+
+def test_only_the_summed_gradient_of_a_broadcast_gets_the_tolerance_of_a_sum():
+    ends = ("", "/backward", "/backward-y")
+    tolerances = [selection.find(f"np.add/broadcast/square{end}").tolerance for end in ends]
+    assert tolerances == [ELEMENTWISE, ELEMENTWISE, ACCUMULATED]
+
+
+@pytest.mark.parametrize("dtype", ["int64", "int8", "uint8"])
+def test_the_matrices_to_solve_are_regular_in_whole_numbers(dtype):
+    matrices = at_real_size(f"np.linalg.solve/vector/{dtype}").inputs["x"].pattern.reshape(-1, 8, 8)
+    assert (np.linalg.matrix_rank(matrices) == 8).all() and len(np.unique(matrices, axis=0)) > 100
