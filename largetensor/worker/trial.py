@@ -62,7 +62,9 @@ class Trial:
         """The bytes of a buffer that get real memory."""
         if size < self.problem.scale.size // 8 or not (self.setup.windows if checked else self.setup.scratch):
             return [(0, size * itemsize)]
-        windows = window_spans(size, itemsize, self.problem.scale.limits, self.setup.seed) if checked else []
+        # An element that is under suspicion gets a window, as a limit does.
+        places = (*self.problem.scale.limits, *([] if self.setup.watched is None else [self.setup.watched]))
+        windows = window_spans(size, itemsize, places, self.setup.seed) if checked else []
         return [(start * itemsize, stop * itemsize) for start, stop in windows]
 
     def _real(self, tensor: Tensor, poisoned: bool = False) -> np.ndarray:

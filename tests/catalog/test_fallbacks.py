@@ -12,7 +12,7 @@ def test_the_control_of_every_fallback_passes_or_is_not_supported(worker):
     listed = KnownFailures.shipped().by_case
     cases = [case for case in catalogue() if case.dtypes[1:] and case.id not in listed and not case.record.origin]
     endings = {
-        case.id: Planner(Job(case, Scale.of(TINY), 0), worker, []).control(case.dtypes[1])[1].ending
+        case.id: Planner(Job(case, Scale.of(TINY), 0), worker).control(case.dtypes[1])[1].ending
         for case in schedule.in_sharing_order(cases)
     }
     assert len(endings) > 1000

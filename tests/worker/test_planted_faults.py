@@ -16,6 +16,7 @@ from largetensor.catalog import cases_of, selection
 from largetensor.control.jobs import Job
 from largetensor.control.planning import Planner
 from largetensor.control.process import Worker
+from largetensor.model.attempts import Attempt, Failure
 from largetensor.model.scale import Scale
 from largetensor.model.sizes import GIB
 from largetensor.worker.requests import Call
@@ -321,6 +322,12 @@ class TestWindows:
     def test_a_wrap_is_found(self, small):
         failure = run_case(small, planted_case(f"planted.wrap({{call}}, {2**28})"), self.SIZE).failure
         assert failure.index == 2**28
+
+    def test_an_element_that_was_wrong_on_slices_gets_one(self, small):
+        case, index = planted_case("planted.put({call}, 98_765_432, 0.25)"), 98_765_432
+        symptom = Attempt(role="check", ending="inconclusive", dtype="float32", elements=self.SIZE, checked="slices")
+        symptom = symptom.but(symptom=True, failure=Failure(kind="wrong_value", message="wrong", index=index))
+        assert run_case(small, case, self.SIZE, earlier=(symptom,)).failure.index == index
 
     def test_they_are_not_used_where_everything_fits(self, small):
         assert run_case(small, "nd.sum/square", self.SIZE).evidence.checked == "complete"
