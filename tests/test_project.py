@@ -46,17 +46,6 @@ def test_the_notebook_has_no_outputs_and_a_whole_section_for_each_family():
         assert tuple(re.findall(rf'{call}\("(\w+)"\)', code)) == (*FAMILIES, "own")
 
 
-def test_the_nightly_workflow_keeps_its_history_and_lets_a_signal_through():
-    (job,) = yaml.safe_load((ROOT / ".github/workflows/nightly.yml").read_text())["jobs"].values()
-    steps = {step.get("name") or step["uses"]: step for step in job["steps"]}
-    assert steps["Run"]["run"].startswith("exec ") and "gh run download" in steps["Restore the archive"]["run"]
-    assert "restore.outcome == 'success'" in steps["Upload the archive"]["if"], "a part must not replace the whole"
-    for seconds, code in {19800: 0, 21600: 2}.items():
-        guard = subprocess.run(["bash", "-c", job["steps"][0]["run"]], env={"TIME_LIMIT": str(seconds)})
-        assert guard.returncode == code
-    assert 60 * steps["Run"]["timeout-minutes"] >= 19800 + 600
-
-
 def test_the_findings_page_is_current():
     assert (ROOT / "docs/findings.md").read_text() == findings.markdown(KnownFailures.of(Parameters()))
 

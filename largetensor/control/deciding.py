@@ -18,8 +18,8 @@ from largetensor.model.scale import TINY
 from largetensor.model.sizes import GIB, LIMITS, limit_passed
 from largetensor.oracle.expectations import ACCUMULATED, DOUBLE
 
-#: A sweep grows a sum up to this size.
-_QUICK_SIZE = 2**29
+#: A sweep grows a sum up to this size, or until a call takes these seconds and is off by less than this share.
+_QUICK_SIZE, _QUICK_SECONDS, _STEADY = 2**29, 0.1, 1e-6
 #: An imprecise sum is also shown at the full size, if that takes no more seconds than this.
 _WORTH_SHOWING = 10
 _LATE = (Ending.TOO_SLOW, Ending.OUT_OF_TIME)
@@ -105,13 +105,21 @@ def _second_looks(progress: _Progress) -> Iterator[Step]:
         yield replace(step, role=Role.UNDER_LIMIT, way=replace(step.way, scale=under), index=None)
 
 
+def _is_slow_and_steady(grown: Attempt) -> bool:
+    """A plain float32 sum has stopped by this length, so this kernel compensates. Only the full size will tell more."""
+    return (grown.terms or 0) >= 2**24 and (grown.off_by or 0) < _STEADY and grown.op_seconds > _QUICK_SECONDS
+
+
 def _growing(progress: _Progress) -> Iterator[Step]:
     job = progress.job
-    grown = max((each.reach for each in job.earlier if each.role is Role.GROWING and each.is_judged), default=0)
+    earlier = [each for each in job.earlier if each.role is Role.GROWING and each.is_judged]
+    last = max(earlier, key=lambda each: each.reach, default=None)
     for way in ways.growing(job):
-        if extent(job.case, way.scale) > grown and (job.effort is not Effort.SLICES or way.scale.size < _QUICK_SIZE):
+        if job.effort is Effort.SLICES and (way.scale.size >= _QUICK_SIZE or (last and _is_slow_and_steady(last))):
+            return
+        if not last or extent(job.case, way.scale) > last.reach:
             yield (step := Check(way, Role.GROWING))
-            if progress.ended[step].ending is not Ending.PASSED:
+            if (last := progress.ended[step]).ending is not Ending.PASSED:
                 return
 
 
