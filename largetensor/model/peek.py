@@ -22,3 +22,5 @@ class Peek:
     call: str
     failure: Failure | None
     elements: tuple[Element, ...] = ()
+    #: If so, it has shown nothing of the operator, whatever error it ended with.
+    out_of_memory: bool = False

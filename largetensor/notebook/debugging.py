@@ -64,6 +64,46 @@ class Debugged:
         return f"{self.call}\n{self.failure.message if self.failure else passed}"
 
 
+@dataclass(frozen=True)
+class Inspection:
+    case_id: str
+    size: int
+    seen: Peek
+    #: Only parts of the output had real memory, and were checked.
+    is_partial: bool
+
+    @property
+    def conclusion(self) -> str:
+        if self.seen.failure:
+            return self.seen.failure.message
+        if self.is_partial:
+            return "The parts that were checked are right. The whole output does not fit in the memory."
+        return "Every element is right." if self.seen.elements else "Its asserts hold."
+
+
+@dataclass(frozen=True)
+class Bisection:
+    case_id: str
+    size: int
+    #: What happened at each size that was tried.
+    steps: dict[int, Failure | None]
+
+    @property
+    def smallest(self) -> int | None:
+        return min((size for size, failure in self.steps.items() if failure), default=None)
+
+    @property
+    def conclusion(self) -> str:
+        if not self.smallest:
+            return f"It passes at {near_power(self.size)} elements, so there is no failure to narrow down."
+        if self.smallest == TINY:
+            return "It fails at the smallest size too, so size is not the cause."
+        return f"The smallest size that fails is {near_power(self.smallest)}."
+
+
+Look = Inspection | Bisection
+
+
 def resized(job: Job, size: int | str | None) -> Job:
     if not job.case.is_complete:
         raise BadParameters(f"{job.case.id} is an inline check: run its cell first")
@@ -78,7 +118,7 @@ def resized(job: Job, size: int | str | None) -> Job:
 def _plan(job: Job, worker: Worker, windows: bool = True, exact: bool = False) -> Plan:
     """The plan that a run would choose. With `exact`, only one at the very size and dtype that were asked for."""
     asked = job.asked(worker.budget)
-    planner = Planner(job, worker, [])
+    planner = Planner(job, worker)
     small, control = planner.control(asked.dtype)
     if not control.passed:  # so nothing is known of the memory that it needs
         if job.scale.size <= _ALWAYS_FITS:
@@ -117,34 +157,34 @@ def debug(job: Job, worker: Worker) -> Debugged:
     return Debugged(problem.describe(), trial.inputs, trial.outputs, [*map(Expected, problem.expected)], failure)
 
 
-def inspect(job: Job, worker: Worker, exact: bool = False) -> Peek:
+def inspect(job: Job, worker: Worker, exact: bool = False) -> Inspection:
     plan = _plan(job, worker, exact=exact)
     try:
-        return run_plan(job, plan, worker, Inspect(job.case, plan.setup))
+        seen = run_plan(job, plan, worker, Inspect(job.case, plan.setup))
     except WorkerLost as lost:
-        if lost.outcome.out_of_memory:
-            raise BadParameters(f"{job.case.id} ran out of memory at this size: give a smaller one") from None
-        return Peek(describe(job.case, plan.setup), lost.outcome.failure)
+        seen = Peek(describe(job.case, plan.setup), lost.outcome.failure, out_of_memory=lost.outcome.out_of_memory)
+    if seen.failure or seen.out_of_memory:
+        worker.retire()  # an index that overflowed may have written anywhere
+    if seen.out_of_memory:
+        raise BadParameters(f"{job.case.id} ran out of memory at this size: give a smaller one")
+    return Inspection(job.case.id, plan.setup.scale.size, seen, plan.setup.windows)
 
 
-def bisect(job: Job, worker: Worker) -> int | None:
+def bisect(job: Job, worker: Worker) -> Bisection:
+    steps: dict[int, Failure | None] = {}
+
     def fails(size: int) -> bool:
-        failure = inspect(resized(job, size), worker, exact=True).failure
-        print(f"{near_power(size):>24}  {failure.message if failure else 'passes'}")
+        steps[size] = failure = inspect(resized(job, size), worker, exact=True).seen.failure
+        print(f"{near_power(size):>24}  {failure.message if failure else 'passes'}", flush=True)
         return failure is not None
 
     low, high = TINY, job.scale.size
-    if fails(low):
-        print("It fails at any size.")
-        return low
-    if not fails(high):
-        return None
-    while high - low > max(256, low >> 10):
-        # Faults begin at powers of two, so look on both sides of the highest one that is left.
-        power = 1 << (high - 1).bit_length() - 1
-        guesses = [job.scale.resized(size).size for size in (power, power - (power >> 11) - 8, (low + high) // 2)]
-        if not (middle := next((size for size in guesses if low < size < high), 0)):
-            break
-        low, high = (low, middle) if fails(middle) else (middle, high)
-    print(f"The smallest size that fails is {near_power(high)}.")
-    return high
+    if not fails(low) and low < high and fails(high):
+        while high - low > max(256, low >> 10):
+            # Faults begin at powers of two, so look on both sides of the highest one that is left.
+            power = 1 << (high - 1).bit_length() - 1
+            guesses = [job.scale.resized(size).size for size in (power, power - (power >> 11) - 8, (low + high) // 2)]
+            if not (middle := next((size for size in guesses if low < size < high), 0)):
+                break
+            low, high = (low, middle) if fails(middle) else (middle, high)
+    return Bisection(job.case.id, job.scale.size, steps)

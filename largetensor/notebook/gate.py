@@ -23,10 +23,8 @@ def verify(*operators: str | Record, **parameters: Any) -> Verdict:
         raise BadParameters('name the operators as arguments, as in verify("nd.take", "np.split")')
     names = [each for each in given if not isinstance(each, Record)]
     with closing(Run(only=names or [MODEL_FAMILY], **parameters)) as run:  # that family selects nothing
-        run.run_all()
-        for record in (each for each in given if isinstance(each, Record)):
-            run.verify(record)
+        of_the_names = run.run_all()
+        gaps = [run.verify(each).halted for each in given if isinstance(each, Record)]
         verdict = run.finish()
-    asked = {result.op for result in run.results if not result.is_refused}
-    unjudged = sorted(asked - {result.op for result in run.results if result.has_verdict})
-    return replace(verdict, halted=f"no case of {', '.join(unjudged)} could run") if verdict and unjudged else verdict
+    gaps += [of_the_names.halted] if names else []
+    return replace(verdict, halted=next(filter(None, gaps), None)) if verdict else verdict

@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from largetensor.notebook.showing import show
+from largetensor.model.sizes import LIMITS, near_power
+from largetensor.notebook.showing import show, warn
 from largetensor.report import fragments
 
 #: In a toy array, what stands for the poison, and for an element that nothing looks at.
@@ -45,13 +46,20 @@ def strips(
     show(fragments.part("strips", cells, limit, caption))
 
 
-def provenance(got: Any, near: ArrayLike, far: ArrayLike) -> None:
-    """Which of two stretches of a tensor an answer came from. Text in place of the answer says why there is none."""
+def provenance(got: Any, start: int, near: ArrayLike, far: ArrayLike) -> None:
+    """Whether an answer came from `start`, where `far` lies, or from that position cut to 32 bits, where `near` does.
+
+    Text in place of the answer says why there is none.
+    """
     if isinstance(got, str):
-        return show(fragments.warning(f"This build does not get that far: {got}"))
-    if np.array_equal(got, near):
+        return warn(f"This build does not get that far: {got}")
+    is_past = start >= LIMITS[1]
+    if np.array_equal(got, far):
+        caption = "This build gets it right." if is_past else "At this size it is right. Try a size past 2^32."
+    elif np.array_equal(got, near):
         caption = "They come from the start of the tensor: the position lost all but its lowest 32 bits."
     else:
-        caption = "This build gets it right." if np.array_equal(got, far) else "They come from somewhere else."
-    rows = {"What lies at 65,527": near, "What lies at 2^32 + 65,527, and was asked for": far, "What MXNet gave": got}
+        caption = "They come from somewhere else."
+    rows = {f"What lies at {start % LIMITS[1]:,}": near} if is_past else {}
+    rows |= {f"What lies at {near_power(start)}, and was asked for": far, "What MXNet gave": got}
     strips(rows, caption, right=far)

@@ -15,9 +15,12 @@ _FEW = 100
 
 
 class Progress:
-    """Tells of each case that took long or brought news, and every so often of how many are done."""
+    """Tells of each case that took long or brought news, and every so often of how many are done.
 
-    def __init__(self, title: str, total: int) -> None:
+    Without a title it says nothing.
+    """
+
+    def __init__(self, title: str | None, total: int) -> None:
         self._title, self._total, self._done = title, total, 0
         self._started = self._said = time.monotonic()
 
@@ -25,7 +28,7 @@ class Progress:
         return self
 
     def __exit__(self, *_: object) -> None:
-        if self._total > 1:
+        if self._title and self._total > 1:
             self._count()
 
     def _count(self) -> None:
@@ -36,6 +39,8 @@ class Progress:
         )
 
     def add(self, result: Result) -> None:
+        if self._title is None:
+            return
         self._done += 1
         seen = result.evidence
         is_large = seen.elements > LIMITS[0] and seen.checked is not Checked.SLICES

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
+from markupsafe import Markup
 from nbformat import NotebookNode
 
 from largetensor.archive.folders import Archive
@@ -31,3 +32,23 @@ def share(
     publishing.publish(folder, results, status.of_run(cases, results, drawn, known), executed)
     publishing.update_index(archive, folder, drawn, damaged)
     return folder.path / "report.html"
+
+
+def share_part(
+    folder: RunFolder,
+    results: Results,
+    shown: Results,
+    cases: dict[str, AnyCase],
+    known: KnownFailures,
+    by_hand: Markup,
+    alone: bool,
+) -> None:
+    """The archive gets the run as it stands, and the report tells of the part that is `shown`."""
+    archive = Archive(folder.path.parent)
+    folder.write(results)
+    drawn, damaged = archive.survey()
+    publishing.publish(folder, shown, status.of_run(cases, shown, drawn, known), None, by_hand, alone)
+    if shown.run != results.run:  # a CI job must not take the verdict of a part for that of the run
+        for name in ("junit.xml", "summary.md"):
+            (folder.path / name).unlink()
+    publishing.update_index(archive, folder, drawn, damaged)

@@ -9,7 +9,7 @@ from largetensor.notebook import debugging
 
 
 def inspected(worker, case, seed=0):
-    return debugging.inspect(Job(case, Scale.of(MEDIUM), seed), worker)
+    return debugging.inspect(Job(case, Scale.of(MEDIUM), seed), worker).seen
 
 
 def test_the_same_seed_gives_the_same_draws_in_a_fresh_process(worker):
@@ -28,7 +28,7 @@ def test_the_first_wrong_element_is_shown_among_its_neighbours(worker):
 
 def test_bisect_finds_a_threshold_that_is_no_power_of_two(worker):
     found = debugging.bisect(Job(planted_case("planted.put({call}, 300_000, 0.25)"), Scale.of(2**20), 0), worker)
-    assert 300_000 < found < 300_400
+    assert 300_000 < found.smallest < 300_400
 
 
 def test_a_crash_is_shown_and_not_raised(worker):

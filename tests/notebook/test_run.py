@@ -1,5 +1,7 @@
 """The calls that cells and scripts make."""
 
+import subprocess
+import sys
 from contextlib import closing
 
 import numpy
@@ -122,3 +124,15 @@ def test_the_gate_is_one_call(here, build):
 def test_the_gate_stays_shut_for_an_operator_of_which_nothing_could_run(here):
     verdict = largetensor.verify("nd.sin/vector", "np.unique/vector", slices="only", memory="2GiB")
     assert not verdict and "no case of np.unique could run" in repr(verdict)
+
+
+@pytest.mark.parametrize("name", ["nd.radians", "nd.degrees/inline-same-angle", "nd.degrees/vector/bool"])
+def test_evidence_for_one_name_does_not_open_the_gate_for_another(here, build, name):
+    build("del mxnet.nd.radians")
+    verdict = largetensor.verify(name, "nd.degrees/vector", size=20000)
+    assert not verdict and f"no case of {name} could run" in repr(verdict)
+
+
+def test_a_python_that_drops_asserts_is_refused(here):
+    program = "from largetensor import Run; Run.from_notebook({})"
+    assert b"without -O" in subprocess.run([sys.executable, "-O", "-c", program], capture_output=True).stderr

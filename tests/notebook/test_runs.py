@@ -131,6 +131,7 @@ def test_one_section_runs_on_its_own_and_so_do_the_debugging_cells(tmp_path):
     ]
     for cell in notebook.cells:
         cell.source = cell.source.replace("case = None", 'case = "nd.degrees/vector"')
+        cell.source = cell.source.replace("try_it = False", "try_it = True")
     nbformat.write(notebook, tmp_path / "part.ipynb")
     faulty = faulty_build(tmp_path / "build", WRAPPING_DEGREES)
     done = papermill(
