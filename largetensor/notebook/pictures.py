@@ -1,4 +1,4 @@
-"""The pictures with which the notebook explains itself: arrays at toy size, as strips of cells."""
+"""The pictures with which the notebook explains itself, most of them arrays at toy size, as strips of cells."""
 
 from __future__ import annotations
 
@@ -9,11 +9,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from largetensor.model.sizes import LIMITS, near_power
-from largetensor.notebook.showing import show, warn
+from largetensor.notebook.showing import piece, show, warn
+from largetensor.oracle.expectations import ORDINARY
 from largetensor.report import fragments
 
 #: In a toy array, what stands for the poison, and for an element that nothing looks at.
 POISON, UNSEEN = -1, -2
+_TRY_LARGER = "At this size it is right. Try a size past 2^32."
 
 
 def _cell(value: int, right: int | None, is_marked: bool) -> tuple[str, str]:
@@ -55,7 +57,7 @@ def provenance(got: Any, start: int, near: ArrayLike, far: ArrayLike) -> None:
         return warn(f"This build does not get that far: {got}")
     is_past = start >= LIMITS[1]
     if np.array_equal(got, far):
-        caption = "This build gets it right." if is_past else "At this size it is right. Try a size past 2^32."
+        caption = "This build gets it right." if is_past else _TRY_LARGER
     elif np.array_equal(got, near):
         caption = "They come from the start of the tensor: the position lost all but its lowest 32 bits."
     else:
@@ -63,3 +65,16 @@ def provenance(got: Any, start: int, near: ArrayLike, far: ArrayLike) -> None:
     rows = {f"What lies at {start % LIMITS[1]:,}": near} if is_past else {}
     rows |= {f"What lies at {near_power(start)}, and was asked for": far, "What MXNet gave": got}
     strips(rows, caption, right=far)
+
+
+def drift(answers: Mapping[int, tuple[float, float]] | str) -> None:
+    """For each length, what MXNet gave and what is right. Text in place of them says why there are none."""
+    if isinstance(answers, str):
+        return warn(f"This build does not get that far: {answers}")
+    rows = [(length, got, right, abs(got - right) / abs(right)) for length, (got, right) in answers.items()]
+    wrong = [length for length, *_, error in rows if not error <= ORDINARY]
+    if wrong:
+        caption = f"At {near_power(wrong[0])} elements the answer is more than 1% off, and MXNet says nothing."
+    else:
+        caption = "This build gets it right." if max(answers) > LIMITS[1] else _TRY_LARGER
+    show(piece("drift", rows, wrong, caption), caption)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Iterable
 
 from largetensor.model.attempts import Checked
 from largetensor.model.results import Result
@@ -12,6 +13,12 @@ from largetensor.report import wording
 _EVERY_SECONDS = 30
 #: Among so few cases, a known failure is told of too.
 _FEW = 100
+
+
+def suspects(results: Iterable[Result]) -> str:
+    """A line for each, where a verdict names only the first few. The new ones come last, nearest to the verdict."""
+    found = sorted((result for result in results if result.suspect), key=lambda result: result.is_new_suspect)
+    return "\n".join(map(wording.progress_line, found))
 
 
 class Progress:
@@ -45,7 +52,8 @@ class Progress:
         seen = result.evidence
         is_large = seen.elements > LIMITS[0] and seen.checked is not Checked.SLICES
         is_told = is_large and (result.has_verdict or not (result.pending or result.is_refused))
-        if result.is_new_failure or result.fixed or is_told or (result.failure and self._total <= _FEW):
+        is_news = result.is_new_failure or result.fixed or result.suspect
+        if is_news or is_told or (result.failure and self._total <= _FEW):
             print(wording.progress_line(result), flush=True)
         if time.monotonic() - self._said > _EVERY_SECONDS:
             self._count()

@@ -20,7 +20,7 @@ from largetensor.model.errors import BadParameters, suggestion, validated
 from largetensor.model.parameters import Parameters
 from largetensor.model.results import MODEL_FAMILY, OWN_FAMILY, Direction, Result
 from largetensor.model.runs import Results, Verdict
-from largetensor.notebook import debugging, models, packing, variables, verdicts
+from largetensor.notebook import debugging, models, packing, progress, variables, verdicts
 from largetensor.notebook.cells import is_run_by_hand
 from largetensor.notebook.showing import brief_interrupts, piece, show, tell, warn
 from largetensor.notebook.work import Work
@@ -65,6 +65,8 @@ class Run:
         run._namespace, run._given = namespace, variables.read(namespace, earlier._given if earlier else {})
         checked = validated(Parameters, run._given)
         if earlier:
+            for name in variables.reused(namespace, earlier._given):
+                tell(f"`{name}` now holds something that no parameter can, so it stays `{run._given[name]!r}`.")
             run._work = earlier._work.set_up_again(checked)
         else:
             run._work = Work(checked, Sitting(checked, has_the_notebooks_checks=True))
@@ -96,6 +98,9 @@ class Run:
         written_here = self._sitting.ledger.header.code if family == OWN_FAMILY else {}
         return [case for case in self.results if case.family == family or case.id in written_here]
 
+    def _verdict_of(self, results: list[Result], halted: str | None, to_go: int = 0) -> Verdict:
+        return Verdict.of(results, halted, to_go, strict=self._sitting.parameters.strict)
+
     @brief_interrupts()
     def run_ahead(self) -> None:
         """Under a time limit, on slices or on a cluster, run the whole catalogue now. Otherwise do nothing."""
@@ -114,7 +119,7 @@ class Run:
         for family in (*FAMILIES, OWN_FAMILY):
             self._run_in_order(self._planned(family), family)
         gap = verdicts.unjudged(self.results) or verdicts.unanswered(self._sitting, self._sitting.parameters.only)
-        return Verdict.of(self.results, gap)
+        return self._verdict_of(self.results, gap)
 
     @brief_interrupts()
     def apart(self, function: Callable[[], Any]) -> Any:
@@ -190,8 +195,8 @@ class Run:
         else:
             wanted, every = selection.matching(what, self._sitting.cases), self._sitting.cases.values()
             shown = self._run_in_order([case for case in every if case.id in wanted and case.is_complete], what)
-        show(fragments.findings(shown, with_table=True))
-        return Verdict.of(shown, self._sitting.halted or verdicts.unjudged(shown))
+        show(fragments.findings(shown, with_table=True) + piece("suspects", shown))
+        return self._verdict_of(shown, self._sitting.halted or verdicts.unjudged(shown))
 
     def verify_graph(self, graph: Graph) -> Verdict:
         models.check(graph, self._sitting, self._work.run)
@@ -209,13 +214,13 @@ class Run:
         show(charts.memory_chart(family, self._of(family)))
 
     def verdict(self, family: str) -> Verdict:
-        """True once each selected case of the family has a record, and none is a new failure or a fixed one."""
+        """True once each selected case of the family has a record, and nothing new is wrong with any."""
         sitting, results = self._sitting, self._of(family)
         awaited = set(sitting.ledger.header.planned)
         planned = {case.id for case in sitting.plan.values() if case.family == family and case.id in awaited}
         to_go = len(planned - {case.id for case in results if case.obstacle != reasons.OUTDATED})
         halted = sitting.halted or (f"{to_go:,} of its cases have not run" if to_go else None)
-        return Verdict.of(results, halted, len(planned - {case.id for case in results}))
+        return self._verdict_of(results, halted, len(planned - {case.id for case in results}))
 
     def outcome(self, family: str) -> Verdict:
         """The family's verdict, shown."""
@@ -242,7 +247,7 @@ class Run:
     def finish(self) -> Verdict:
         """Stop the worker, write results.json and the report, and give the verdict of the whole run."""
         results = self._sitting.finish()
-        show(fragments.closing(results))
+        show(fragments.closing(results) + piece("suspects", results.cases), progress.suspects(results.cases))
         if is_run_by_hand() and len(results.cases) < len(results.run.planned):
             tell("For a report and a verdict on just the cases that you have run, call `run.share()`.")
         self._publish(results, alone=is_run_by_hand())

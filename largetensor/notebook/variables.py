@@ -24,13 +24,17 @@ def _could_be_a_parameter(value: Any) -> bool:
     return value is None or isinstance(value, str | Number | Path)
 
 
+def reused(namespace: dict[str, Any], earlier: dict[str, Any]) -> list[str]:
+    """The names that have since been given to something else, as in `out = nd.degrees(x)`."""
+    return [name for name in earlier if name in namespace and not _could_be_a_parameter(namespace[name])]
+
+
 def read(namespace: dict[str, Any], earlier: dict[str, Any]) -> dict[str, Any]:
-    """Where a name has since been used for something else, as in `out = nd.degrees(x)`, its earlier value stands."""
+    """For a name that has been reused, its earlier value stands."""
     now = {
         name: namespace[name] for name in (*Parameters.model_fields, *_injected_names(namespace)) if name in namespace
     }
-    reused = {name: earlier[name] for name in now.keys() & earlier.keys() if not _could_be_a_parameter(now[name])}
-    return copy.deepcopy(now | reused)
+    return copy.deepcopy(now | {name: earlier[name] for name in reused(namespace, earlier)})
 
 
 def changed(namespace: dict[str, Any], earlier: dict[str, Any]) -> list[str]:
