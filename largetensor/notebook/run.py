@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from largetensor.cases.inline import AnyCase, InlineCheck, inline_check
 from largetensor.cases.records import Record
@@ -20,12 +20,15 @@ from largetensor.model.errors import BadParameters, suggestion, validated
 from largetensor.model.parameters import Parameters
 from largetensor.model.results import MODEL_FAMILY, OWN_FAMILY, Direction, Result
 from largetensor.model.runs import Results, Verdict
-from largetensor.notebook import debugging, models, packing, progress, variables, verdicts
+from largetensor.notebook import charting, debugging, models, packing, progress, variables, verdicts
 from largetensor.notebook.cells import is_run_by_hand
 from largetensor.notebook.showing import brief_interrupts, piece, show, tell, warn
 from largetensor.notebook.work import Work
-from largetensor.report import charts, fragments, layers, wording
+from largetensor.report import fragments, layers, wording
 from largetensor.worker.requests import Call
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 #: Under a time limit, the catalogue leaves this long for each inline check.
 _INLINE_SECONDS = 30
@@ -209,9 +212,15 @@ class Run:
         """Take a check of your own out of the run. In JupyterLab, deleting it from its cell does that too."""
         self._work.declared.drop([selection.find(case_id, self._work.declared.cases).id])
 
-    def chart(self, family: str) -> None:
-        """Show the worker's memory through a family's cases."""
-        show(charts.memory_chart(family, self._of(family)))
+    def chart(self, family: str) -> Figure | None:
+        """Show the worker's memory through a family's cases. There is a figure once one of them has run."""
+        return charting.memory(family, self._of(family))
+
+    def chart_errors(self) -> Figure | None:
+        """Show how the error of a sum grows with its length. There is a figure once an `ordinary` case has run."""
+        if not (figure := charting.errors(self.results)):
+            tell('No sum has been followed in this run. Try `run.verify("nd.mean/ordinary/vector")`.')
+        return figure
 
     def verdict(self, family: str) -> Verdict:
         """True once each selected case of the family has a record, and nothing new is wrong with any."""

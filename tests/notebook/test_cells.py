@@ -1,4 +1,4 @@
-"""A person's work in a notebook, cell by cell. The shell is IPython's, and gets its requests as JupyterLab sends them."""
+"""A person's work in a notebook, cell by cell. The shell is IPython's, and gets requests as JupyterLab sends them."""
 
 import itertools
 import json
@@ -6,6 +6,7 @@ import sys
 
 import pytest
 from IPython.core.interactiveshell import InteractiveShell
+from samples import suspect
 from traitlets.config import Config
 
 SET_UP = "from largetensor import *\nrun = Run.from_notebook(globals())"
@@ -92,7 +93,8 @@ def test_set_up_again_goes_on_with_the_run_or_reports_on_it_first(lab, here):
     lab("only = 'nd.tan/vectr'")
     lab(SET_UP, fails=True)
     lab("only = 'nd.tan/vector'")
-    assert "keeps its 2 results" in lab(SET_UP)
+    shown = lab(SET_UP)
+    assert "keeps its 2 results" in shown and "so it stays `'reports'`" in shown
     lab("run.verify('trigonometry')")
     (folder,) = here.glob("reports/2*")
     assert len(lab.run.results) == 3 and lab.run.verdict("trigonometry").exit_code == 1
@@ -108,7 +110,8 @@ def test_set_up_again_goes_on_with_the_run_or_reports_on_it_first(lab, here):
 def test_a_shared_report_holds_what_was_looked_into_and_only_what_was_asked_for(lab, monkeypatch):
     assert "no failure to narrow down" in lab("run.bisect('nd.sin/vector')")
     lab("run.verify('nd.sin/vector')")
-    report = lab.run.share()
+    lab("report = run.share()")
+    report = lab.shell.user_ns["report"]
     text = report.read_text()
     assert "no failure to narrow down" in text and "are left out" in text
     assert "cut short" not in text and 'href="../' not in text
@@ -121,3 +124,30 @@ def test_a_shared_report_holds_what_was_looked_into_and_only_what_was_asked_for(
     monkeypatch.setattr("largetensor.control.local.Local.run", interrupt)
     assert lab("run.verify('nd.cos/vector')", fails=True).strip().count("\n") == 0
     assert "cut short" in lab.run.share().read_text()
+
+
+def test_every_suspect_is_named_and_a_new_one_makes_each_verdict_red(lab, monkeypatch):
+    def in_doubt(job, worker):
+        return suspect(job.case.id).but(fingerprint=job.fingerprint, family=job.case.family)
+
+    lab("run.verify('nd.sin/vector')")
+    monkeypatch.setattr("largetensor.control.local.verify", in_doubt)
+    progress = lab("assert run.verify('nd.degrees').exit_code == run.verify('trigonometry').exit_code == 1")
+    closing = lab("assert not run.finish()")
+    names = [result.id for result in lab.run.results if result.suspect]
+    assert len(names) > 3 and all(f"{name}: " in progress and f"{name}: " in closing for name in names)
+
+
+def test_strict_holds_for_each_verdict_of_a_notebook_as_soon_as_it_is_set(lab):
+    lab("only = 'np.repeat/square/backward'\n" + SET_UP)
+    verdicts = "[run.verify(only), run.verify('shape'), run.outcome('shape'), run.run_all()]"
+    lab(f"assert all({verdicts})")
+    lab("strict = True\n" + SET_UP)
+    lab(f"assert not any({verdicts}) and not run.finish()")
+
+
+def test_a_chart_is_a_figure_that_can_be_changed(lab, here):
+    assert "No sum has been followed" in lab("assert run.chart_errors() is run.chart('trigonometry') is None")
+    lab("run.verify('nd.sin/vector')\nfigure = run.chart('trigonometry')")
+    lab("figure.axes[0].set_title('Ours')\nfigure.savefig('ours.svg')")
+    assert "Ours" in (here / "ours.svg").read_text()

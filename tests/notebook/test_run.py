@@ -73,6 +73,7 @@ def test_what_a_check_prints_is_shown(run, capsys):
     @run.check("nd.sin", "it talks")
     def mine(size):
         print("at", size)
+        assert size
 
     assert "at 20000" in capsys.readouterr().out
 
@@ -122,8 +123,8 @@ def test_the_gate_is_one_call(here, build):
 
 
 def test_the_gate_stays_shut_for_an_operator_of_which_nothing_could_run(here):
-    verdict = largetensor.verify("nd.sin/vector", "np.unique/vector", slices="only", memory="2GiB")
-    assert not verdict and "no case of np.unique could run" in repr(verdict)
+    verdict = largetensor.verify("nd.sin/vector", "nd.sort/vector", slices="only", memory="2GiB")
+    assert not verdict and "no case of nd.sort could run" in repr(verdict)
 
 
 @pytest.mark.parametrize("name", ["nd.radians", "nd.degrees/inline-same-angle", "nd.degrees/vector/bool"])
@@ -136,3 +137,9 @@ def test_evidence_for_one_name_does_not_open_the_gate_for_another(here, build, n
 def test_a_python_that_drops_asserts_is_refused(here):
     program = "from largetensor import Run; Run.from_notebook({})"
     assert b"without -O" in subprocess.run([sys.executable, "-O", "-c", program], capture_output=True).stderr
+
+
+def test_a_strict_gate_stays_shut_for_a_known_failure(here):
+    broken = "np.repeat/square/backward"
+    assert largetensor.verify(broken, size=20000)
+    assert largetensor.verify(broken, size=20000, strict=True).broken == (broken,)
