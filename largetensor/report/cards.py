@@ -1,4 +1,4 @@
-"""All that the report says of one broken case, whether it failed tonight, on an earlier night, or only on the list."""
+"""All that the report says of one case that is broken or suspect: tonight, on an earlier night, or only on the list."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from itertools import groupby
 
 from largetensor.model.attempts import Checked, Failure
+from largetensor.model.evidence import Evidence
 from largetensor.model.results import MODEL_FAMILY, Result
 from largetensor.model.runs import Header
 from largetensor.model.trust import CaseTrust
@@ -31,7 +32,8 @@ class Card:
 
 def _stretches(failure: Failure) -> list[tuple[bool, int]]:
     counts = failure.stretches if failure.stretches and (failure.elements or 0) >= len(failure.stretches) else []
-    return [(is_wrong, len(list(run))) for is_wrong, run in groupby(counts, bool)]
+    stretches = [(is_wrong, len(list(run))) for is_wrong, run in groupby(counts, bool)]
+    return stretches if len(stretches) > 1 else []  # one colour all along would say that every element is wrong
 
 
 def of_result(case: Result, run: Header) -> Card:
@@ -55,12 +57,33 @@ def of_memory(case: CaseTrust, run: Header) -> Card:
     """Of a broken case that has not failed in this run."""
     fault, seen = case.fault, case.evidence
     assert fault
-    if seen and seen.has_failed:
+    if seen and seen.suspect:
+        note = f"It is listed as a known failure, and is suspect {wording.suspicion(seen)}"
+    elif seen and seen.has_failed:
         note = f"It failed in the run {seen.run}, on {seen.date:%Y-%m-%d}. This run has not shown otherwise."
     elif seen and seen.has_verdict:
         looked_at = wording.looked_at(seen.checked, seen.elements, seen.dtype)
         note = f"It is listed as a known failure. It passed a check that cannot clear it: {looked_at}."
     else:
         note = "It is listed as a known failure, and has no verdict of its own in this archive."
-    rerun = wording.command("--only", case.id, case.family, run)
-    return Card(case.id, wording.symptom(fault.kind), fault.text, case.call, "/inline-" in case.id, [note], rerun)
+    rerun = wording.command("--only", case.id, case.family, run, seed=seen.seed if seen else None)
+    call = (seen and seen.call) or case.call
+    return Card(case.id, wording.symptom(fault.kind), fault.text, call, "/inline-" in case.id, [note], rerun)
+
+
+def _of_symptom(case_id: str, seen: Evidence, label: str, notes: list[str], rerun: str) -> Card:
+    return Card(case_id, label, wording.suspicion(seen), seen.call or "", "/inline-" in case_id, notes, rerun)
+
+
+def of_suspect(case: Result, run: Header) -> Card:
+    notes = [f"Not settled: {case.obstacle.text}."] if case.obstacle else []
+    seen = case.as_evidence(run.id, run.started)
+    return _of_symptom(case.id, seen, wording.status(case), notes, wording.rerun_command(case, run))
+
+
+def of_earlier_suspect(case: CaseTrust, run: Header) -> Card:
+    seen = case.evidence
+    assert seen
+    note = f"That was in the run {seen.run}, on {seen.date:%Y-%m-%d}. This run has not settled it."
+    rerun = wording.command("--only", case.id, case.family, run, seed=seen.seed)
+    return _of_symptom(case.id, seen, "suspect", [note], rerun)

@@ -45,13 +45,29 @@ class Cause:
         counts = Counter(case.op for case in self.cases)
         return {op: [case for case in self.cases if case.op == op] for op, _ in counts.most_common()}
 
+    @cached_property
+    def seen(self) -> list[Fault]:
+        """Of the cases that have been seen to fail. The others are only listed."""
+        return [case.fault for case in self.cases if case.fault and case.evidence and case.evidence.has_failed]
+
     @property
     def silent(self) -> int:
-        return sum(fault.kind.is_silent for fault in self.faults)
+        return sum(fault.kind.is_silent for fault in self.seen)
+
+    @property
+    def tally(self) -> str:
+        counts = {
+            "failed silently": self.silent,
+            "crashed, hung or raised an error": len(self.seen) - self.silent,
+            "listed, but not seen to fail in this archive": len(self.cases) - len(self.seen),
+        }
+        parts = {words: count for words, count in counts.items() if count}
+        told = [f"{count:,} {words}" if len(parts) > 1 else words for words, count in parts.items()]
+        return f"{wording.counted(len(self.cases), 'case')}: {'; '.join(told)}"
 
     @property
     def is_silent(self) -> bool:
-        return self.rule.is_silent if self.rule else bool(self.silent)
+        return self.rule.is_silent if self.rule else any(fault.kind.is_silent for fault in self.faults)
 
     @property
     def is_at_any_size(self) -> bool:
@@ -83,8 +99,7 @@ def ranked(cases: Sequence[CaseTrust]) -> list[Cause]:
     grouped = defaultdict(list)
     for case in answers.gravest_first(cases):
         grouped[_name(case)].append(case)
-    failures = [(case.fault.cause or "", case.fault.kind) for case in cases if case.fault]
-    places = {rule.name: place for place, rule in enumerate(rules.ranked(failures))}
+    places = {rule.name: place for place, rule in enumerate(rules.ranked())}
     return sorted(
         (Cause(name, own) for name, own in grouped.items()),
         key=lambda cause: (not cause.is_silent, places.get(cause.name, len(places)), -cause.silent, -len(cause.cases)),

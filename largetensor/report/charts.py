@@ -134,19 +134,23 @@ def _curves(results: Sequence[Result]) -> dict[str, list[tuple[int, float]]]:
     for case, points in sorted(curves, key=lambda each: (each[0].id.count("/"), each[0].op not in _EVERYDAY)):
         if case.failure and case.failure.kind is Kind.IMPRECISE:
             drifting.setdefault(case.op.rpartition(".")[2], (case, points))
-    right = [(case, points) for case, points in curves if not case.failure]
+    right = [(case, points) for case, points in curves if case.grade is not Grade.BROKEN and not case.suspect]
+    right.sort(key=lambda each: not each[0].has_verdict)
     return {case.id: points for case, points in [*list(drifting.values())[:_DRIFTING], *right[:1]]}
 
 
-def error_figure(results: Sequence[Result]) -> tuple[Chart | None, Markup]:
-    """How the error of a sum of ordinary values grows with its length. There is none if no such case has run."""
+def error_figure(results: Sequence[Result], place: str = "") -> tuple[Chart | None, Markup]:
+    """How the error of a sum of ordinary values grows with its length. There is none if no such case has run.
+
+    A page may hold it twice, in two `place`s.
+    """
     if not (curves := _curves(results)):
         return None, Markup()
     from largetensor.report import figures
 
     failed = {case.id: case for case in results if case.id in curves and case.failure}
     figure = figures.errors(curves, _ALLOWED_ERROR, failed.keys())
-    picture = _inline(figure, "The error of a sum against its length", _digest(curves))
+    picture = _inline(figure, "The error of a sum against its length", _digest(curves, place))
     return figure, part("error_chart", picture, curves, failed)
 
 

@@ -16,7 +16,7 @@ from pygments.lexers import PythonLexer
 
 from largetensor.model import shipped_files
 from largetensor.model.results import Result
-from largetensor.model.runs import Results, Verdict
+from largetensor.model.runs import Header, Results, Verdict
 from largetensor.model.text import one_line
 from largetensor.report import charts, fragments
 
@@ -52,9 +52,10 @@ def charts_of(executed: NotebookNode | None, results: Results) -> charts.Drawn:
 
 
 def section_end(
-    family: str, results: list[Result], to_go: int, drawn: charts.Drawn, with_table: bool = False
+    family: str, results: list[Result], run: Header, to_go: int, drawn: charts.Drawn, with_table: bool = False
 ) -> Markup:
-    verdict = Verdict.of(results, f"{to_go:,} of its cases have not run" if to_go else None, to_go)
+    halted = f"{to_go:,} of its cases have not run" if to_go else None
+    verdict = Verdict.of(results, halted, to_go, strict=bool(run.parameters.get("strict")))
     found = fragments.findings(results, with_table, with_links=True)
     return found + charts.memory_chart(family, results, drawn) + fragments.outcome(verdict)
 
@@ -81,7 +82,7 @@ def essay(executed: NotebookNode | None, results: Results, to_go: dict[str, int]
             pieces += [Markup('<span id="family-{}"></span>').format(family)] * ("section" in tags)
             pieces.append(Markup(mistune.html(re.sub("^#", "##", cell.source, flags=re.MULTILINE))))
         elif is_shown and family and "verdict" in tags:
-            pieces.append(section_end(family, by_family.get(family, []), to_go.get(family, 0), drawn))
+            pieces.append(section_end(family, by_family.get(family, []), results.run, to_go.get(family, 0), drawn))
         elif is_shown:
             pieces.append(_code_cell(cell, family, by_family.get(family, [])))
         pieces += [fragments.warning(one_line(f"A cell failed: {e.ename}: {e.evalue}")) for e in errors_of(cell)]

@@ -6,8 +6,10 @@ import re
 from collections import defaultdict
 from xml.etree import ElementTree
 
+from largetensor import rules
+from largetensor.model.evidence import Grade
 from largetensor.model.results import Result, Status
-from largetensor.model.runs import Results
+from largetensor.model.runs import Header, Results
 from largetensor.model.sizes import near_power
 from largetensor.report import changes, layers, wording
 
@@ -15,35 +17,57 @@ _LISTED = 10
 _NOT_XML = re.compile("[^\t\n\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
 
 
-def _add_case(suite: ElementTree.Element, case: Result, results: Results) -> None:
-    element = ElementTree.SubElement(suite, "testcase", classname=case.family, name=case.id, time=str(case.seconds))
-    if case.failure:
-        # JUnit has no expected failure. Like pytest, count one as skipped, so that the server agrees with the verdict.
-        tag, message = ("skipped", "known failure: ") if case.known else ("failure", "")
-        detail = ElementTree.SubElement(
-            element, tag, type=case.failure.kind.value, message=message + case.failure.message
+def _outcome(case: Result, is_strict: bool) -> tuple[str, str, str] | None:
+    """The tag, type and message, for all but a plain pass.
+
+    JUnit has no expected failure. Like pytest, count one as skipped, so that the server agrees with the verdict.
+    """
+    known = "failure" if is_strict else "skipped"
+    if failure := case.failure:
+        tag, opening = (known, "known failure: ") if case.known else ("failure", "")
+        return tag, failure.kind.value, opening + failure.message
+    if case.fixed:
+        return "failure", "fixed", "passes, but is listed as a known failure"
+    if case.suspect:
+        return (
+            ("failure", "suspect", f"new {case.reason}")
+            if case.is_new_suspect
+            else (known, "suspect", case.reason or "")
         )
-        command = f"Run it again: {wording.rerun_command(case, results.run)}"
-        detail.text = "\n".join([case.failure.message, case.evidence.call or "", *wording.explanation(case), command])
-    elif case.fixed:
-        message = "passes, but is listed as a known failure"
-        ElementTree.SubElement(element, "failure", type="fixed", message=message).text = message
-    elif case.status is Status.NOT_RUN:
-        ElementTree.SubElement(element, "skipped", message=case.reason or "").text = case.reason
+    if case.grade is Grade.BROKEN:
+        return known, "listed", f"listed as broken, and not shown in this run: {wording.detail(case)}"
+    return ("skipped", "not_run", case.reason or "") if case.status is Status.NOT_RUN else None
+
+
+def _details(case: Result, run: Header) -> list[str]:
+    if not (seen := case.evidence if case.failure else case.symptom):
+        return []
+    lines = [seen.call or "", *(wording.explanation(case) if case.failure else [])]
+    if rule := rules.named(case.cause):
+        lines += [f"Cause: {rule.why} ({rule.source})", f"Way round: {rule.advice}"]
+    return [*lines, f"Run it again: {wording.rerun_command(case, run)}"]
+
+
+def _add_case(suite: ElementTree.Element, case: Result, run: Header) -> None:
+    element = ElementTree.SubElement(suite, "testcase", classname=case.family, name=case.id, time=str(case.seconds))
+    if outcome := _outcome(case, bool(run.parameters.get("strict"))):
+        tag, kind, message = outcome
+        detail = ElementTree.SubElement(element, tag, type=kind, message=message)
+        detail.text = "\n".join([message, *_details(case, run)])
     # A test case has no properties in the common schema, and every server shows its output.
     ElementTree.SubElement(element, "system-out").text = f"Grade: {case.grade}. {wording.checked(case)}".strip()
 
 
 def junit(results: Results) -> str:
-    root = ElementTree.Element("testsuites", name="largetensor")
+    root, verdict = ElementTree.Element("testsuites", name="largetensor"), results.verdict
     families = defaultdict(list)
     for case in results.cases:
         families[case.family].append(case)
     for family, cases in families.items():
         suite = ElementTree.SubElement(root, "testsuite", name=family, time=f"{sum(c.seconds for c in cases):.3f}")
         for case in cases:
-            _add_case(suite, case, results)
-    if halted := results.verdict.halted:
+            _add_case(suite, case, results.run)
+    if halted := verdict.halted:
         suite = ElementTree.SubElement(root, "testsuite", name="run")
         ElementTree.SubElement(
             ElementTree.SubElement(suite, "testcase", name="verdict"), "error", message=halted
@@ -63,9 +87,10 @@ def code_span(text: str) -> str:
     return f"{fence} {text} {fence}" if "`" in text else f"`{text}`"
 
 
-def _listing(heading: str, items: list[tuple[str, str]]) -> list[str]:
+def _listing(heading: str, items: list[tuple[str, str]], names_all: bool = False) -> list[str]:
     lines = [f"- {code_span(name)}: {code_span(detail[:160])}" for name, detail in items[:_LISTED]]
-    more = [f"- and {len(items) - _LISTED:,} more"] if len(items) > _LISTED else []
+    names = f": {', '.join(code_span(name) for name, _ in items[_LISTED:])}" if names_all else ""
+    more = [f"- and {len(items) - _LISTED:,} more{names}"] if len(items) > _LISTED else []
     return ["", f"**{heading} ({len(items):,})**", "", *lines, *more] if items else []
 
 
@@ -74,6 +99,7 @@ def summary(results: Results, found: changes.Changes) -> str:
     build = code_span(f"MXNet {run.mxnet.get('version', 'unknown')}")
     lines = [f"## Large tensors: {verdict.word}", "", f"**{verdict.counts}.**"]
     lines += ["", f"{build} at {near_power(run.parameters['size'])} elements, seed {run.parameters['seed']}."]
+    lines += ["", f"It is red for: {'; '.join(wording.why_red(verdict))}."] if verdict.exit_code == 1 else []
     lines += ["", f"No verdict: {code_span(verdict.halted)}"] if verdict.halted else []
     lines += ["", f"**{wording.SMALL_RUN}**"] if run.is_small else []
     lines += ["", code_span(hint)] if (hint := wording.advice(results).replace("`", "")) else []
@@ -85,5 +111,5 @@ def summary(results: Results, found: changes.Changes) -> str:
     lines += _listing("Known failures that now pass", [(case_id, "remove its entry") for case_id in verdict.fixed])
     lines += ["", "### What changed", *([] if found else ["", "Nothing."])]
     for heading, listed in found.items():
-        lines += _listing(heading, [(change.case_id, change.detail) for change in listed])
+        lines += _listing(heading, [(change.case_id, change.detail) for change in listed], heading in changes.SUSPECTS)
     return "\n".join(lines) + "\n"

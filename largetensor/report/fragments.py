@@ -72,6 +72,8 @@ def findings(results: Sequence[Result], with_table: bool, with_links: bool = Fal
         if result.failure:
             symptoms[wording.symptom(result.failure.kind)][result.op] = None
     for result in results:
+        if result.suspect:
+            symptoms["suspect, and not settled"][result.op] = None
         if result.listing is Listing.UNTESTED:
             symptoms["listed as broken, and not shown in this run"][result.op] = None
     return part("findings", results, symptoms, with_table, with_links)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from largetensor.model.evidence import Grade
 from largetensor.model.results import Direction
@@ -22,12 +22,14 @@ _BROKEN, _SUSPECT, _RIGHT, _UNKNOWN, _REFUSED = range(5)
 class Line:
     """What the cases of some modes have shown, in one dtype and direction."""
 
-    #: None where the build has no such call.
-    grade: Grade | None
+    #: Its class in the style sheet.
+    style: str
     #: Empty where there is nothing to tell apart.
     modes: str
     words: str
-    cases: tuple[CaseTrust, ...] = field(compare=False)
+
+
+_UNSUPPORTED = Line("absent", "", "not supported")
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,7 @@ def _dtype(case: CaseTrust) -> str:
     """The one that the evidence is about. A case that fell back to int8 says nothing of float32."""
     if case.fault:
         return case.fault.dtype
-    return case.evidence.dtype if case.evidence and case.evidence.has_verdict else case.dtype
+    return case.evidence.dtype if case.evidence and case.evidence.is_telling else case.dtype
 
 
 def _reached(cases: Sequence[CaseTrust]) -> list[int]:
@@ -63,7 +65,8 @@ def _state(cases: Sequence[CaseTrust]) -> tuple[int, str]:
 
 
 def is_suspect(case: CaseTrust) -> bool:
-    return False
+    """One that is broken as well counts as broken."""
+    return bool(case.evidence and case.evidence.suspect and not case.fault)
 
 
 def _among(count: int, cases: Sequence[CaseTrust]) -> str:
@@ -92,17 +95,30 @@ def _of_right(grade: Grade, cases: Sequence[CaseTrust]) -> str:
 
 
 def _line(state: int, modes: str, cases: Sequence[CaseTrust]) -> Line:
-    grade: Grade | None = Grade.UNKNOWN
     if state == _BROKEN:
-        grade, words = Grade.BROKEN, _of_broken(cases)
+        style, words = wording.STYLES[Grade.BROKEN], _of_broken(cases)
     elif state == _RIGHT:
         grade = Grade.SPOT if any(case.grade is Grade.SPOT for case in cases) else Grade.FULL
-        words = _of_right(grade, cases)
+        style, words = wording.STYLES[grade], _of_right(grade, cases)
     elif state == _SUSPECT:
-        words = f"suspect{_among(sum(map(is_suspect, cases)), cases)}"
+        style, words = wording.SUSPECT_STYLE, f"suspect{_among(sum(map(is_suspect, cases)), cases)}"
+    elif state == _REFUSED:
+        style, words = _UNSUPPORTED.style, _UNSUPPORTED.words
     else:
-        grade, words = (None, "not supported") if state == _REFUSED else (grade, "no evidence")
-    return Line(grade, modes, words, tuple(cases))
+        style, words = wording.STYLES[Grade.UNKNOWN], "no evidence"
+    return Line(style, modes, words)
+
+
+def _is_ordinary(mode: str) -> bool:
+    """Such a mode makes the same call as another, on other values."""
+    return mode.partition("-")[0] == "ordinary"
+
+
+def _named(modes: Sequence[str]) -> str:
+    usual = [mode or "plain" for mode in modes if not _is_ordinary(mode)]
+    summed = [mode.partition("-")[2] or "plain" for mode in modes if _is_ordinary(mode)]
+    sums = "long sums" if summed == ["plain"] else f"long sums ({', '.join(summed)})"
+    return ", ".join([*usual, sums] if summed else usual)
 
 
 def _cell(cases: Sequence[CaseTrust], every_mode: set[str]) -> tuple[Line, ...]:
@@ -111,24 +127,22 @@ def _cell(cases: Sequence[CaseTrust], every_mode: set[str]) -> tuple[Line, ...]:
         by_mode[case.mode].append(case)
     for mode, own in by_mode.items():
         by_state[_state(own)].append(mode)
-    is_plain = len(by_state) == 1 and set(by_mode) in (every_mode, {""})
+    is_plain = len(by_state) == 1 and (every_mode <= set(by_mode) or set(by_mode) == {""})
     return tuple(
-        _line(
-            state[0],
-            "" if is_plain else ", ".join(mode or "plain" for mode in modes),
-            [case for mode in modes for case in by_mode[mode]],
-        )
+        _line(state[0], "" if is_plain else _named(modes), [case for mode in modes for case in by_mode[mode]])
         for state, modes in sorted(by_state.items())
     )
 
 
 def of(cases: Sequence[CaseTrust]) -> list[Row]:
     """Of one operator's cases."""
-    placed, every_mode = defaultdict(list), {case.mode for case in cases}
+    placed, every_mode = defaultdict(list), {case.mode for case in cases if not _is_ordinary(case.mode)}
     for case in cases:
         placed[_dtype(case), case.direction].append(case)
     dtypes = dict.fromkeys(dtype for dtype, _ in placed)
     rows = defaultdict(list)
     for dtype in [*(each for each in _DTYPES if each in dtypes), *(each for each in dtypes if each not in _DTYPES)]:
-        rows[tuple(_cell(placed.get((dtype, each), []), every_mode) for each in DIRECTIONS)].append(dtype)
-    return [Row(dtypes, cells) for cells, dtypes in rows.items()]
+        forward, backward = (_cell(placed.get((dtype, each), []), every_mode) for each in DIRECTIONS)
+        rows[forward, backward or (forward if forward == (_UNSUPPORTED,) else ())].append(dtype)
+    found = [Row(dtypes, cells) for cells, dtypes in rows.items()]
+    return sorted(found, key=lambda row: row.cells[0] == (_UNSUPPORTED,))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import statistics
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,7 +16,7 @@ from largetensor.model.results import MODEL_FAMILY, OWN_FAMILY, Result
 from largetensor.model.runs import Results
 from largetensor.model.sizes import LIMITS
 from largetensor.model.trust import CaseTrust
-from largetensor.report import cards, causes, changes, charts, essay, fragments, operators, provenance
+from largetensor.report import cards, causes, changes, charts, essay, fragments, grid, operators, provenance
 
 #: By this an index that any release wrote is told from a file of the user's.
 INDEX_TITLE = "<title>Large-tensor runs</title>"
@@ -60,6 +61,22 @@ def _cards(
     }
 
 
+def _suspects(results: Results, cases: Sequence[CaseTrust]) -> dict[str, cards.Card]:
+    """The run's new ones, its others, and those of earlier nights. One that is broken too has its card as such."""
+    run, broken = results.run, {case.id for case in cases if case.fault}
+    tonight = sorted((case for case in results.cases if case.suspect), key=lambda case: not case.is_new_suspect)
+    found = {case.id: cards.of_suspect(case, run) for case in tonight if case.id not in broken}
+    earlier = (case for case in cases if grid.is_suspect(case) and case.id not in found)
+    return found | {case.id: cards.of_earlier_suspect(case, run) for case in earlier}
+
+
+def _median_share(cases: Sequence[CaseTrust]) -> float | None:
+    """Of its output, which a spot check on slices or windows has seen."""
+    shares = [case.evidence.share for case in cases if case.grade is Grade.SPOT and case.evidence]
+    partial = [share for share in shares if share and share < 1]
+    return statistics.median(partial) if partial else None
+
+
 def report(
     results: Results,
     cases: Sequence[CaseTrust],
@@ -69,7 +86,7 @@ def report(
     by_hand: Markup,
 ) -> str:
     run, by_id, found = results.run, {case.id: case for case in results.cases}, causes.ranked(cases)
-    every = operators.in_order(cases, found, run.started)
+    verdict, every = results.verdict, operators.in_order(cases, found, run.started)
     families: dict[str, list[operators.Operator]] = {case.family: [] for case in cases}
     for operator in every:
         families[operator.family].append(operator)
@@ -79,6 +96,7 @@ def report(
         key=lambda case: (bool(case.precedent), not (case.failure and case.failure.kind.is_silent)),
     )
     first_cards, other_cards = _cards(results, new, found)
+    in_doubt = {*verdict.suspects, *(case.id for case in cases if case.evidence and case.evidence.suspect)}
     awaited = set(run.planned) - by_id.keys()
     to_go = Counter(case.family for case in cases if case.id in awaited)
     own = [case for case in results.cases if case.family == OWN_FAMILY or case.id in run.code]
@@ -86,7 +104,7 @@ def report(
     return fragments.TEMPLATES.get_template("report.html.j2").render(
         results=results,
         run=run,
-        verdict=results.verdict,
+        verdict=verdict,
         by_id=by_id,
         links=links,
         by_hand=by_hand,
@@ -97,14 +115,17 @@ def report(
         causes=found,
         cause_of={case.id: cause for cause in found for case in cause.cases},
         changes=changed,
-        routine=changes.ADDED,
+        headings=changes,
+        suspects=_suspects(results, cases),
+        suspects_listed=[case.id for case in cases if case.fault and case.id in in_doubt],
+        median_share=_median_share(cases),
         new_failures=new,
         first_cards=first_cards,
         other_cards=other_cards,
         own_code={name: essay.code(text) for name, text in run.code.items()},
-        own_end=essay.section_end(OWN_FAMILY, own, to_go[OWN_FAMILY], drawn, with_table=True) if own else "",
+        own_end=essay.section_end(OWN_FAMILY, own, run, to_go[OWN_FAMILY], drawn, with_table=True) if own else "",
         model_chart=charts.memory_chart(MODEL_FAMILY, layers, drawn) if layers else "",
-        error_chart=charts.error_figure(results.cases)[1],
+        error_chart=charts.error_figure(results.cases, "of the report")[1],
         essay=essay.essay(executed, results, to_go, drawn),
         census=fragments.census(run.census) if run.census else "",
         provenance=provenance.facts(results),

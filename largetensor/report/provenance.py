@@ -31,9 +31,12 @@ def _where_it_ran(results: Results) -> Iterator[tuple[str, str]]:
     instructions = {case.instructions for case in ran}
     hosts = [case.host for case in ran if case.host]
     if run.machine:
-        is_mixed = len(budgets) > 1 or len(instructions) > 1
-        others = ". That is the last sitting's: earlier ones may have had other processors" * (is_mixed and not hosts)
-        yield "Machine", _machine(run.machine) + others
+        # Earlier releases stored the last sitting's machine alone.
+        is_mixed = (len(budgets) > 1 or len(instructions) > 1) and not (hosts or run.earlier_machines)
+        others = ". That is the last sitting's: earlier ones may have had other processors" * is_mixed
+        machines = dict.fromkeys(map(_machine, [run.machine, *run.earlier_machines]))
+        yield "Machine", next(iter(machines)) + others
+        yield from (("Earlier machine", machine) for machine in list(machines)[1:])
     if hosts:
         yield "Cluster hosts", _by_count(hosts)
     if instructions - {None}:

@@ -30,10 +30,11 @@ def publish(
 ) -> None:
     """`by_hand` is what a person has looked into. A report that is `alone` will be read without its archive.
 
-    So will that of a run whose folder was renamed, as one is that is kept for others to read.
+    So will that of a run whose folder was renamed, as one is that is kept for others to read, and that of an archive's
+    only run, which has no other to link to.
     """
     archive, links = folder.path.parent, pages.Links()
-    if not alone and folder.path.name == results.run.id:
+    if not alone and folder.path.name == results.run.id and len(list(Archive(archive).folders())) > 1:
         baselines = {case.before.run for case in results.cases if case.before}
         links = pages.Links(index_path(archive).name, frozenset(_with_reports(archive, baselines)))
     write_whole(folder.path / "junit.xml", exports.junit(results))

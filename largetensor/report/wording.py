@@ -5,11 +5,11 @@ from __future__ import annotations
 import shlex
 from collections import Counter
 
-from largetensor.model.attempts import Checked, Kind
-from largetensor.model.evidence import Grade, Listing
+from largetensor.model.attempts import Checked, Ending, Kind, Role
+from largetensor.model.evidence import Evidence, Grade, Listing
 from largetensor.model.parameters import Parameters
 from largetensor.model.results import MODEL_FAMILY, MXNET_SMALL, OWN_FAMILY, Result
-from largetensor.model.runs import Header, Results
+from largetensor.model.runs import Header, Results, Verdict
 from largetensor.model.sizes import LIMITS, near_power
 
 SMALL_RUN = "This run is small. It tests the checks themselves, and verifies nothing about large tensors."
@@ -18,6 +18,8 @@ SMALL_RUN = "This run is small. It tests the checks themselves, and verifies not
 #: A grade as a style and a sign, so that it never rests on colour.
 STYLES = {Grade.FULL: "full", Grade.SPOT: "spot", Grade.BROKEN: "broken", Grade.UNKNOWN: "unknown"}
 SIGNS = {Grade.FULL: "✓", Grade.SPOT: "◐", Grade.BROKEN: "✗", Grade.UNKNOWN: "?"}
+#: A suspect's grade is unknown, but it should not look like a case that nobody has tried.
+SUSPECT_STYLE, SUSPECT_SIGN = "suspect", "!"
 MEANINGS = {
     Grade.FULL: "every element is right",
     Grade.SPOT: "right as far as it was looked at",
@@ -40,7 +42,9 @@ def status(case: Result) -> str:
     if case.fixed:
         return "known failure that now passes"
     if case.listing is Listing.UNTESTED:
-        return "listed as broken"
+        return "listed as broken, and suspect" if case.suspect else "listed as broken"
+    if case.suspect:
+        return "new suspect" if case.is_new_suspect else "suspect"
     return str(case.grade) if case.has_verdict else "not run"
 
 
@@ -81,6 +85,18 @@ def precedent(case: Result) -> str:
     return f"It also fails in {earlier.mxnet}" + (f": {earlier.why} ({earlier.source})" if earlier.why else ".")
 
 
+def why_red(verdict: Verdict) -> list[str]:
+    """Each reason with its count, and no names."""
+    fixed = len(verdict.fixed)
+    reasons = [
+        (verdict.new_failures, counted(len(verdict.new_failures), "new failure")),
+        (verdict.new_suspects, counted(len(verdict.new_suspects), "new suspect")),
+        (verdict.fixed, f"{counted(fixed, 'known failure')} now pass{'es' * (fixed == 1)}"),
+        (verdict.broken, f"{len(verdict.broken):,} broken or suspect in a strict run"),
+    ]
+    return [words for cases, words in reasons if cases]
+
+
 def advice(results: Results) -> str:
     """For a build whose failures the shipped list has under another version."""
     versions = Counter(case.precedent.mxnet for case in results.cases if case.precedent)
@@ -106,6 +122,12 @@ def symptom(kind: Kind | None) -> str:
     return words.get(kind, kind.replace("_", " ")) + (", silently" if kind.is_silent else "")
 
 
+def suspicion(seen: Evidence) -> str:
+    """Of a suspect: where its symptom showed, and what it was."""
+    how = "on slices " if seen.checked is Checked.SLICES else ""
+    return f"{how}at {elements(seen.extent or seen.elements)} in {seen.dtype}: {seen.text}"
+
+
 def _extent(case: Result) -> str | None:
     failure = case.failure
     if not failure or failure.index is None or not failure.count or not failure.elements:
@@ -122,6 +144,16 @@ def _extent(case: Result) -> str | None:
     return f"{count:,} of {failure.elements:,} elements {verb} wrong{where}."
 
 
+def _smaller(case: Result) -> str:
+    """What is known of the same call on less data."""
+    if case.control == "fail":
+        return f"It fails at {case.evidence.elements:,} elements too, so this is no fault of size."
+    shorter = [each.terms or 0 for each in case.attempts if (each.role, each.ending) == (Role.GROWING, Ending.PASSED)]
+    if any(shorter):
+        return f"The same call is within 1% at {max(shorter):,} terms."
+    return "The same call passes at small size."
+
+
 def explanation(case: Result) -> list[str]:
     """The sentences that follow a failure's message."""
     failure = case.failure
@@ -130,11 +162,7 @@ def explanation(case: Result) -> list[str]:
         _extent(case),
         failure.cause,
         precedent(case),
-        None
-        if failure.ours
-        else "The same call passes at small size."
-        if case.control == "pass"
-        else f"It fails at {case.evidence.elements:,} elements too, so this is no fault of size.",
+        None if failure.ours else _smaller(case),
         {True: "It failed again in a fresh process.", False: "It did not recur in a fresh process.", None: None}[
             failure.recurred
         ],
@@ -148,7 +176,7 @@ def explanation(case: Result) -> list[str]:
 
 
 def command(action: str, case_id: str, family: str, run: Header, size: int = 0, seed: int | None = None) -> str:
-    """For one case, with the run's sizes and files. The size and the seed are the run's unless they are given."""
+    """For one case, with the run's switches and files. The size and the seed are the run's unless they are given."""
     given = run.parameters
     words = ["largetensor-report", action, case_id, "--size", str(min(size or given["size"], given["size"]))]
     words += ["--seed", str(given["seed"] if seed is None else seed)]
@@ -158,7 +186,7 @@ def command(action: str, case_id: str, family: str, run: Header, size: int = 0, 
     for key, names in run.files.items():
         if key != "checks" or family == OWN_FAMILY:
             words += [word for name in names for word in (f"--{key.replace('_', '-')}", name)]
-    return shlex.join(words)
+    return " ".join([*(f"{name}={shlex.quote(value)}" for name, value in run.switches.items()), shlex.join(words)])
 
 
 def _size_that_ran(case: Result) -> int:
@@ -169,11 +197,13 @@ def rerun_command(case: Result, run: Header) -> str:
     if case.family == MODEL_FAMILY and run.model:
         shapes = [word for shape in run.model.shapes for word in ("--shape", shape)]
         return shlex.join(["largetensor-report", "--model", run.model.name, *shapes])
-    return command("--only", case.id, case.family, run, _size_that_ran(case))
+    # A sum grows towards the run's size, and comes by the same lengths again.
+    size = 0 if case.evidence.role is Role.GROWING else _size_that_ran(case)
+    return command("--only", case.id, case.family, run, size, case.seed)
 
 
 def repro_command(case: Result, run: Header) -> str:
-    return command("--repro", case.id, case.family, run, _size_that_ran(case))
+    return command("--repro", case.id, case.family, run, _size_that_ran(case), case.seed)
 
 
 def memory_used(case: Result) -> str:

@@ -1,6 +1,6 @@
 """What changed between runs."""
 
-from samples import failed, header, passed, results_of, unrun
+from samples import failed, header, passed, results_of, suspect, unrun
 
 from largetensor.report import changes
 
@@ -34,3 +34,12 @@ def test_a_change_of_the_known_failure_file_explains_a_red_run():
 def test_compare_names_failures_that_are_no_longer_listed():
     said = changes.as_text(results_of([failed("nd.a", listing="known")]), results_of([failed("nd.a")]))
     assert f"{changes.UNLISTED} (1)\n  nd.a" in said
+
+
+def test_a_suspect_is_always_named_and_is_no_case_that_was_dropped():
+    assert tonight(passed("a"), suspect("a", new=True)) == [changes.NEW_SUSPECT]
+    assert tonight(passed("a"), suspect("a")) == [changes.STILL_SUSPECT]
+    before = results_of([passed("a"), suspect("b"), suspect("c"), failed("d")])
+    after = results_of([suspect("a"), suspect("b"), passed("c"), suspect("d")])
+    found = {heading: [each.case_id for each in listed] for heading, listed in changes.between(before, after).items()}
+    assert found == {changes.NEW_SUSPECT: ["a"], changes.STILL_SUSPECT: ["d"], changes.CLEARED: ["c"]}

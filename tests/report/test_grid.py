@@ -1,6 +1,6 @@
 """An operator's grid of dtypes by directions."""
 
-from samples import header, passed, result
+from samples import header, passed, result, suspect
 
 from largetensor.model.attempts import Kind
 from largetensor.model.trust import CaseTrust, Fault
@@ -31,7 +31,7 @@ def test_modes_are_named_only_where_they_differ_and_like_dtypes_share_a_row():
     ) == {
         "float32": [["checked in full past 2^32"], ["selu: broken, at any size", "elu, gelu: spot-checked past 2^32"]],
         "float16": [["elu: checked in full past 2^32"], []],
-        "int8, bool": [["not supported"], []],
+        "int8, bool": [["not supported"], ["not supported"]],
     }
 
 
@@ -51,3 +51,16 @@ def test_a_pass_in_a_smaller_dtype_says_nothing_of_the_one_that_was_asked_for():
 def test_a_fault_of_one_path_names_it():
     (words,), _ = table(case(fault=Fault(Kind.CRASH, 2**31 + 8, "")), case(passed("a"), native=True))["float32"]
     assert " ".join(words.split()) == "broken in 1 of 2 cases, with oneDNN on, seen at 2^31 + 8"
+
+
+def test_a_suspect_is_not_hidden_by_a_pass_beside_it():
+    assert table(case(suspect("a")), case(passed("a")))["float32"][0] == ["suspect in 1 of 2 cases"]
+
+
+def test_a_sum_of_ordinary_values_is_named_only_where_it_differs():
+    usual = [case(passed("a"), mode=mode) for mode in ("avg", "max")]
+    assert table(*usual, case(passed("a"), mode="ordinary-avg"))["float32"][0] == ["checked in full past 2^32"]
+    assert table(*usual, case(fault=Fault(Kind.IMPRECISE, 2**26, ""), mode="ordinary-avg"))["float32"][0] == [
+        "long sums (avg): broken, seen at 67,108,864",
+        "avg, max: checked in full past 2^32",
+    ]
