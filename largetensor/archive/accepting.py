@@ -14,7 +14,8 @@ from typing import Any
 import yaml
 from ruamel.yaml import YAMLError
 
-from largetensor.archive.known import ANY_SIZE, ANY_VERSION, RARE, KnownFailure, KnownFailures, without_numbers
+from largetensor.archive.known import ANY_SIZE, ANY_VERSION, KnownFailure, KnownFailures
+from largetensor.archive.matching import RARE, without_numbers
 from largetensor.archive.run_folder import using_temporary_files, write_whole, writing_to
 from largetensor.archive.yaml_text import edited, written
 from largetensor.model.attempts import Checked, Kind

@@ -20,7 +20,8 @@ from pathlib import Path
 import psutil
 
 from largetensor.archive import accepting
-from largetensor.archive.known import ANY_SIZE, KnownFailures, without_numbers
+from largetensor.archive.known import ANY_SIZE, KnownFailures
+from largetensor.archive.matching import without_numbers
 from largetensor.archive.run_folder import RunFolder
 from largetensor.cases.inline import AnyCase
 from largetensor.catalog import selection

@@ -1,61 +1,111 @@
-"""docs/findings.md, from the known-failure file: `python -m largetensor.report.findings > docs/findings.md`."""
+"""docs/findings.md, from the rules and their trials: `python -m largetensor.report.findings`.
+
+It also writes what the rules take from the reference run: broken.json, by which they are ranked, and seen.json.
+"""
 
 from __future__ import annotations
 
-from collections import defaultdict
+import json
+import textwrap
+from collections import Counter, defaultdict
 
-from largetensor.archive.known import KnownFailure, KnownFailures
-from largetensor.model.attempts import Kind
-from largetensor.model.scale import CONTROL
-from largetensor.model.shipped_files import KNOWN_FAILURES
+from largetensor import rules
+from largetensor.archive import matching
+from largetensor.archive.known import KnownFailures
+from largetensor.archive.predictions import Predictions, is_at, sighting_of
+from largetensor.archive.run_folder import RunFolder
+from largetensor.model import shipped_files
+from largetensor.model.results import Result
+from largetensor.model.runs import Results
+from largetensor.model.sizes import near_power
 from largetensor.report.exports import code_span
+from largetensor.rules import Rule, book, seen, tried
+from largetensor.rules.seen import Sighting, Sightings
+from largetensor.rules.tried import Trials
 
-_SILENT = {kind for kind in Kind if kind.is_silent}
+_REFERENCE = shipped_files.REFERENCE_MAP.parent
+_PAGE = _REFERENCE.parents[1] / "docs/findings.md"
 _OPENING = """\
 # Findings
 
-Faults in MXNet {versions}: {cases} cases in {operators} operators. This page is generated from
-[known_failures.yaml](../params/known_failures.yaml). Cases with one cause stand together, and the causes that break the
-most cases come first. Paths are in MXNet's source at the tag `2.0.0.beta1`.
+When a call of MXNet {version} goes wrong, and what to do instead: {rules} faults in {operators} operators. Silent
+faults come first, and among them those whose fix would clear the most cases of the reference run. Paths are in MXNet's
+source at the tag `2.0.0.beta1`.
 
-`largetensor-report --repro CASE` prints a script that shows a case in plain MXNet. Each list says how that script
-ended. A case may fail below the size that it names. *Mapped inputs* are copy-on-write mappings of one small file.
+To ask about one operator, run `largetensor-report --status np.split`. To have your own code checked against all of
+this, use [the guard](guard.md). This page is generated from [the rules](rules.md).
+
+Of the {sized} faults that depend on size, {thresholds} had their threshold confirmed in real MXNet: the call is right
+half a percent under it, and fails half a percent over it. Of the {ways} ways round, {run} were run as a case at a size
+where the fault shows. Each entry says what was tried, and what was not.
 """
+_HOW_MUCH = {"complete": "every element", "statistical": "every element", "windows": "windows of the output"}
 
 
-def _cases(entries: list[KnownFailure]) -> list[str]:
-    by_ending = defaultdict(list)
-    for entry in entries:
-        by_ending[entry.reproduced].append(code_span(entry.case))
-    return [f"- {ending.capitalize()}: {', '.join(cases)}" for ending, cases in by_ending.items()]
+def _names(rule: Rule) -> tuple[list[str], list[str]]:
+    """Its operators, and the other functions and blocks that users know them by."""
+    own = [operator.name for operator in rule.operators]
+    every = (name for operator in rule.operators for name in (*operator.spellings, *operator.blocks))
+    return own, [name for name in every if name.startswith(("np.", "npx.", "gluon.")) and name not in own]
 
 
-def _operators(entries: list[KnownFailure]) -> list[str]:
-    return list(dict.fromkeys(entry.case.split("/")[0] for entry in entries))
+def _threshold(rule: Rule, trials: Trials) -> str:
+    if rule.at_any_size:
+        return "It comes at any size."
+    under, over = (trials.get(rule.name, {}).get(side) for side in (tried.UNDER, tried.OVER))
+    told = [
+        f"{'is right' if trial.outcome == tried.RIGHT else trial.outcome} at {near_power(trial.size)} elements"
+        + (f" ({_HOW_MUCH.get(trial.checked, trial.checked)} checked)" if trial.outcome == tried.RIGHT else "")
+        for trial in (under, over)
+        if trial and trial.outcome != tried.NO_VERDICT
+    ]
+    if not told:
+        return "The threshold was not tried."
+    case = code_span(next(trial.case for trial in (under, over) if trial))
+    return f"Tried{'' if len(told) == 2 else ' on one side only'}: {case} {', and '.join(told)}."
+
+
+def _way_round(rule: Rule, trials: Trials) -> str:
+    if not rule.instead:
+        return f"- **Instead:** {rule.advice}"
+    trial = trials.get(rule.name, {}).get(tried.INSTEAD)
+    was_run = trial and tried.way_round_works(trials, rule.name)
+    told = f"Run at {near_power(trial.size)} elements" if trial and was_run else "Not run"
+    place = f", in place of the call of {code_span(rule.instead.example)}:" if rule.instead.code else "."
+    code = "\n" + textwrap.indent(f"```python\n{rule.instead.code}\n```", "  ") if rule.instead.code else ""
+    return f"- **Instead:** {rule.advice} {told}{place}{code}"
+
+
+def _entry(rule: Rule, trials: Trials, broken: int) -> str:
+    own, others = (", ".join(map(code_span, names)) for names in _names(rule))
+    cases = f", with {broken:,} broken case{'s' * (broken != 1)} in the reference run" if broken else ""
+    lines = [
+        f"### {own}\n",
+        f"**{rule.sentence}**" + (f" The same goes for {others}.\n" if others else "\n"),
+        _way_round(rule, trials),
+        f"- **Why:** {rule.why} ({code_span(rule.source)})",
+        *([f"- **On the safe side:** {rule.safe_side}"] if rule.safe_side else []),
+        f"- **Evidence:** {_threshold(rule, trials)} The rule is {code_span(rule.name)}{cases}.",
+    ]
+    return "\n".join(lines) + "\n"
 
 
 def markdown(known: KnownFailures) -> str:
-    by_cause = defaultdict(list)
-    for entry in sorted(known.failures, key=lambda entry: not _SILENT & set(entry.kinds)):
-        by_cause[entry.cause or entry.case.split("/")[0]].append(entry)
-    sections: dict[str, list[str]] = {
-        "Silent wrong answers": [],
-        "Crashes and errors": [],
-        "Wrong at ordinary sizes too": [],
-    }
-    for key, entries in sorted(by_cause.items(), key=lambda item: -len(item[1])):
-        is_small = isinstance(entries[0].from_size, str) or entries[0].from_size <= CONTROL
-        place = 2 if is_small else 0 if _SILENT & set(entries[0].kinds) else 1
-        cause = known.causes.get(key)
-        sections[list(sections)[place]] += [
-            f"### {', '.join(map(code_span, _operators(entries)))}\n",
-            f"{code_span(cause.source)}: {cause.why}\n" if cause else "The cause has not been traced.\n",
-            f"{code_span(entries[0].call)} gives {code_span(entries[0].happens)}\n",
-            "\n".join(_cases(entries)) + "\n",
-        ]
-    versions = ", ".join(sorted({entry.mxnet for entry in known.failures}))
-    counts = {"cases": len({entry.case for entry in known.failures}), "operators": len(_operators(known.failures))}
-    parts = [line for heading, lines in sections.items() if lines for line in (f"## {heading}\n", *lines)]
+    ranked, trials = rules.ranked(), tried.read()
+    broken = Counter(cause for cause, _ in book.broken_cases())
+    opening = _OPENING.format(
+        version=rules.MXNET,
+        rules=len(ranked),
+        operators=len({operator.name for rule in ranked for operator in rule.operators}),
+        sized=sum(not rule.at_any_size for rule in ranked),
+        thresholds=sum(tried.threshold_holds(trials, rule.name) for rule in ranked),
+        ways=sum(bool(rule.instead) for rule in ranked),
+        run=sum(tried.way_round_works(trials, rule.name) for rule in ranked),
+    )
+    parts = [opening]
+    for heading, is_silent in {"Silent wrong answers": True, "Errors and crashes": False}.items():
+        parts.append(f"## {heading}\n")
+        parts += [_entry(rule, trials, broken[rule.name]) for rule in ranked if rule.is_silent == is_silent]
     for fault in known.processors:
         cause = known.causes[fault.cause or ""]
         parts += [
@@ -63,8 +113,51 @@ def markdown(known: KnownFailures) -> str:
             f"{fault.happens} {cause.why}\n",
             f"{fault.reproduced}\n",
         ]
-    return "\n".join([_OPENING.format(versions=versions, **counts), *parts])
+    return "\n".join(parts)
+
+
+def _rule_of(result: Result) -> Rule | None:
+    """Whatever seen.json has, since that is written from this."""
+    explaining = Predictions().explaining(result)
+    return explaining[0] if explaining else Predictions().untested_by(result)
+
+
+def broken_by_cause(results: Results) -> dict[str, dict[str, int]]:
+    """A case that was not seen to fail counts with its rule's most usual kind."""
+    counts: dict[str, Counter[str]] = defaultdict(Counter)
+    for case in results.cases:
+        if rule := _rule_of(case) or rules.named(case.cause):
+            counts[rule.name][case.failure.kind.value if case.failure else rule.kinds[0]] += 1
+    return {cause: dict(sorted(kinds.items())) for cause, kinds in sorted(counts.items())}
+
+
+def _with_tonights(case: Result, earlier: list[Sighting]) -> list[Sighting]:
+    same, others = ([each for each in earlier if is_at(each, case) is wanted] for wanted in (True, False))
+    if not Predictions().explaining(case):
+        return others if matching.passed_in_full(case) else earlier
+    new = sighting_of(case)
+    # Windows do not show where the wrong values start.
+    kept = [each for each in same if each.kind == new.kind and new.index is None]
+    return sorted([*others, *(kept or [new])], key=lambda each: (each.dtype, each.elements))
+
+
+def sightings(results: Results, earlier: Sightings) -> Sightings:
+    """What an earlier reference run saw stands, unless this one has judged the case in that dtype and at that size."""
+    found = {case.id: _with_tonights(case, earlier.get(case.id, [])) for case in results.cases}
+    return {case: own for case, own in (earlier | found).items() if own}
+
+
+def main() -> None:
+    results = RunFolder(_REFERENCE).read()
+    for case in results.cases:
+        if (explaining := Predictions().explaining(case)) and not Predictions().covers(case) and case.failure:
+            print(f"{case.id} ({explaining[0].name}) fails otherwise than it did: {case.failure.message}")
+    seen.FILE.write_text(seen.as_text(sightings(results, seen.read())))
+    seen.read.cache_clear()
+    lines = (f"{json.dumps(cause)}: {json.dumps(kinds)}" for cause, kinds in broken_by_cause(results).items())
+    book.BROKEN.write_text("{\n" + ",\n".join(lines) + "\n}\n")
+    _PAGE.write_text(markdown(KnownFailures.shipped()))
 
 
 if __name__ == "__main__":
-    print(markdown(KnownFailures.read(KNOWN_FAILURES)), end="")
+    main()

@@ -46,13 +46,13 @@ class _Signature:
     def __init__(self, text: str) -> None:
         self.name, _, listed = text.removesuffix(")").partition("(")
         positional, _, keywords = (part.replace(",", " ").split() for part in listed.partition(";"))
-        self._positional = [each.partition("=")[0] for each in positional]
+        self.positional = [each.partition("=")[0] for each in positional]
         pairs = (each.partition("=") for each in [*positional, *keywords])
         self.defaults = {name.lstrip("*"): parsed(default) if default else None for name, _, default in pairs}
 
     def __call__(self, /, *positional: Any, **keywords: Any) -> Arguments:
         given: Arguments = {}
-        for place, name in enumerate(self._positional[: len(positional)]):
+        for place, name in enumerate(self.positional[: len(positional)]):
             if name.startswith("*"):
                 rest = positional[place:]
                 given[name[1:]] = tuple(rest[0] if isinstance(rest[0], list | tuple) else rest)

@@ -60,6 +60,8 @@ class _Reader(ast.NodeVisitor):
             return slice(*positional)
         if isinstance(node.func, ast.Attribute) and isinstance(owner := self.visit(node.func.value), Input):
             name, positional = f"NDArray.{node.func.attr}", [owner, *positional]
+            if node.func.attr == "attach_grad":
+                self._names[ast.unparse(node.func.value)] = replace(owner, wants_gradient=True)
         if call := call_of(name, positional, keywords, onednn=self._onednn):
             self.calls.append(call)
         return replace(call.x, storage=call.stype) if call and call.inputs and name == "NDArray.tostype" else None

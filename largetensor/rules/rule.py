@@ -95,6 +95,8 @@ class Rule:
     by_chance: bool = False
     #: It is no matter of size: small tensors meet it too.
     at_any_size: bool = False
+    #: The case on which to try its threshold, where the one that would be picked is too slow or too large.
+    tried_on: str = ""
 
     def holds_for(self, call: Call) -> bool:
         return (call.wants_gradient or not self.backward) and bool(self.test(call))

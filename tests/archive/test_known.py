@@ -3,7 +3,7 @@
 import pytest
 from samples import SIZE, attempt, failed, header, passed, result, unrun
 
-from largetensor.archive.known import KnownFailures
+from largetensor.archive.known import KnownFailures, keys_for
 from largetensor.catalog import selection
 from largetensor.model.errors import BadParameters, validated
 from largetensor.model.parameters import Parameters
@@ -101,14 +101,6 @@ def test_an_entry_can_name_several_cases():
     ]
 
 
-def test_a_failure_that_is_listed_for_another_version_says_so_with_its_cause():
-    entry = KnownFailures.shipped().by_case["nd.repeat/count/vector"][0]
-    case = failed(entry.case, entry.happens)
-    seen = KnownFailures.shipped().marked(case, header("2.0.0"))
-    assert seen.is_new_failure
-    assert (seen.precedent.mxnet, seen.precedent.why) == ("2.0.0b1", "The parameter `repeats` is an `int`.")
-
-
 def test_a_fitful_crash_of_a_product_is_known_on_zen_4_alone():
     crash = attempt("failed", "control", failure={"kind": "crash", "message": "SIGSEGV"}, elements=8320)
     zen4 = {"machine": {"processor": "AuthenticAMD family 25 with AVX-512"}}
@@ -125,3 +117,41 @@ def test_a_crash_of_a_large_product_that_recurs_is_known_only_where_it_has_been_
     runs = [header(machine={"processor": name}) for name in processors]
     assert [KnownFailures.shipped().marked(seen, run).known for run in runs] == [True, False, False]
     assert not KnownFailures.shipped().marked(failed(seen.id, kind="wrong_value"), runs[0]).known
+
+
+def wrong(index, count, elements=SIZE, **changes):
+    failure = {"index": index, "count": count, "elements": elements}
+    return failed(ENTRY["case"], kind="wrong_value", failure=failure, elements=elements, **changes)
+
+
+def accepting(seen):
+    known = KnownFailures(failures=[{"case": seen.id, "mxnet": "*", **keys_for(seen)}])
+    assert known.marked(seen, header()).known
+    return lambda later: known.marked(later, header()).known
+
+
+def test_an_accepted_failure_does_not_cover_more_wrong_elements():
+    covers = accepting(wrong(0, 1))
+    assert covers(wrong(0, 3)) and covers(wrong(0, 2, 2 * SIZE))
+    assert not covers(wrong(0, SIZE)) and not covers(wrong(0, 1000)) and not covers(wrong(0, 2**20, 2 * SIZE))
+    assert not covers(wrong(0, 1000, checked="windows", share=0.001))
+
+
+def test_at_another_size_an_accepted_failure_may_not_start_sooner():
+    covers = accepting(wrong(2**32, 1))
+    assert covers(wrong(2**32, 1, 2 * SIZE)) and covers(wrong(2**33, 1, 2 * SIZE))
+    assert not covers(wrong(0, 1, 2 * SIZE)) and not covers(wrong(2**31, 1, 2 * SIZE))
+
+
+def test_an_accepted_imprecise_sum_may_not_be_much_further_off():
+    def off_by(share):
+        return failed(ENTRY["case"], kind="imprecise", failure={"off_by": share})
+
+    covers = accepting(off_by(0.02))
+    assert covers(off_by(0.03)) and not covers(off_by(0.5))
+
+
+def test_a_pass_with_another_instruction_set_is_no_fix():
+    known = KnownFailures(failures=[ENTRY | {"instructions": "AVX512_CORE"}])
+    later = [passed(ENTRY["case"]).but(instructions=name) for name in ("AVX2", "AVX512_CORE")]
+    assert [known.marked(each, header()).listing for each in later] == [None, "fixed"]

@@ -1,6 +1,6 @@
 """The smoke profile never falls back to a smaller dtype, so those controls are run here."""
 
-from largetensor.archive.known import KnownFailures
+from largetensor.cases import calls
 from largetensor.catalog import catalogue
 from largetensor.control import schedule
 from largetensor.control.jobs import Job
@@ -9,8 +9,8 @@ from largetensor.model.scale import TINY, Scale
 
 
 def test_the_control_of_every_fallback_passes_or_is_not_supported(worker):
-    listed = KnownFailures.shipped().by_case
-    cases = [case for case in catalogue() if case.dtypes[1:] and case.id not in listed and not case.record.origin]
+    cases = [case for case in catalogue() if case.dtypes[1:] and not case.record.origin]
+    cases = [case for case in cases if not calls.may_meet(case, Scale.of(TINY), case.dtypes[1])]
     endings = {
         case.id: Planner(Job(case, Scale.of(TINY), 0), worker).control(case.dtypes[1])[1].ending
         for case in schedule.in_sharing_order(cases)

@@ -1,5 +1,8 @@
 """Every way to spell a call gets the same answer from the rules."""
 
+import subprocess
+import sys
+
 import pytest
 
 from largetensor import rules
@@ -30,3 +33,88 @@ def test_a_call_that_makes_no_sense_meets_no_rule():
     assert met(rules.call_of("np.split", [Input((2**32,)), 2, 5])) == []
     assert met(rules.call_of("np.split", [])) == []
     assert met(rules.call_of("nd.nothing", [])) == []
+
+
+def gradient_of(*shape):
+    return Input(shape, wants_gradient=True)
+
+
+LONG = 2**31 + 2**15
+#: A call, and the rules that it meets.
+CALLS = [
+    ("nd.topk", [Input((2, LONG))], {"k": 5}, []),
+    ("npx.topk", [Input((2, LONG)), 1, LONG], {}, ["topk-count"]),
+    ("nd.image.flip_top_bottom", [Input((46344, 15450, 3))], {}, ["flip-offset"]),
+    ("nd.image.flip_left_right", [Input((46344, 15450, 3))], {}, []),
+    ("nd.stack", [Input((65536, 32770))] * 2, {}, ["stack-dimension"]),
+    ("np.stack", [[Input((65536, 32770))] * 2], {"axis": 1}, []),
+    ("nd.take", [Input((LONG, 2)), Input((2,), "int64")], {"axis": 1}, ["take-outer"]),
+    ("nd.FullyConnected", [Input((4, 2)), Input((3, 2)), gradient_of(3)], {"num_hidden": 3}, ["bias-alone"]),
+    ("nd.FullyConnected", [Input((4, 2)), gradient_of(3, 2), gradient_of(3)], {"num_hidden": 3}, []),
+    ("npx.fully_connected", [Input((4, 2)), Input((3, 2)), gradient_of(3)], {"num_hidden": 3}, []),
+    ("nd.LeakyReLU", [gradient_of(8)], {"act_type": "selu"}, ["selu-gradient"]),
+    ("nd.LeakyReLU", [Input((8,))], {"act_type": "selu"}, []),
+    ("npx.leaky_relu", [gradient_of(8)], {"act_type": "elu"}, []),
+    ("nd.reshape", [Input((33555456, 64)), (-1,)], {}, ["reshape-infer"]),
+    ("nd.reshape", [Input((33555456, 64)), (-1, 128)], {}, []),
+    ("nd.reshape", [Input((33555456, 8, 8)), (0, -3)], {}, []),
+    ("np.repeat", [Input((1048577, 4)), 1024], {}, ["repeat-counts", "repeat-refused"]),
+    ("np.ndarray.__getitem__", [Input((2**32 + 8,)), slice(-4, None)], {}, ["slice-position"]),
+    ("np.ndarray.__getitem__", [Input((2**32 + 8,)), slice(4)], {}, []),
+    ("np.ndarray.__getitem__", [Input((2**32 + 8,)), (slice(-4, None), ...)], {}, []),
+    ("nd.rmspropalex_update", [Input((8,))] * 5, {}, []),
+]
+
+
+@pytest.mark.parametrize(("spelling", "positional", "keywords", "expected"), CALLS)
+def test_a_rule_is_about_the_call_and_not_about_a_layout(spelling, positional, keywords, expected):
+    call = rules.call_of(spelling, positional, keywords)
+    assert met(call) == expected
+    for rule in rules.for_operator(spelling):  # and not because a rule has stumbled over the arguments
+        rule.holds_for(call)
+
+
+@pytest.mark.parametrize(
+    "name", ["Embedding", "npx.embedding", "mx.nd.Embedding", "nn.Embedding", "mx.gluon.nn.Embedding"]
+)
+def test_every_spelling_has_the_same_rules(name):
+    assert [rule.name for rule in rules.for_operator(name)] == ["row-index-fill"]
+
+
+def test_no_spelling_belongs_to_two_operators():
+    operators = {operator for rule in rules.every_rule() for operator in rule.operators}
+    names = [name for operator in operators for name in operator.spellings]
+    assert sorted(name for name in set(names) if names.count(name) > 1) == []
+
+
+def test_a_silent_cause_comes_before_a_loud_one_with_more_cases():
+    failures = [("split-end", "error")] * 9 + [("batch-take", "crash")] * 5 + [("take-outer", "wrong_value")]
+    order = [rule.name for rule in rules.ranked(failures)]
+    assert order[:2] == ["take-outer", "batch-take"]
+    assert order[sum(rule.is_silent for rule in rules.every_rule())] == "split-end"
+
+
+SIGNATURES = """
+import functools, inspect, sys
+from largetensor import rules
+spellings = rules.spellings()
+assert not {"numpy", "pydantic", "mxnet"} & set(sys.modules)
+import mxnet
+for name, operator in spellings.items():
+    if name.startswith(("nd.", "np.", "npx.", "NDArray.")):
+        try:
+            function = functools.reduce(getattr, name.replace("NDArray", "nd.NDArray").split("."), mxnet)
+        except AttributeError:
+            print(name, "does not exist")
+            continue
+        real = inspect.signature(function).parameters
+        ours = getattr(operator.spellings[name], "positional", [])
+        for place, parameter in enumerate(ours):
+            if parameter in real and list(real).index(parameter) != place:
+                print(name, "has", parameter, "elsewhere")
+"""
+
+
+def test_the_signatures_are_mxnets_and_the_rules_load_without_it():
+    ended = subprocess.run([sys.executable, "-c", SIGNATURES], capture_output=True, text=True)
+    assert (ended.returncode, ended.stdout) == (0, ""), ended.stderr

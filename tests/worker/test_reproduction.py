@@ -6,9 +6,8 @@ import sys
 import pytest
 from conftest import run_report
 
-from largetensor.archive.known import KnownFailures
+from largetensor.cases import calls
 from largetensor.catalog import selection
-from largetensor.model.parameters import Parameters
 from largetensor.model.scale import Scale
 from largetensor.worker.reproduction import script
 from largetensor.worker.requests import Setup
@@ -36,8 +35,9 @@ def test_a_known_failure_fails_at_its_size_and_passes_small(tmp_path, size, code
 
 
 def test_the_script_of_every_kind_of_case_passes_small(tmp_path):
-    broken = {entry.case for entry in KnownFailures.of(Parameters()).failures if entry.from_size == "any_size"}
-    cases = [case for case in selection.everything().values() if case.id not in broken and not case.native]
+    cases = [
+        case for case in selection.everything().values() if not (case.native or calls.may_meet(case, Scale.of(20000)))
+    ]
     retyped = selection.select(["nd.relu/vector/*16", "nd.tile/square/bool", "nd.flip/square/bfloat16"])
     cases = [case for case in cases if not (case.layout and case.record.is_retyped)]
     kinds = {(case.op, case.layout and case.record.mode, case.direction): case for case in reversed(cases)}

@@ -1,11 +1,13 @@
 """Arithmetic, tests and casts that treat each element by itself."""
 
+from numbers import Number
+
 from largetensor.rules.calls import Call, Input
 from largetensor.rules.operators import Operator
 from largetensor.rules.rule import DTYPE, ERROR, INT, STRAY, VALUE, Rule, WayRound, in_parts
 
 FMOD = Operator("np.fmod(x1, x2)")
-ARCTAN2 = Operator("np.arctan2(x1, x2)", "np.atan2", "_npi_rarctan2_scalar(x2)")
+ARCTAN2 = Operator("np.arctan2(x1, x2)", "np.atan2", "_npi_rarctan2_scalar(x2; x1=0)")
 TRUE_DIVIDE = Operator("np.true_divide(x1, x2)", "np.divide")
 POLYVAL = Operator("np.polyval(p, points)")
 QUADRATIC = Operator("nd.contrib.quadratic(data)")
@@ -34,7 +36,7 @@ RULES = [
          instead=WayRound("Write it out.", "out = x - np.trunc(x.detach() / y.detach()) * y",
                           "np.fmod/vector/backward-y")),
     Rule("arctan2-reflected", [ARCTAN2], "the first argument is a number, and the second an array",
-         lambda c: not isinstance(c.x1, Input),
+         lambda c: isinstance(c.x1, Number),
          kinds=VALUE, backward=True, at_any_size=True,
          source="src/operator/numpy/np_elemwise_broadcast_op_extended.cc:254",
          why="With a scalar first, the gradient's formula is given its two arguments the wrong way round.",
@@ -45,7 +47,9 @@ RULES = [
          kinds=DTYPE, at_any_size=True, instructions="AVX512", source="src/operator/numpy/np_true_divide.cc:39",
          why="bfloat16 is not counted among the floats, so the quotient gets the default dtype, as that of integers "
              "does. Without AVX-512 the dtype is refused.",
-         instead=WayRound("Cast the quotient back.", "out = np.true_divide(x, y).astype(x.dtype)",
+         instead=WayRound("Divide in float32, and cast the quotient back.",
+                          "quotient = np.true_divide(x.astype('float32'), y.astype('float32'))\n"
+                          "out = nd.cast(quotient.as_nd_ndarray(), dtype='bfloat16').as_np_ndarray()",
                           "np.true_divide/vector/bfloat16")),
     Rule("polyval-request", [POLYVAL], "the gradient of `x` is wanted without that of the coefficients",
          lambda c: c.inputs[1].wants_gradient and not c.p.wants_gradient,

@@ -40,7 +40,7 @@ IN_BATCHES = "Work on parts of the batch."
 RULES = [
     Rule("last-workspace", [SEQUENCE_LAST], "no lengths are given",
          lambda c: not c.use_sequence_length,
-         kinds=STRAY, backward=True, at_any_size=True, source="src/operator/sequence_last-inl.h:228",
+         kinds=STRAY, backward=True, at_any_size=True, undefined=True, source="src/operator/sequence_last-inl.h:228",
          why="Without lengths, the backward pass reads them from a workspace that it never fills.",
          safe_side="It is right if no other operator has used the workspace since the forward pass.",
          instead=WayRound("Give the lengths.",
