@@ -167,6 +167,8 @@ class Accepted:
     dropped: list[str]
     #: Cases whose check is at fault. No file can excuse those.
     refused: list[str]
+    #: New suspects. Until a check confirms one, there is no failure to write down.
+    unsettled: list[str]
 
 
 def accept(results: Results, path: Path) -> Accepted:
@@ -196,4 +198,5 @@ def accept(results: Results, path: Path) -> Accepted:
     dropped = [entry.case for entry in known.failures if is_fixed(entry)]
     if added or dropped or processors or not path.exists():
         rewrite(path, added, is_fixed, list({each["processor"]: each for each in processors.values()}.values()))
-    return Accepted([*(entry["case"] for entry in added), *processors], dropped, refused)
+    unsettled = [case.id for case in cases.values() if known.marked(case, run).is_new_suspect]
+    return Accepted([*(entry["case"] for entry in added), *processors], dropped, refused, unsettled)

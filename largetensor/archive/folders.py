@@ -27,19 +27,27 @@ MAP = "largetensor-map.json"
 
 
 def _take_in(folder: RunFolder, drawn: Map) -> None:
-    """A run that was only copied or renamed keeps the coverage of its own day."""
+    """A run that was only copied or renamed keeps the coverage of its own day.
+
+    One without a digest was put on the map by an earlier release, and is read once more for its suspects.
+    """
     name, stamp = folder.path.name, folder.stamp()
-    if (seen := drawn.runs.get(name)) and seen.stamp == stamp:
+    if (seen := drawn.runs.get(name)) and seen.digest and seen.stamp == stamp:
         return
     digest = folder.digest()
-    # Earlier releases stored no digest, so there the sizes of the files must do.
-    twins = [run for run in drawn.runs.values() if run.stamp[::2] == stamp[::2] and run.digest in ("", digest)]
-    if seen and seen in twins and (seen.digest or folder.read().run.id == seen.id):
-        drawn.runs[name] = seen.but(stamp=stamp, digest=digest)
+    if seen and seen.digest == digest:
+        drawn.runs[name] = seen.but(stamp=stamp)
         return
-    drawn.add(name, stamp, results := folder.read())
-    coverage = next((run.coverage for run in twins if run.id == results.run.id), drawn.runs[name].coverage)
-    drawn.runs[name] = drawn.runs[name].but(digest=digest, coverage=coverage)
+    results = folder.read()
+    # Without a digest, the sizes of the files must tell whether a run is unchanged.
+    alike = (run for run in drawn.runs.values() if run.id == results.run.id and run.stamp[::2] == stamp[::2])
+    twin = next((run for run in alike if run.digest in ("", digest)), None)
+    if twin and twin is seen:
+        drawn.add_suspects(name, results)
+    else:
+        drawn.add(name, stamp, results)
+    coverage = (twin or drawn.runs[name]).coverage
+    drawn.runs[name] = drawn.runs[name].but(stamp=stamp, digest=digest, coverage=coverage)
 
 
 def _is_copy(file: Path, folder: Path) -> bool:

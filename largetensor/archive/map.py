@@ -158,6 +158,18 @@ class Map(Stored):
             coverage={grade: counts[grade] for grade in (Grade.FULL, Grade.SPOT, Grade.BROKEN)},
         )
 
+    def add_suspects(self, name: str, results: Results) -> None:
+        """From a run that is on the map already, but was put there by a release that knew no suspects.
+
+        Its passes may clear the suspects of the runs before it. All else that it has to say has been noted.
+        """
+        run, sheet = results.run, self.sheet(results.run)
+        for case in results.cases:
+            was_suspect = case.id in sheet.cases and sheet.cases[case.id].suspect
+            if case.family != MODEL_FAMILY and (case.suspect or (was_suspect and case.has_verdict)):
+                self.note(case.id, case.as_evidence(name, run.started), run)
+        self.sheets[:] = [sheet for sheet in self.sheets if sheet.cases]
+
     def in_order(self) -> list[tuple[str, Summary]]:
         """The runs, oldest first."""
         return sorted(self.runs.items(), key=lambda run: run[1].started)

@@ -123,7 +123,7 @@ class RunFolder:
 
     def local(self) -> dict[str, Any] | None:
         """The parameters that are paths, which results.json leaves out. The first release did not keep them."""
-        with suppress(OSError, ValueError):
+        with suppress(OSError, ValueError, TypeError):
             return dict(json.loads((self.path / "local.json").read_bytes()))
         return None
 

@@ -17,7 +17,7 @@ def act(arguments: Namespace) -> int:
         raise BadParameters("--accept needs --known-failures FILE, the file to write to")
     archive = Archive(parameters.folder)
     results = (archive.find(name) if name else archive.newest()).read()
-    if not any(case.has_verdict for case in results.cases):
+    if not any(case.has_verdict or case.is_new_suspect for case in results.cases):
         raise BadParameters(f"{results.run.id} has no verdict on any case, so there is nothing to accept")
     accepted = accepting.accept(results, Path(parameters.known_failures).expanduser())
     for word, case_ids in {"added": accepted.added, "dropped": accepted.dropped}.items():
@@ -25,4 +25,6 @@ def act(arguments: Namespace) -> int:
     print(f"{parameters.known_failures}: {len(accepted.added):,} added, {len(accepted.dropped):,} dropped as fixed.")
     for case_id in accepted.refused:
         print(f"Not accepted, as the check itself is at fault: {case_id}")
-    return 1 if accepted.refused else 0
+    for case_id in accepted.unsettled:
+        print(f"Not accepted, as it is only a suspect. Settle it with --failed and more time or memory: {case_id}")
+    return 1 if accepted.refused or accepted.unsettled else 0

@@ -35,9 +35,10 @@ def parameters(arguments: Namespace) -> tuple[Parameters, RunFolder | None]:
 
 
 def _for_failures(parameters: Parameters, stored: Results) -> Parameters:
+    """Suspects run again too, as an ordinary check is what settles them."""
     cases = selection.available(parameters.checks)
     wanted = {case.id for case in selection.select(parameters.only, cases)}
-    if not (failed := [case.id for case in stored.cases if case.failure and case.id in wanted]):
+    if not (failed := [case.id for case in stored.cases if (case.failure or case.suspect) and case.id in wanted]):
         raise NothingToDo(f"No case to run again: none of the catalogue's failed in {stored.run.id}.")
     checks = parameters.checks if any(cases[case_id].scripts for case_id in failed) else []
     return parameters.model_copy(update={"only": failed, "slices": "never", "checks": checks})

@@ -4,12 +4,14 @@ import json
 import shutil
 
 import pytest
-from samples import failed, passed, results_of, stored
+from samples import failed, passed, results_of, stored, suspect
 
 from largetensor import cli
+from largetensor.archive import folders
 from largetensor.archive.folders import MAP, Archive
 from largetensor.archive.known import KnownFailures
 from largetensor.archive.run_folder import RunFolder
+from largetensor.model.errors import BadParameters
 from largetensor.notebook.sharing import share
 
 
@@ -98,3 +100,72 @@ def test_the_map_outlives_the_runs(tmp_path):
     Archive(tmp_path).prune(1, last)
     assert not first.path.exists()
     assert set(Archive(tmp_path).survey()[0].sheets[0].cases) == {"a", "b"}
+
+
+def three_nights(archive):
+    """Each has the first verdict on one more case."""
+    nights = []
+    for day, name in enumerate("abc"):
+        nights.append(stored(archive, results_of([passed(name)], day=day)))
+        Archive(archive).survey()
+    return nights
+
+
+@pytest.mark.parametrize("damaged", ["", "{", '{"format": 2}'])
+def test_no_run_is_pruned_while_the_map_cannot_be_read(tmp_path, damaged):
+    nights = three_nights(tmp_path)
+    (tmp_path / MAP).write_text(damaged)
+    Archive(tmp_path).prune(1, nights[-1])
+    assert all(night.path.exists() for night in nights) and (tmp_path / MAP).read_text() == damaged
+    (tmp_path / MAP).unlink()
+    Archive(tmp_path).prune(1, nights[-1])
+    assert [night.path.exists() for night in nights] == [False, False, True]
+    assert set(Archive(tmp_path).survey()[0].sheets[0].cases) == set("abc")
+
+
+def test_a_run_is_not_pruned_before_the_map_on_disk_has_all_of_it(tmp_path, monkeypatch):
+    def full_disk(*arguments):
+        raise BadParameters("no space")
+
+    first, second, third = three_nights(tmp_path)
+    second.append(failed("d"))
+    last = stored(tmp_path, results_of([passed("e")], day=4))
+    unmapped = stored(tmp_path, results_of([passed("f")], day=3))
+    monkeypatch.setattr(folders, "write_whole", full_disk)
+    Archive(tmp_path).prune(1, last)
+    assert [night.path.exists() for night in (first, second, third, unmapped)] == [False, True, False, True]
+
+
+def trend(archive):
+    return [run.coverage["checked in full"] for _, run in Archive(archive).survey()[0].in_order()]
+
+
+def test_each_run_keeps_the_coverage_of_its_day_when_it_is_copied_without_its_times_or_renamed(tmp_path):
+    first, *_ = three_nights(tmp_path / "one")
+    copy = shutil.copytree(tmp_path / "one", tmp_path / "two", copy_function=shutil.copyfile)
+    assert trend(copy) == [1, 2, 3]
+    (copy / first.path.name).rename(copy / "baseline")
+    assert trend(copy) == [1, 2, 3]
+
+
+def test_a_run_that_has_changed_is_read_again_though_its_size_has_not(tmp_path):
+    file = stored(tmp_path, results_of([passed("nd.a")])).path / "results.json"
+    Archive(tmp_path).survey()
+    file.write_text(file.read_text().replace("nd.a", "nd.b"))
+    assert "nd.b" in Archive(tmp_path).survey()[0].sheets[0].cases
+
+
+def test_an_older_map_gains_only_the_suspects_that_no_later_run_has_cleared_and_keeps_its_streaks(tmp_path):
+    first = stored(tmp_path, results_of([passed("a"), passed("b"), failed("c")]))
+    Archive(tmp_path).survey()
+    shutil.rmtree(first.path)
+    older = json.loads((tmp_path / MAP).read_text())["sheets"][0]["cases"]
+    stored(tmp_path, results_of([suspect("a"), suspect("b"), failed("c")], day=1))
+    stored(tmp_path, results_of([passed("a", checked="slices"), failed("c")], day=2))
+    drawn = Archive(tmp_path).survey()[0].model_dump(mode="json")
+    drawn["sheets"][0]["cases"] |= {name: older[name] for name in "ab"}
+    for run in drawn["runs"].values():
+        del run["digest"]
+    (tmp_path / MAP).write_text(json.dumps(drawn))
+    cases = Archive(tmp_path).survey()[0].sheets[0].cases
+    assert (cases["a"].grade, cases["b"].suspect, cases["c"].since[0]) == ("spot-checked", True, first.path.name)

@@ -5,14 +5,16 @@ import os
 import subprocess
 import sys
 import time
+from types import SimpleNamespace
 
+import dask
 import psutil
 import pytest
 from conftest import MEDIUM, cases_in, command, faulty_build, recorded, run_case, run_report
 
 from largetensor.archive.folders import Archive
 from largetensor.catalog import selection
-from largetensor.control.cluster import Cluster
+from largetensor.control.cluster import Cluster, _Remote
 from largetensor.control.jobs import Job
 from largetensor.model.errors import BadParameters
 from largetensor.model.scale import Scale
@@ -119,3 +121,10 @@ def test_a_worker_with_another_python_is_refused_by_name(loopback, worker, tmp_p
     loopback.worker("elder", env=os.environ | {"PYTHONPATH": str(tmp_path / "other")})
     with pytest.raises(BadParameters, match=r"elder is refused: it has Python 3\.9"):
         Cluster(loopback.address, worker.build(), None)
+
+
+def test_openmp_and_blas_get_the_threads_of_the_dask_worker_whatever_dask_has_set(monkeypatch):
+    set_by_dask = dask.config.get("distributed.nanny.pre-spawn-environ")
+    monkeypatch.setattr("distributed.get_worker", lambda: SimpleNamespace(state=SimpleNamespace(nthreads=6)))
+    counts = [name for name in set_by_dask if name.endswith("_THREADS")]
+    assert "OPENBLAS_NUM_THREADS" in counts and _Remote().worker.overrides == dict.fromkeys(counts, "6")

@@ -190,20 +190,23 @@ def test_the_reference_run_of_the_first_release_resumes(tmp_path, capsys):
 ONE_CASE = ["--only", "nd.sin/vector", "--size", "20000"]
 
 
-def test_two_runs_started_together_keep_apart_despite_braces_in_the_path_and_another_python3_kernel(tmp_path):
+def test_two_runs_started_together_keep_apart_despite_awkward_paths_and_another_python3_kernel(tmp_path):
     (kernel := tmp_path / "jupyter/kernels/python3").mkdir(parents=True)
     (kernel / "kernel.json").write_text(
         json.dumps({"argv": ["false"], "display_name": "another", "language": "python"})
     )
     ids, out = ["nd.cos/vector", "nd.sin/vector"], tmp_path / "{a}"
-    env = os.environ | {"JUPYTER_PATH": str(tmp_path / "jupyter")}
+    (long := tmp_path / ("t" * 120)).mkdir()
+    env = os.environ | {"JUPYTER_PATH": str(tmp_path / "jupyter"), "TMPDIR": str(long)}
     calls = [command("--only", case_id, "--size", 20000, "--out", out) for case_id in ids]
     for run in [subprocess.Popen(call, env=env, stderr=subprocess.PIPE) for call in calls]:
         progress = run.communicate()[1]
         assert run.returncode == 0, progress
         assert b"\r" not in progress and b"\x1b" not in progress
     assert sorted(list(cases_in(folder.path)) for folder in Archive(out).folders()) == [[case_id] for case_id in ids]
-    assert (out / "latest/report.ipynb").stat().st_size
+    nbformat.validate(nbformat.read(out / "latest/report.ipynb", 4))
+    sent_on = "".join(file.read_text() for file in (out / "latest").iterdir() if file.name != "local.json")
+    assert [path for path in (tmp_path, ROOT, sys.prefix, "/proc/") if str(path) in sent_on] == []
 
 
 def test_papermill_may_inject_its_paths(tmp_path):

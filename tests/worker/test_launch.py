@@ -1,13 +1,17 @@
 """A worker from outside, in the environments that users have."""
 
+import ctypes.util
+import errno
 import os
 import subprocess
 import sys
+import tempfile
 
 import pytest
 from conftest import ROOT
 
 from largetensor.control.process import Worker, WorkerLost
+from largetensor.model.errors import BadParameters
 from largetensor.model.sizes import GIB
 from largetensor.worker import launch
 from largetensor.worker.requests import Call
@@ -57,6 +61,19 @@ def test_memory_is_poisoned_though_another_allocator_is_preloaded_and_other_prel
     worker.stop()
 
 
+@pytest.mark.parametrize("name", ["jemalloc", "tcmalloc_minimal"])
+def test_a_real_allocator_under_another_name_is_refused_before_it_can_abort(tmp_path, name):
+    if not (found := ctypes.util.find_library(name)):
+        pytest.skip(f"lib{name} is not installed")
+    assert launch.preloads(found) == []
+    maps = subprocess.check_output(["cat", "/proc/self/maps"], env={"LD_PRELOAD": found}, text=True)
+    (tmp_path / "libfast.so").symlink_to(next(word for word in maps.split() if f"lib{name}" in word))
+    worker = Worker(GIB, {"LD_PRELOAD": str(tmp_path / "libfast.so")})
+    with pytest.raises(WorkerLost, match=r"libfast\.so has replaced glibc's malloc"):
+        worker.prepare()
+    worker.stop()
+
+
 def test_an_allocator_under_any_other_name_is_refused_by_that_name(tmp_path):
     worker = Worker(GIB, {"LD_PRELOAD": compiled(tmp_path / "libfast.so", ALLOCATOR)})
     with pytest.raises(WorkerLost, match=r"libfast\.so has replaced glibc's malloc"):
@@ -90,3 +107,21 @@ print(verifying.verify(job, process.Worker(2**31)).grade)
 """
     limited = ["prlimit", f"--as={64 * GIB}", sys.executable, "-c", program]
     assert subprocess.check_output(limited, cwd=ROOT, text=True) == "checked in full\n"
+
+
+def test_a_worker_that_cannot_start_under_a_limit_on_addresses_names_that_limit(monkeypatch):
+    monkeypatch.setattr(launch, "COMMAND", ("prlimit", f"--as={2**28}", *launch.COMMAND))
+    monkeypatch.setattr(launch, "address_limit", lambda: 2**28)
+    worker = Worker(GIB)
+    with pytest.raises(WorkerLost, match=r"under a `ulimit -v` of 0\.2 GiB"):
+        worker.prepare()
+    worker.stop()
+
+
+def test_a_full_temporary_folder_is_named(monkeypatch):
+    def full_disk(**options):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(tempfile, "TemporaryFile", full_disk)
+    with pytest.raises(BadParameters, match=f"cannot write to {tempfile.gettempdir()}: No space left on device"):
+        Worker(GIB).prepare()
