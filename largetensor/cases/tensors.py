@@ -58,6 +58,21 @@ class Tensor:
         return Folded.repeating(self.pattern.astype(np.float64), self.shape, needles)
 
 
+class Banded(Tensor):
+    """A square matrix with one value along each diagonal, but for its needles. Its period is its side and one."""
+
+    @classmethod
+    def of(cls, side: int, dtype: str, diagonals: Mapping[int, float], needles: Mapping[int, float]) -> Banded:
+        """`diagonals` are by their offset, which is positive above the main one, and `needles` by their row on that."""
+        pattern = np.zeros(side + 1, dtype)
+        pattern[list(diagonals)] = list(diagonals.values())
+        return cls((side, side), pattern, {row * (side + 1): value for row, value in needles.items()})
+
+    def folded(self) -> Folded:
+        """Its rows do not repeat, so this is the same memory cut one element wider. Column 0 is the diagonal."""
+        return Tensor((self.shape[0], len(self.pattern)), self.pattern, self.needles).folded()
+
+
 @dataclass(frozen=True)
 class Between:
     """Distinct values inside a range, evenly spread, never at its middle, and with their mean exactly there.

@@ -29,7 +29,7 @@ from largetensor.control import machine, scripts
 from largetensor.control.jobs import extent
 from largetensor.control.process import Worker, WorkerLost
 from largetensor.model import shipped_files
-from largetensor.model.attempts import Failure, Kind
+from largetensor.model.attempts import Failure, Kind, Role
 from largetensor.model.parameters import IDENTITY, Parameters
 from largetensor.model.results import Result
 from largetensor.model.scale import CONTROL, TINY, Scale
@@ -117,10 +117,21 @@ class Plain:
             self._process = None
 
 
+def _scales_of_a_sum(case: AnyCase, reach: int, asked: Scale) -> Iterator[Scale]:
+    """The size at which it was first too far off, then larger ones: with more threads, each has a shorter sum."""
+    sizes = [size for size in (TINY, CONTROL, *(2**power for power in range(22, 32))) if size < asked.size]
+    scales = [*map(asked.resized, sizes), asked]
+    own = min(scales, key=lambda scale: abs(extent(case, scale) - reach))
+    yield from scales[scales.index(own) :: 2][:3]
+
+
 def _scales(case: AnyCase, result: Result, asked: Scale) -> Iterator[Scale]:
     """The size at which it failed. A size just past 2^31 fits more often: for a wrong value it goes first."""
     seen, failure = result.evidence, result.failure
     assert failure
+    if failure.kind is Kind.IMPRECISE or seen.role is Role.GROWING:
+        yield from _scales_of_a_sum(case, seen.reach, asked)
+        return
     half = asked.resized(LIMITS[0] + 2**16)
     candidates = [asked, asked.resized(TINY), asked.resized(CONTROL), half, asked.resized(2 * asked.size)]
     own = min(candidates, key=lambda scale: abs(extent(case, scale) - (seen.extent or seen.elements)))
@@ -132,6 +143,8 @@ def _scales(case: AnyCase, result: Result, asked: Scale) -> Iterator[Scale]:
 
 
 def _is_the_same(failure: Failure, ending: str, said: str) -> bool:
+    if failure.kind is Kind.IMPRECISE:
+        return ending == WRONG and said.startswith(Kind.IMPRECISE.value)
     if failure.kind is not Kind.ERROR:
         return ending in (WRONG, CRASH)  # an index that strays may crash one process, and only misread in another
     if ending == WRONG:
@@ -158,7 +171,8 @@ def confirm(result: Result, asked: Parameters, worker: Worker, plain: Plain) -> 
         ending, said = run(scale)
         if _is_the_same(failure, ending, said):
             inputs = ", on mapped inputs" if scale.size > 2 * CONTROL and case.layout else ""
-            return f"{ending} at {near_power(scale.size)} elements{inputs}", scale.size
+            what = said if failure.kind is Kind.IMPRECISE else ending
+            return f"{what} at {near_power(scale.size)} elements{inputs}", scale.size
         endings.append(f"{ending} at {near_power(scale.size)}")
     return f"its script ends: {', then '.join(endings)} {launch.tidy(said)}", None
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 import textwrap
 from collections.abc import Sequence
@@ -13,7 +14,8 @@ import numpy as np
 from largetensor.cases.inline import AnyCase, InlineCheck
 from largetensor.cases.problem import Problem
 from largetensor.cases.records import Case
-from largetensor.cases.tensors import Tensor
+from largetensor.cases.tensors import Banded, Tensor
+from largetensor.model.attempts import Kind
 from largetensor.model.sizes import GIB, near_power
 from largetensor.oracle.chance import Drawn, DrawnInTurn
 from largetensor.oracle.dtypes import BFLOAT16, is_float, tolerance_in
@@ -54,7 +56,7 @@ _ORDINARY = '''
 def tensor(shape, dtype, values, needles={}):
     """`values` over and over, but for the `needles` at their flat positions."""
     array = nd.empty(shape, dtype=dtype)
-    flat, block = view(array).reshape(-1), numpy.tile(numpy.array(values, dtype), 2**16)
+    flat, block = view(array).reshape(-1), numpy.tile(numpy.array(values, dtype), 2**20 // len(values) + 1)
     for start in range(0, flat.size, block.size):
         flat[start : start + block.size] = block[: flat.size - start]
     flat[list(needles)] = list(needles.values())
@@ -72,7 +74,8 @@ mxnet.dlpack.DLDataType.TYPE_MAP.update({"int8": (0, 8, 1), "[('bfloat16', '<u2'
 def tensor(shape, dtype, values, needles={}):
     """`values` over and over, from one file that is mapped again and again. A page is copied when it is written to."""
     values, size = numpy.array(values, dtype), math.prod(shape)
-    block = numpy.tile(values, 4096 * math.ceil(size / 2**24 / len(values)))
+    periods = 4096 // math.gcd(4096, values.nbytes)  # so many fill whole pages
+    block = numpy.tile(values, periods * math.ceil(size / 4096 / periods / len(values)))
     private = mmap.MAP_PRIVATE | 0x4000  # MAP_NORESERVE
     flat = numpy.frombuffer(mmap.mmap(-1, math.ceil(size / block.size) * block.nbytes, private), dtype)
     with tempfile.TemporaryFile() as file:
@@ -90,6 +93,8 @@ _BFLOAT16 = 'numpy.dtype([("bfloat16", "uint16")])'
 _SPARSE_PARTS = """\
 if getattr(out, "stype", "default") != "default":
     out = [out.data, out.indices, *([out.indptr] if out.stype == "csr" else [])]"""
+#: An output of no more elements is compared whole.
+_FEW = 64
 _AS_FOUND = ".astype(found.dtype)"
 _FINITE = "assert numpy.isfinite([got.min(), got.max()]).all(), (got.min(), got.max())"
 _INLINE_HELPERS = """
@@ -125,10 +130,17 @@ def _values(values: Any, dtype: np.dtype) -> list:
     return [float(str(value)) for value in array] if dtype == np.float32 else array.tolist()  # the shortest spelling
 
 
+def _pattern(tensor: Tensor) -> str:
+    values = _values(tensor.pattern, tensor.dtype)
+    if not isinstance(tensor, Banded):
+        return repr(values)
+    return " + ".join(f"[{value}] * {len(list(run))}" for value, run in itertools.groupby(values))
+
+
 def _made(tensor: Tensor, problem: Problem) -> str:
     heights = _values(list(tensor.needles.values()), tensor.dtype)
     needles = f", {dict(zip(tensor.needles, heights, strict=True))}" if tensor.needles else ""
-    made = f"tensor({tensor.shape}, {_spelt(tensor.dtype)}, {_values(tensor.pattern, tensor.dtype)}{needles})"
+    made = f"tensor({tensor.shape}, {_spelt(tensor.dtype)}, {_pattern(tensor)}{needles})"
     return f"view({made})" if tensor.host else f"{made}.as_np_ndarray()" if takes_np(problem.case.op) else made
 
 
@@ -142,7 +154,7 @@ def _within_a_share(share: float, least: float) -> list[str]:
     return [
         f"allowed = {share:g} * numpy.maximum(abs(expected), {least:.9g})",
         "is_off = ~((found == expected) | (abs(found - expected) <= allowed))",
-        f'assert not is_off.any(), f"{{found[is_off][0]}}, not {{expected[is_off][0]}}: more than {share:.0%} off"',
+        f'assert not is_off.any(), f"{Kind.IMPRECISE.value}: {{found[is_off][0]:g}}, not {{expected[is_off][0]:g}}"',
     ]
 
 
@@ -156,7 +168,7 @@ def _asserts(name: str, expected: Expectation, dtype: np.dtype, problem: Problem
     at = {position for edge in edges for position in range(edge - 1, edge + 2)} | {0}
     at |= set(range(0, size, size // 31 + 1))
     # A stretch of the end, since a fault may spare some of the values, as a mask that is not applied does.
-    at |= set(range(size - 24, size))
+    at |= set(range(size - (_FEW if size <= _FEW else 24), size))
     at |= {position for suspect in suspects for position in range(suspect - 8, suspect + 9)}
     if isinstance(expected, Equals):
         # Where the answer is largest and smallest: most often that is where the needles went.
@@ -254,6 +266,14 @@ def _call_alone(case: Case, setup: Setup) -> list[str]:
     return [*made, *recorded, "autograd.backward(out)", "nd.waitall()"]
 
 
+def _environment(case: AnyCase) -> list[str]:
+    """What must be set before MXNet loads."""
+    lines = ['os.environ["MXNET_ONEDNN_ENABLED"] = "0"'] * case.native
+    if isinstance(case, Case) and case.is_ordinary:
+        lines.append('os.environ.setdefault("OMP_NUM_THREADS", "2")  # more threads may each add up fewer terms')
+    return lines
+
+
 def script(case: AnyCase, setup: Setup, suspects: Sequence[int] = (), mapped: bool = False, asks: bool = True) -> str:
     """Without `asks`, the script makes the call and checks nothing."""
     scale, seed = setup.scale, setup.seed
@@ -269,6 +289,6 @@ def script(case: AnyCase, setup: Setup, suspects: Sequence[int] = (), mapped: bo
         body = ["", *loading, f"mxnet.random.seed({seed})", *_body(problem, suspects, mapped)]
     else:
         body = ["", f"mxnet.random.seed({seed})", *_call_alone(case, setup)]
-    if case.native:
-        opening += ["import os", "", 'os.environ["MXNET_ONEDNN_ENABLED"] = "0"']
+    if settings := _environment(case):
+        opening += ["import os", "", *settings]
     return "\n".join([*opening, _PRELUDE + (_MAPPED if mapped else _ORDINARY).removesuffix("\n"), *body])

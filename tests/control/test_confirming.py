@@ -2,12 +2,16 @@
 
 import subprocess
 import sys
+from contextlib import closing
 
 from conftest import ROOT, run_case
 from samples import failed, results_of, stored
 
 from largetensor.archive.known import KnownFailures
-from largetensor.model.sizes import DEFAULT_SIZE
+from largetensor.control.confirming import Plain, confirm
+from largetensor.model.attempts import Kind
+from largetensor.model.parameters import Parameters
+from largetensor.model.sizes import DEFAULT_SIZE, GIB
 
 
 def test_only_what_plain_mxnet_shows_too_is_listed(worker, tmp_path):
@@ -28,3 +32,14 @@ def test_only_what_plain_mxnet_shows_too_is_listed(worker, tmp_path):
     known = KnownFailures.read(tmp_path / "known.yaml")
     assert [known.marked(case, run.read().run).known for case in (*real, imagined)] == [True, True, False]
     assert all(entry.reproduced for entry in known.failures)
+
+
+def test_an_imprecise_sum_is_confirmed_at_the_size_to_which_it_had_grown(worker):
+    asked = Parameters(size=DEFAULT_SIZE)
+    result = run_case(worker, "np.cumsum/ordinary/vector", DEFAULT_SIZE)
+    assert result.failure.kind is Kind.IMPRECISE
+    sound = result.but(id="nd.sum/ordinary/tall", op="nd.sum")
+    with closing(Plain(2 * GIB)) as plain:
+        how, size = confirm(result, asked, worker, plain)
+        assert how.startswith("imprecise: ") and size == result.evidence.elements < 2**27
+        assert confirm(sound, Parameters(size=2**22), worker, plain)[1] is None
