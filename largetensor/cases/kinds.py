@@ -78,6 +78,38 @@ def broadcast(record: Record) -> Record:
     return replace(record, arguments=arguments, layouts=AXES, mode="broadcast", summed=summed).in_any_rank()
 
 
+def unequal(record: Record) -> list[Record]:
+    """The same binary operator on a column and a row, and with a first operand of lower rank than the second."""
+
+    def shaped(mode: str, shapes: Callable[[int, int], list[Shape]], layout: str) -> Record:
+        def arguments(s: Setting) -> Arguments:
+            operands = zip(record.arguments(s).positional, shapes(*s.shape), strict=True)
+            return args(*(replace(operand, shape=shape) for operand, shape in operands))
+
+        return replace(record, arguments=arguments, mode=mode).on(layout)
+
+    outer = shaped("outer", lambda rows, columns: [(rows, 1), (1, columns)], "square")
+    lower = shaped("lower-rank", lambda rows, columns: [(columns,), (rows, columns)], "long-first")
+    return [replace(outer, summed=("x", "y")), replace(lower, summed=("x",))]
+
+
+def together(record: Record, layout: str) -> Record:
+    """The same call with all its gradients wanted at once, as in training. A kernel may then take another way."""
+    names = [name for name, tensor in record.specimen(layout).tensors.items() if not tensor.constant]
+    return record.named(f"{record.mode}-together".strip("-")).on(layout).gradients_of(*names)
+
+
+def at_the_end(record: Record, layout: str) -> Record:
+    """The same call at the last position, which a kernel gets wrong if it passes positions through a float32."""
+    last = replace(record, arguments=lambda s: record.arguments(s.to_the_very_end()))
+    return last.named(f"{record.mode}-last".strip("-")).on(layout).forward_only()
+
+
+def as_an_index(record: Record) -> Record:
+    """For positions that come as floats. They are cast, as their user would, so that a rounded one is wrong."""
+    return record.written_as("out = {call}.astype('int64')").returning("int64").otherwise_in()
+
+
 def binary(record: Record, right: float | None = None, left: float | None = None) -> list[Record]:
     """A binary operator on two tensors, with a number on the `right` or on the `left`, and broadcasting."""
 

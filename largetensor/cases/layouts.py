@@ -93,6 +93,11 @@ class Setting:
         """From now on, a tensor that would have had needles has these values."""
         return self.with_values(lambda asked: values if asked.needle else asked)
 
+    def to_the_very_end(self) -> Setting:
+        """From now on, `far` is the last position. Past 2^24 that is odd, so a float32 does not hold it."""
+        self.far = self.length - 1
+        return self
+
     def shaped(self, shape: Shape, axis: int = 0) -> Setting:
         """From now on, this shape takes the layout's place."""
         self.shape, self.axis, self.length, self.size = shape, axis, shape[axis], math.prod(shape)

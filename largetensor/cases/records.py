@@ -96,6 +96,8 @@ class Record:
     is_ordinary: bool = False
     #: Inputs whose gradients are asked for in one pass, as in training. Each is a case, and the forward pass is not.
     together: tuple[str, ...] = ()
+    #: Its time grows as this power of the number of elements.
+    work_power: float = 1
     #: The call writes its inputs to a file.
     uses_disk: bool = False
     #: The record from which it was generated, if it was, and whether it differs from that in its dtype.

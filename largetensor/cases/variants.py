@@ -1,4 +1,4 @@
-"""The records that are generated from those of the catalogue: in every other dtype, and at ranks 3 to 5."""
+"""The records that are generated from those of the catalogue: other dtypes, ranks 3 to 5, and all gradients at once."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from largetensor.cases.kinds import together
 from largetensor.cases.layouts import PRODUCTS, RANKS
 from largetensor.cases.records import Nature, Record
 from largetensor.cases.tensors import BITS, SPARSE, Between, OneOf, Values
@@ -110,3 +111,14 @@ def in_higher_ranks(records: Iterable[Record]) -> Iterator[Record]:
             yield replace(record, origin=record).on(*PRODUCTS)
             forward = replace(record, origin=record, differentiable=False, has_onednn_path=False)
             yield forward.on(*(_FEW_RANKS if is_flat else RANKS))
+
+
+def with_all_gradients(records: Iterable[Record]) -> Iterator[Record]:
+    """Of each operator's first record that has several. Training wants them all, and the other cases only one."""
+    seen = set()
+    for record in records:
+        if record.op not in seen and record.differentiable and not record.together:
+            joint = together(replace(record, origin=record), record.layouts[0])
+            if len(joint.together) > 1:
+                seen.add(record.op)
+                yield joint

@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import cache
 
 from largetensor.cases.records import Case, Record
-from largetensor.cases.variants import in_higher_ranks, in_other_dtypes
+from largetensor.cases.variants import in_higher_ranks, in_other_dtypes, with_all_gradients
 from largetensor.catalog import ordinary
 from largetensor.model.results import OWN_FAMILY
 
@@ -34,7 +34,7 @@ def cases_of(records: Iterable[Record], family: str) -> list[Case]:
 @cache
 def cases_in(family: str) -> tuple[Case, ...]:
     records = importlib.import_module(f"{__name__}.{family}").OPERATORS
-    generated = [*in_higher_ranks(records), *in_other_dtypes(records)]
+    generated = [*in_higher_ranks(records), *in_other_dtypes(records), *with_all_gradients(records)]
     return (*cases_of([*records, *generated], family), *cases_of(ordinary.records_of(family), family))
 
 

@@ -10,18 +10,24 @@ from largetensor.cases.kinds import (
     broadcast,
     computes,
     elementwise,
+    filled,
     in_place,
     stepwise,
+    together,
+    unequal,
 )
 from largetensor.cases.layouts import (
     VECTOR,
+    Setting,
 )
+from largetensor.cases.records import Arguments
 from largetensor.cases.tensors import (
     POSITIVE,
     SIGNED,
     WIDE,
 )
 from largetensor.oracle.algebra import apply
+from largetensor.oracle.formulas import Array
 
 ADD = elementwise("NDArray.__add__", np.add, SIGNED, POSITIVE).both_paths()
 SUB = elementwise("NDArray.__sub__", np.subtract, SIGNED, POSITIVE).both_paths()
@@ -29,6 +35,23 @@ MUL = elementwise("NDArray.__mul__", np.multiply, SIGNED, POSITIVE).both_paths()
 DIV = elementwise("nd.broadcast_div", np.divide, SIGNED, POSITIVE).both_paths()
 MOD = elementwise("NDArray.__mod__", np.mod, WIDE, POSITIVE)
 POW = elementwise("NDArray.__pow__", np.power, POSITIVE, SIGNED)
+
+
+def interpolated(x: Array, xp: Array, fp: Array) -> Array:
+    return apply(lambda v: np.interp(v, xp.dense(), fp.dense()), x)
+
+
+def between_three_points(s: Setting) -> Arguments:
+    return args(s.x, s.listed([-1, 0, 1], dtype=s.dtype), s.listed([2, 5, 3], dtype=s.dtype))
+
+
+def quadratic(p: Array, x: Array) -> Array:
+    return (p[0] * x + p[1]) * x + p[2]
+
+
+INTERPOLATED = computes("np.interp", interpolated, between_three_points).on(*VECTOR).returning("float64")
+#: These stand for the operators that broadcast, which share their kernels' loops.
+SHAPED = (ADD, MUL, ADD.spelt("np.add").both_paths(), MUL.spelt("np.multiply").both_paths())
 
 OPERATORS = [
     *(ADD, elementwise(ADD.op, np.add, SIGNED, 1.5).named("scalar"), broadcast(ADD)),
@@ -78,4 +101,10 @@ OPERATORS = [
     computes("np.interp", lambda x, xp, fp: apply(lambda v: np.interp(v, xp.dense(), fp.dense()), x),
              lambda s: args(s.x, s.listed([-1, 0, 1], dtype=s.dtype), s.listed([2, 5, 3], dtype=s.dtype)))
         .on(*VECTOR).forward_only().returning("float64"),
+    together(computes("np.polyval", quadratic, lambda s: args(s.tensor(POSITIVE, (3,)), s.x)), "vector"),
+    INTERPOLATED.named("slope").gradients_of("x"),
+    # MXNet gives it a gradient of 0, as the case above shows. This one shows whether size changes that.
+    INTERPOLATED.named("zero-gradient").with_gradient(lambda head, x, xp, fp: filled(x.shape, 0)).gradients_of("x"),
+    *(each for record in SHAPED for each in unequal(record)),
+    *(together(broadcast(record), "square") for record in SHAPED),
 ]  # fmt: skip

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from largetensor.cases.batches import COUNT, N, batched, in_turn, part, weights
-from largetensor.cases.kinds import args, computes, rearranges
+from largetensor.cases.kinds import args, computes, rearranges, together
 from largetensor.cases.layouts import MATRICES, Setting
 from largetensor.cases.records import Arguments, Record
 from largetensor.cases.tensors import POSITIVE, TOWERING, Between
@@ -80,6 +80,26 @@ def many_channels(s: Setting) -> Arguments:
 
 PLANES = part(2, N, 4, 4)
 
+
+def heightened(s: Setting) -> Arguments:
+    rows, columns = s.half().shape
+    return args(s.tensor(shape=(1, 1, rows, columns)), height=2 * rows - 1, width=columns)
+
+
+def halfway(x: Array) -> Array:
+    """The rows, and the mean of each two between them."""
+    doubled = np.repeat(x, 2, 2)
+    return (doubled[:, :, :-1] + doubled[:, :, 1:]) / 2
+
+
+def lowered(s: Setting) -> Arguments:
+    rows, columns = s.even().shape
+    return args(s.tensor(shape=(1, 1, rows, columns)), output_size=(rows // 2, columns))
+
+
+HIGH = ("tall", "square-across")
+
+
 OPERATORS = [
     computes("nd.Convolution", slides, filtered(lambda s: s.shape), **TWO_BY_TWO).named("").on(*MATRICES).both_paths(),
     batched("nd.Convolution", convolved, IMAGES, FILTERS, **THREE_BY_THREE).named("batch").both_paths(),
@@ -121,4 +141,10 @@ OPERATORS = [
         batched("nd.SpatialTransformer", None, PLANES, part(2, 6, values=Between(-0.3, 0.3)),
                 transform_type="affine", sampler_type="bilinear", target_shape=(4, 4)).named(""),
     )),
+    # These work out where each element comes from in float32, which holds no odd position past 2^24.
+    computes("nd.contrib.BilinearResize2D", halfway, heightened).named("coordinates").on(*HIGH),
+    computes("nd.contrib.AdaptiveAvgPooling2D", lambda x: (x[:, :, ::2] + x[:, :, 1::2]) / 2, lowered)
+        .named("coordinates").on(*HIGH).both_paths(),
+    *(together(batched(op, None, IMAGES, weights(2, 2, 3, 3), weights(2), kernel=(3, 3), num_filter=2, no_bias=False)
+               .named("bias"), "vector").both_paths() for op in ("nd.Convolution", "nd.Deconvolution")),
 ]  # fmt: skip

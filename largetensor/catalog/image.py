@@ -19,7 +19,7 @@ from largetensor.oracle.formulas import Array, same
 PIXELS = Between(0, 256)
 BATCH = part(N, 4, 6, 3, values=PIXELS)
 GREY = Folded.of([0.299, 0.587, 0.114])
-NEAREST = 0
+NEAREST, LINEAR = 0, 1
 #: MXNet compares `p` with a normal draw, not a uniform one, so at p=1 it leaves one image in six unflipped.
 CERTAIN = 10
 
@@ -43,6 +43,27 @@ def widened(s: Setting) -> Arguments:
 
 
 FACTOR: dict[str, Any] = {"min_factor": 1.5, "max_factor": 1.5}
+
+
+def heightened(s: Setting) -> Arguments:
+    rows, columns = -(-s.shape[0] // 2), -(-s.shape[1] // 3)
+    return args(s.tensor(shape=(rows, columns, 3)), size=(columns, 2 * rows))
+
+
+def twice_as_high(x: Array) -> Array:
+    """Each new row lies a quarter of the way from an old one to its neighbour."""
+    doubled = np.pad(np.repeat(x, 2, 0), [(1, 1), (0, 0), (0, 0)], "edge")
+    return (doubled[:-2] + 2 * doubled[1:-1] + doubled[2:]) / 4
+
+
+def last_rows(s: Setting) -> Arguments:
+    rows, columns = s.shape[0], -(-s.shape[1] // 3)
+    return args(s.tensor(shape=(rows, columns, 3)), x=0, y=rows - 9, width=columns, height=9)
+
+
+#: With p=1 all of these flips should be alike. One in six is not, so it is all but sure to show.
+MANY_TIMES = "out = {call}\nfor _ in range(63):\n    nd.maximum(out, {call}).copyto(out)"
+
 
 OPERATORS = [
     transforms("nd.image.to_tensor", lambda x: np.moveaxis(x, 2, 0) / 255).returning("float32"),
@@ -71,4 +92,9 @@ OPERATORS = [
         .on(*MATRICES).forward_only(),
     transforms("mxnet.image.copyMakeBorder", lambda x: np.pad(x, [(1, 0), (0, 0), (0, 0)]),
                top=1, bot=0, left=0, right=0),
+    computes("nd.image.resize", twice_as_high, heightened, interp=LINEAR).named("coordinates")
+        .on("tall", "square-across").forward_only(),
+    *(transforms(f"nd.image.random_flip_{way}", flip, p=1).named("certain").on("square").written_as(MANY_TIMES)
+      for way, flip in {"left_right": lambda x: x[:, ::-1], "top_bottom": lambda x: x[::-1]}.items()),
+    computes("nd.image.crop", lambda pixels, y: pixels[y:], last_rows).named("far").on("tall", "column"),
 ]  # fmt: skip

@@ -10,6 +10,7 @@ import numpy as np
 from largetensor.cases.kinds import (
     Builder,
     args,
+    at_the_end,
     gives,
     moves,
 )
@@ -29,6 +30,7 @@ from largetensor.cases.tensors import (
     SPARSE,
     Tensor,
 )
+from largetensor.oracle.expectations import Formula
 from largetensor.oracle.folded import Folded
 from largetensor.oracle.formulas import (
     Array,
@@ -130,25 +132,41 @@ def row_mask(s: Setting) -> Tensor:
     return replace(s.listed([0], s.shape[:1], "bool"), needles=dict.fromkeys(s.positions, 1))
 
 
+def every_other_row(x: Array, mask: Array) -> Array:
+    return x[1::2]
+
+
+ONE_HOT = gives("nd.one_hot", lambda x, depth: 3 + 4 * one_hot(x, depth),
+                lambda s: args(s.picks(), depth=s.length, dtype=s.dtype), on_value=7, off_value=3
+                ).on(*LAST_AXIS).typed("float32", "int8")  # fmt: skip
+PICK = moves("nd.pick", picked, lambda s: args(s.x, s.picks(), axis=s.axis)).on(*PLANAR).in_any_rank()
+GET_ONE = (
+    moves("NDArray.__getitem__", operator.getitem, lambda s: args(s.x, key(s, s.far))).named("integer").on(*LONG_AXIS)
+)
+SET_ONE = (
+    moves("NDArray.__setitem__", assigned, lambda s: args(s.x.as_written(), key(s, s.far), 126))
+    .named("integer")
+    .on(*LONG_AXIS)
+    .forward_only()
+)
+
+
 OPERATORS = [
-    gives("nd.one_hot", lambda x, depth: 3 + 4 * one_hot(x, depth),
-          lambda s: args(s.picks(), depth=s.length, dtype=s.dtype), on_value=7, off_value=3)
-        .on(*LAST_AXIS).typed("float32", "int8"),
+    ONE_HOT,
     *embeds("nd.Embedding"),
     *(record.written_as(GLUON_EMBEDDING) for record in embeds("gluon.nn.Embedding")),
     moves("nd.take", lambda x, i, axis: np.take(x, i, axis), few()),
     moves("nd.take", lambda x, i, axis: np.take(x, i, axis), many).named("many").on(*LONG_AXIS),
     moves("nd.take", lambda x, i, axis: np.take(x, i % x.shape[axis], axis), few(-1), mode="wrap").on(*LONG_AXIS),
     moves("nd.take", lambda x, i, axis: np.take(x, i, axis), few(), mode="raise").on(*LONG_AXIS),
-    moves("nd.pick", picked, lambda s: args(s.x, s.picks(), axis=s.axis)).on(*PLANAR).in_any_rank(),
+    PICK,
     moves("nd.pick", lambda x, i, axis: picked(x, i % x.shape[axis], axis),
           lambda s: args(s.x, s.picks(-s.length), axis=s.axis), mode="wrap").on(*MATRICES),
     *(record for mode, part in PARTS.items() for record in slices(mode, part)),
-    moves("NDArray.__getitem__", operator.getitem, lambda s: args(s.x, key(s, s.far))).named("integer").on(*LONG_AXIS),
+    GET_ONE,
     moves("NDArray.__getitem__", operator.getitem, lambda s: args(s.x, s.listed(s.positions)))
         .named("array").on(*FIRST_AXIS, *VECTOR),
-    moves("NDArray.__setitem__", assigned, lambda s: args(s.x.as_written(), key(s, s.far), 126))
-        .named("integer").on(*LONG_AXIS).forward_only(),
+    SET_ONE,
     moves("nd.slice_axis", lambda x, axis, begin, end: cut(x, axis, slice(begin, end)),
           lambda s: args(s.x, axis=s.axis, begin=1, end=s.length)),
     moves("nd.slice_axis", lambda x, axis, begin, end: cut(x, axis, slice(begin, end)),
@@ -202,4 +220,15 @@ OPERATORS = [
           lambda s: args(s.x.as_written(), row_mask(s), new_rows(s))).named("mask").on(*FIRST_AXIS).forward_only(),
     gives("npx.nonzero", lambda x: Folded.of(needle_positions(x)), lambda s: args(s.tensor(SPARSE)))
         .on(*VECTOR, *MATRICES).returning("int64"),
+    *(at_the_end(record, "row") for record in (ONE_HOT, PICK)),
+    *(at_the_end(record, "vector") for record in (GET_ONE, SET_ONE)),
+    at_the_end(GET_ONE.spelt("np.ndarray.__getitem__"), "vector"),
+    # Positions in a plain list are for MXNet to convert.
+    *(moves(op, lambda x, rows: x[Folded.of(rows)], lambda s: args(s.x, s.to_the_very_end().positions))
+      .named("list").on("vector", "long-first").forward_only()
+      for op in ("NDArray.__getitem__", "np.ndarray.__getitem__")),
+    moves("nd.contrib.boolean_mask", every_other_row, lambda s: args(s.x, s.listed([0, 1], s.shape[:1], "bool")))
+        .named("half").on("square-across", "long-first"),
+    gives("npx.nonzero", lambda x: Formula((x.size // 2, 1), lambda i: 2 * i + 1),
+          lambda s: args(s.listed([0, 1], s.shape, s.dtype))).named("half").returning("int64"),
 ]  # fmt: skip

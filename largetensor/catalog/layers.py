@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from largetensor.cases.batches import N, batched, in_turn, part, weights
-from largetensor.cases.kinds import args, computes, elementwise, evenly, evenly_in_rows, rearranges
+from largetensor.cases.kinds import args, computes, elementwise, evenly, evenly_in_rows, rearranges, together
 from largetensor.cases.layouts import LAST_AXIS, MATRICES, PLANAR, VECTOR, Setting
 from largetensor.cases.records import Arguments, Record
 from largetensor.cases.tensors import LOUD, POSITIVE, TOWERING, Between, Tensor
@@ -128,4 +128,5 @@ OPERATORS = [
     *(record for kind in ("max", "avg") for record in pools_inside(kind)),
     *in_turn(lambda shape: batched("nd.FullyConnected", None, part(*shape), weights(4, 4), num_hidden=4, no_bias=True,
                                    flatten=False).named("").both_paths(), (2, 2, 4), batch=0, time=1),
+    *(together(record, "square") for record in connects("nd.FullyConnected") if record.mode),
 ]  # fmt: skip

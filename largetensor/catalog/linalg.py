@@ -5,11 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from largetensor.cases.batches import N, batched, part
+from largetensor.cases.batches import N, batched, part, weights
 from largetensor.cases.kinds import args, computes, evenly_in_rows
 from largetensor.cases.layouts import LAST_AXIS, MATRICES, Setting
 from largetensor.cases.records import Arguments, Record
 from largetensor.cases.tensors import FLOATS, POSITIVE, TOWERING
+from largetensor.catalog import one_matrix
 from largetensor.oracle.folded import Folded
 from largetensor.oracle.formulas import Array
 
@@ -115,4 +116,9 @@ OPERATORS = [
     *(batched(f"np.linalg.{name}", None, DEFINITE).forward_only() for name in ("eig", "eigh", "eigvals")),
     computes("np.linalg.lstsq", lambda a, b: product(Folded.of(np.linalg.inv(a.dense())), b), small_solution)
         .on("long-last").forward_only().written_as("out = {call}[0]").otherwise_in(*FLOATS),
+    *one_matrix.OPERATORS,
+    computes("np.outer", lambda x, y: x[:, None] * y, lambda s: args(*(s.tensor(shape=(n,)) for n in s.shape)))
+        .on("square", "long-first").otherwise_in(),
+    batched("np.matmul", np.matmul, ANY, weights(SIDE, SIDE)).named("broadcast-batch"),
+    batched("np.cross", np.cross, part(N, 3), weights(1, 3)).named("broadcast"),
 ]  # fmt: skip

@@ -1,11 +1,15 @@
 """Sorting and selecting. MXNet sorts through a 64-bit index for every element, which is what takes the memory."""
 
+from functools import partial
+
 import numpy as np
 
 from largetensor.cases.kinds import (
     Builder,
     along,
     args,
+    as_an_index,
+    at_the_end,
     finds,
     gives,
     moves,
@@ -18,6 +22,7 @@ from largetensor.cases.layouts import (
 )
 from largetensor.cases.tensors import (
     LOUD,
+    SIGNED,
     SPARSE,
 )
 from largetensor.oracle.algebra import sort
@@ -48,6 +53,17 @@ def where_largest(x: Array, axis: int, k: int) -> Selects:
     return Selects(x, largest(x, axis, k), axis)
 
 
+def quantile(x: Array, axis: int, share: float) -> Array:
+    """Between the two values that are nearest in rank."""
+    rank, weight = divmod(share * (x.shape[axis] - 1), 1)
+    below, above = (cut(np.sort(x, axis), axis, int(rank) + step) for step in (0, 1))
+    return below + weight * (above - below)
+
+
+SORTED = ("square", "long-first-across", "tall")
+CHANNEL = gives("nd.argmax_channel", lambda x: np.argmax(x, 1), lambda s: args(s.tensor(LOUD))).on(*LAST_AXIS)
+
+
 OPERATORS = [
     moves("nd.sort", np.sort).forward_only(),
     moves("nd.sort", lambda x, axis: np.take_along_axis(x, np.argsort(-x, axis), axis), is_ascend=False)
@@ -61,9 +77,16 @@ OPERATORS = [
         .on(*LONG_AXIS, "long-first-across").returning(None, "int64"),
     finds("nd.topk", lambda x, axis: x == np.max(x, axis, keepdims=True), k=1, ret_typ="mask")
         .on("long-last", "long-first", *UNTIED_ROWS),
-    gives("nd.argmax_channel", lambda x: np.argmax(x, 1), lambda s: args(s.tensor(LOUD))).on(*LAST_AXIS),
+    CHANNEL,
     moves("np.sort", np.sort).forward_only(),
     gives("np.argsort", where_sorted, along).on(*AXES).returning("int64"),
     gives("np.unique", lambda x: Folded.of(np.unique(x.core)), lambda s: args(s.tensor(SPARSE))),
     reduces("np.percentile", lambda x, axis: np.max(x, axis), q=100).forward_only(),
+    *(reduces(op, partial(quantile, share=0.3), SIGNED, q=q).named("inner").on(*SORTED).forward_only().otherwise_in()
+      for op, q in {"np.percentile": 30, "np.quantile": 0.3}.items()),
+    reduces("np.median", partial(quantile, share=0.5), SIGNED).on(*SORTED).forward_only().otherwise_in(),
+    at_the_end(as_an_index(CHANNEL), "row"),
+    # Left to themselves, these two give their positions as float32.
+    at_the_end(as_an_index(finds("nd.topk", lambda x, axis: np.expand_dims(np.argmax(x, axis), axis))), "tall"),
+    gives("nd.argsort", where_sorted, along).named("float-positions").on("tall").otherwise_in(),
 ]  # fmt: skip

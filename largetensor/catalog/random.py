@@ -108,6 +108,9 @@ def many_distributions(s: Setting) -> Arguments:
 OPERATORS = [
     *samplers("nd.random.uniform", lambda low, high: stats.uniform(low, high - low), low=(-1, 5), high=(3, 6)),
     draws("nd.random.randint", stats.randint(-3, 9), low=-3, high=9).typed("int32"),
+    # SciPy's own randint overflows in a range so wide.
+    draws("nd.random.randint", stats.uniform(0, 2**33), low=0, high=2**33, dtype="int64").named("wide").on("vector")
+        .otherwise_in(),
     *samplers("nd.random.exponential", lambda scale: stats.expon(scale=scale), scale=(2, 512)),
     *samplers("nd.random.gamma", lambda alpha, beta: stats.gamma(alpha, scale=beta), alpha=(3, 200), beta=(2, 64)),
     # By keyword, as the function of this name in an older build takes other arguments.

@@ -10,6 +10,8 @@ import numpy as np
 
 from largetensor.cases.kinds import (
     args,
+    as_an_index,
+    at_the_end,
     computes,
     evenly,
     exactly,
@@ -27,6 +29,7 @@ from largetensor.cases.layouts import (
 )
 from largetensor.cases.records import Arguments, Record
 from largetensor.cases.tensors import (
+    BITS,
     DIGITS,
     LOUD,
     SIGNED,
@@ -35,6 +38,7 @@ from largetensor.cases.tensors import (
     Between,
     OneOf,
     Tensor,
+    Values,
     loud,
 )
 from largetensor.oracle.folded import Folded
@@ -87,6 +91,17 @@ def counted(s: Setting) -> Tensor:
     return replace(s.tensor(DIGITS), needles=dict(zip(s.anchors(s.size)[::-1], (0, 8, 9), strict=False)))
 
 
+def skipping(op: str, reference: Callable, neutral: float, values: Values) -> Record:
+    """One value of each period is NaN."""
+
+    def arguments(s: Setting) -> Arguments:
+        x = s.tensor(values)
+        return args(replace(x, pattern=np.append(x.pattern[1:], np.nan).astype(x.dtype)), axis=s.axis)
+
+    record = computes(op, lambda x, axis: reference(np.where(np.isnan(x), neutral, x), axis), arguments)
+    return record.named("nan").on("long-last", "square-across")
+
+
 OPERATORS = [
     *REDUCTIONS,
     *map(over_all, REDUCTIONS),
@@ -115,4 +130,11 @@ OPERATORS = [
         .otherwise_in("int64"),
     gives("nd.histogram", lambda x: [histogram(x, range(10)), Folded.of(range(11))], lambda s: args(counted(s)),
           bins=10, range=(0, 10)).returning("int64"),
+    *(at_the_end(as_an_index(record), "vector") for record in POSITIONS),
+    *(at_the_end(in_np(record).returning("int64"), "vector") for record in POSITIONS),
+    skipping("nd.nansum", np.sum, 0, LOUD),
+    skipping("nd.nanprod", np.prod, 1, SIGNS),
+    # Each count passes 2^31.
+    gives("np.bincount", lambda x: histogram(x, range(2)), lambda s: args(s.tensor(BITS))).named("two-bins")
+        .typed("int32").otherwise_in(),
 ]  # fmt: skip

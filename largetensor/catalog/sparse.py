@@ -81,6 +81,16 @@ def samples(op: str, more: Callable[[Setting, list[int]], list]) -> Record:
     return record.written_as(f"{record.template}[1].tostype('default')[: len(x.data)]")
 
 
+def takes(mode: str, turns: int) -> Record:
+    """The stored rows, by positions that are so many `turns` round the axis away."""
+
+    def arguments(s: Setting) -> Arguments:
+        return args(needles(s), s.listed([row + turns * s.shape[0] for row in rows(s)]))
+
+    record = stored("csr", "x", "nd.take", lambda x, wanted: x[wanted % x.shape[0]], arguments, mode=mode)
+    return densely(record).named(f"csr-{mode}").otherwise_in()
+
+
 OPERATORS = [
     stored("row_sparse", "x", "nd.sparse.retain", lambda x, kept: [x[kept], kept],
            lambda s: args(needles(s), s.listed(rows(s)[1:]))).returning(None, "int64"),
@@ -109,4 +119,13 @@ OPERATORS = [
             lambda s, vertices: [s.listed(vertices)]).written_as(
         "kept, sampled, _ = nd.contrib.dgl_csr_neighbor_uniform_sample(x.tostype('csr'), y, max_num_vertices=8)\n"
         "out = nd.contrib.dgl_graph_compact(sampled, kept, graph_sizes=(len(y),), return_mapping=False).indices"),
+    takes("clip", 0),
+    takes("wrap", -1),
+    densely(stored("csr", "x", "nd.slice", lambda x, begin, end: x[begin[0] : end[0]],
+                   lambda s: args(needles(s), begin=(s.shape[0] - 9,), end=s.shape[:1]))).otherwise_in(),
+    densely(stored("csr", "xy", "nd.concat", lambda x, y: np.concatenate([x, y]),
+                   lambda s: args(needles(s), s.tensor(shape=(3, s.shape[1]))), dim=0)).otherwise_in(),
+    densely(stored("csr", "x", "nd.broadcast_mul", np.multiply,
+                   lambda s: args(needles(s), s.tensor(POSITIVE, (1, s.shape[1]))))).otherwise_in(),
+    stored("csr", "x", "nd.norm", lambda x: np.sqrt(np.sum(x * x)), lambda s: args(needles(s))).otherwise_in(),
 ]  # fmt: skip

@@ -15,8 +15,10 @@ from largetensor.cases.layouts import (
     MATRICES,
     SHORT_AXIS,
     VECTOR,
+    Setting,
 )
 from largetensor.cases.records import Record
+from largetensor.cases.tensors import Tensor
 from largetensor.oracle.formulas import (
     Array,
     cut,
@@ -51,6 +53,11 @@ def inserted(x: Array, place: object, value: Array, axis: int) -> Array:
     return np.concatenate([before, 0 * cut(x, axis, slice(1)) + value, after], axis)
 
 
+def unequal_parts(s: Setting) -> list[Tensor]:
+    """The short one lands past the limits."""
+    return [s.x, s.tensor(shape=s.resized(3))]
+
+
 OPERATORS = [
     HALVES,
     HALVES.typed("int8").named("int8").forward_only(),
@@ -76,4 +83,9 @@ OPERATORS = [
           lambda s: args(s.half(), s.half()), dim=0).on(*VECTOR),
     *(edits("np.delete", deleted, mode).on(*SHORT_AXIS) for mode in PLACES),
     *(edits("np.insert", inserted, mode, lambda s: s.listed([126], (1,) * len(s.shape), s.dtype)) for mode in PLACES),
+    *(moves(op, reference, arguments).named("unequal").on("long-last").both_paths()
+      for op, reference, arguments in (
+        ("nd.concat", lambda *parts, dim: np.concatenate(parts, dim), lambda s: args(*unequal_parts(s), dim=s.axis)),
+        ("np.concatenate", lambda parts, axis: np.concatenate(parts, axis),
+         lambda s: args(unequal_parts(s), axis=s.axis)))),
 ]  # fmt: skip

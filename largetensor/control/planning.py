@@ -81,6 +81,10 @@ class Planner:
         said = {"call": outcome.call or None, "printed": outcome.printed or None}
         return attempt.but(failure=outcome.failure, checked=checked, **said)
 
+    def _seconds_at(self, growth: float, control: Outcome) -> float:
+        """For so many times the control's elements."""
+        return control.op_seconds * growth ** (self._case.record.work_power if isinstance(self._case, Case) else 1)
+
     def control_attempt(self, dtype: str) -> Attempt:
         """If it has passed, with the time and the output that it suggests for the size that was asked for."""
         small, outcome = self.control(dtype)
@@ -89,7 +93,7 @@ class Planner:
             return attempt
         growth = extent(self._case, self._asked.scale) / extent(self._case, small.scale)
         return attempt.but(
-            estimate=round(outcome.op_seconds * growth, 2), output_gib=round(outcome.provided * growth / GIB, 3)
+            estimate=round(self._seconds_at(growth, outcome), 2), output_gib=round(outcome.provided * growth / GIB, 3)
         )
 
     def _prove(self, setup: Setup) -> Outcome:
@@ -129,7 +133,7 @@ class Planner:
         # In steps of half a byte for each element: what is less is bookkeeping, which does not grow.
         workspace = round(2 * measured.workspace / elements) * elements / 2
         setup, reduced = replace(small, scale=way.scale), ways.is_reduced(self._job, way)
-        plan = Plan(setup, int(provided * growth), int(workspace * growth), measured.op_seconds * growth, reduced)
+        plan = Plan(setup, int(provided * growth), int(workspace * growth), self._seconds_at(growth, measured), reduced)
         return plan, tuple(refusals)
 
     def estimate(self) -> float:

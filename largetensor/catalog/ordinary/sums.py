@@ -92,6 +92,19 @@ def layerwise(name: str, rule: Callable) -> list[Record]:
     return [ordinary(record) for record in spellings(names, rule, (Ordinary(0, 1),) * 2, **LAYERWISE)]
 
 
+def equal_chances(s: Setting) -> Arguments:
+    return args(s.listed([1 / s.length], s.shape, s.dtype))
+
+
+#: A draw looks its category up in the running sum of the chances. 1% is nine standard errors of this mean.
+MEAN_CATEGORY = adds_up(
+    "nd.random.categorical",
+    lambda p: Folded.of((p.size - 1) / 2),
+    equal_chances,
+    "vector",
+    shape=2**18,
+    dtype="float64",
+).written_as("out = {call}.mean()")
 CUMSUM = adds_up("np.cumsum", running_sum, whole, "vector").with_gradient(running_sum_from_the_end)
 
 RECORDS = {
@@ -114,6 +127,7 @@ RECORDS = {
         adds_up("nd.histogram", lambda x: [histogram(x >= 0.5, range(2)), Folded.of([0, 0.5, 1])], whole, "vector",
                 bins=2, range=(0, 1)).returning("int64"),
     ],
+    "random": [MEAN_CATEGORY.named("ordinary")],
     "layers": [
         *in_both_floats(pools("avg").both_paths()),
         *in_both_floats(pools("sum"), growth=1),
