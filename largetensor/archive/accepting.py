@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import re
 import tempfile
-import textwrap
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -14,24 +12,22 @@ from typing import Any
 import yaml
 from ruamel.yaml import YAMLError
 
-from largetensor.archive.known import ANY_SIZE, ANY_VERSION, KnownFailure, KnownFailures
-from largetensor.archive.matching import RARE, without_numbers
+from largetensor import rules
+from largetensor.archive.known import ANY_VERSION, KnownFailure, KnownFailures, first_words, keys_for  # noqa: F401
+from largetensor.archive.matching import without_numbers
 from largetensor.archive.run_folder import using_temporary_files, write_whole, writing_to
 from largetensor.archive.yaml_text import edited, written
-from largetensor.model.attempts import Checked, Kind
 from largetensor.model.errors import BadParameters, validated
 from largetensor.model.results import MODEL_FAMILY, Result
-from largetensor.model.runs import Results
-from largetensor.model.scale import CONTROL
-from largetensor.model.sizes import as_typed
+from largetensor.model.runs import Header, Results
 from largetensor.model.yaml_files import encoding_of
 
-_NEW_FILE = "# Failures of this build that do not turn a run red. `--accept` adds and drops entries.\nformat: 1\n"
+_NEW_FILE = """\
+# Failures of this build that do not turn a run red. `--accept` adds and drops entries.
+format: 1
+extends: shipped
+"""
 Entry = dict[str, Any]
-
-
-def first_words(message: str) -> str:
-    return textwrap.shorten(re.sub(r'^File ".*?", line \d+ ', "", message), 80, placeholder="")
 
 
 def _in_one_line(call: str) -> str:
@@ -42,28 +38,17 @@ def _in_one_line(call: str) -> str:
 
 
 def entry_for(result: Result, version: str, cause: str | None = None) -> Entry:
-    """It covers this failure, and the same one under another seed."""
-    failure, seen = result.failure, result.evidence
-    assert failure
-    size = seen.extent or seen.elements
-    entry: Entry = {"case": result.id, "dtype": seen.dtype, "mxnet": version, "kinds": (failure.kind.value,)}
-    entry["from_size"] = ANY_SIZE if result.control == "fail" and size < CONTROL // 8 else as_typed(size)
-    if seen.checked is Checked.STATISTICAL and 0 < (failure.count or 0) <= seen.elements / RARE:
-        entry["by_chance"] = True
-    elif failure.index is not None and failure.elements is not None:
-        if seen.checked is not Checked.WINDOWS:  # its true start may lie between two of them
-            entry["wrong_from"] = {as_typed(seen.elements): failure.index}
-    elif failure.kind not in (Kind.CRASH, Kind.TIMEOUT):
-        entry["says"] = first_words(failure.message)
-    told = {"cause": cause, "call": _in_one_line(seen.call or ""), "happens": failure.message[:200]}
-    return entry | {key: text for key, text in told.items() if text}
+    """It covers this failure, and the same one under another seed, but not a worse one."""
+    assert result.failure
+    told = {"cause": cause, "call": _in_one_line(result.evidence.call or ""), "happens": result.failure.message[:200]}
+    return {"case": result.id, "mxnet": version} | keys_for(result) | {key: text for key, text in told.items() if text}
 
 
 def grouped(entries: Iterable[Entry]) -> list[Entry]:
     """One entry for the cases of an operator that fail alike. The first of them gives the call and what happens."""
     groups = defaultdict(list)
     for entry in entries:
-        alike = (entry["mxnet"], entry["kinds"], entry.get("cause"), without_numbers(entry.get("says", "")))
+        alike = (entry["mxnet"], *entry["kinds"], entry.get("cause"), without_numbers(entry.get("says", "")))
         groups[entry["case"].partition("/")[0], alike].append(entry)
     joined = []
     for first, *others in groups.values():
@@ -124,7 +109,7 @@ def _as_read(text: str) -> KnownFailures:
 def _meaning(known: KnownFailures, failures: Iterable[KnownFailure]) -> Counter[str]:
     """Every key of every entry, but for a tab in a sentence."""
     entries = [*known.causes.values(), *known.processors, *failures]
-    return Counter(entry.model_dump_json().replace("\\t", " ") for entry in entries)
+    return Counter([*known.fixed, *(entry.model_dump_json().replace("\\t", " ") for entry in entries)])
 
 
 def rewrite(
@@ -132,13 +117,19 @@ def rewrite(
     added: Sequence[Entry],
     is_gone: Callable[[KnownFailure], bool] = lambda entry: False,
     processors: Sequence[Entry] = (),
+    fixed: Sequence[str] = (),
 ) -> None:
     """The file is replaced only if the new text reads as what was meant."""
     known = KnownFailures.read(path) if path.exists() else KnownFailures()
     stored, shipped = path.read_bytes() if path.exists() else _NEW_FILE.encode(), KnownFailures.shipped().causes
     named = (entry.get("cause", "") for entry in [*added, *processors])
     causes = {key: shipped[key].model_dump() for key in named if key in shipped and key not in known.causes}
-    additions: dict[str, Any] = {"causes": causes, "processors": list(processors), "failures": grouped(added)}
+    additions: dict[str, Any] = {
+        "fixed": list(fixed),
+        "causes": causes,
+        "processors": list(processors),
+        "failures": grouped(added),
+    }
 
     def change(document: dict) -> None:
         _drop(document.get("failures") or [], known, is_gone)
@@ -165,38 +156,67 @@ def rewrite(
 class Accepted:
     added: list[str]
     dropped: list[str]
+    #: The shipped faults that the run has disproved, by the names of their rules.
+    fixed: list[str]
     #: Cases whose check is at fault. No file can excuse those.
     refused: list[str]
     #: New suspects. Until a check confirms one, there is no failure to write down.
     unsettled: list[str]
 
 
+def _with_fixed_rules(known: KnownFailures, cases: Iterable[Result], run: Header) -> KnownFailures:
+    """A rule or a shipped entry cannot be dropped from a user's file, which names it as fixed instead."""
+    passed = [case for case in cases if case.has_verdict and not case.failure]
+    while True:  # a case can meet several rules, and is marked with the first
+        whole = known.whole()
+        causes = (marked.cause for case in passed if (marked := whole.marked(case, run)).fixed)
+        names = {name for name in causes if name and rules.named(name)} - set(known.fixed)
+        if not names:
+            return known
+        known = _changed(known, fixed=[*known.fixed, *sorted(names)])
+
+
+def _changed(known: KnownFailures, **fields: Any) -> KnownFailures:
+    """A copy would keep what the original has cached."""
+    return KnownFailures.model_construct(**{key: getattr(known, key) for key in KnownFailures.model_fields} | fields)
+
+
+def _new_entry(case: Result) -> Entry:
+    like = KnownFailures.shipped().like(case)
+    entry = entry_for(case, ANY_VERSION, like.cause if like else None)
+    if not (like and like.undefined):
+        return entry
+    # It reads stray memory, so another night may show it anywhere, and in any of these ways.
+    entry = {key: value for key, value in entry.items() if key not in ("says", "wrong_from", "wrong_share")}
+    return entry | {"kinds": [kind.value for kind in like.kinds], "undefined": True}
+
+
 def accept(results: Results, path: Path) -> Accepted:
-    """The entries are for any version, so that they outlive the build's next commit and its next number."""
-    run, shipped = results.run, KnownFailures.shipped()
-    known = KnownFailures.read(path) if path.exists() else KnownFailures()
+    """The entries are for any version, so that they outlive the build's next commit and its next number.
+
+    For that reason a new file gets every failure of the run, also those that the shipped list has for this version.
+    """
+    run, is_new = results.run, not path.exists()
+    was = KnownFailures(extends="shipped") if is_new else KnownFailures.read(path)
     cases = {case.id: case for case in results.cases if case.family != MODEL_FAMILY}
-    added, refused, processors = [], [], {}
-    for case in cases.values():
-        if not case.failure or known.covering(case, run):
-            continue
-        if case.failure.ours:
-            refused.append(case.id)
-        elif fault := next((each for each in shipped.processors if each.covers(case, run)), None):
-            processors[case.id] = fault.model_dump(mode="json", exclude_defaults=True) | {"mxnet": ANY_VERSION}
-        else:
-            like = shipped.like(case)
-            entry = entry_for(case, ANY_VERSION, like.cause if like else None)
-            if like and like.undefined:  # another night may show it in any of these ways
-                entry = {key: value for key, value in entry.items() if key not in ("says", "wrong_from")}
-                entry |= {"kinds": tuple(kind.value for kind in like.kinds), "undefined": True}
-            added.append(entry)
 
     def is_fixed(entry: KnownFailure) -> bool:
         return entry.is_for(run.version) and entry.case in cases and entry.is_disproved_by(cases[entry.case])
 
-    dropped = [entry.case for entry in known.failures if is_fixed(entry)]
-    if added or dropped or processors or not path.exists():
-        rewrite(path, added, is_fixed, list({each["processor"]: each for each in processors.values()}.values()))
-    unsettled = [case.id for case in cases.values() if known.marked(case, run).is_new_suspect]
-    return Accepted([*(entry["case"] for entry in added), *processors], dropped, refused, unsettled)
+    kept = _changed(was, failures=[entry for entry in was.failures if not is_fixed(entry)])
+    known = _with_fixed_rules(kept, cases.values(), run).whole()
+    added, refused, processors = [], [], {}
+    for case in cases.values():
+        if not case.failure or (known.covering(case, run) and not is_new):
+            continue
+        if case.failure.ours:
+            refused.append(case.id)
+        elif fault := next((each for each in KnownFailures.shipped().processors if each.covers(case, run)), None):
+            processors[case.id] = fault.model_dump(mode="json", exclude_defaults=True) | {"mxnet": ANY_VERSION}
+        else:
+            added.append(_new_entry(case))
+    dropped, fixed = [entry.case for entry in was.failures if is_fixed(entry)], known.fixed[len(was.fixed) :]
+    if added or dropped or fixed or processors or is_new:
+        rewrite(path, added, is_fixed, list({each["processor"]: each for each in processors.values()}.values()), fixed)
+    unsettled = [case.id for case in cases.values() if case.newly_suspect and known.marked(case, run).is_new_suspect]
+    return Accepted([*(entry["case"] for entry in added), *processors], dropped, fixed, refused, unsettled)

@@ -20,9 +20,10 @@ def act(arguments: Namespace) -> int:
     if not any(case.has_verdict or case.is_new_suspect for case in results.cases):
         raise BadParameters(f"{results.run.id} has no verdict on any case, so there is nothing to accept")
     accepted = accepting.accept(results, Path(parameters.known_failures).expanduser())
-    for word, case_ids in {"added": accepted.added, "dropped": accepted.dropped}.items():
+    for word, case_ids in {"added": accepted.added, "dropped": accepted.dropped, "fixed": accepted.fixed}.items():
         print("".join(f"{word} {case_id}\n" for case_id in case_ids), end="")
-    print(f"{parameters.known_failures}: {len(accepted.added):,} added, {len(accepted.dropped):,} dropped as fixed.")
+    dropped = len(accepted.dropped) + len(accepted.fixed)
+    print(f"{parameters.known_failures}: {len(accepted.added):,} added, {dropped:,} dropped as fixed.")
     for case_id in accepted.refused:
         print(f"Not accepted, as the check itself is at fault: {case_id}")
     for case_id in accepted.unsettled:

@@ -9,7 +9,7 @@ from largetensor.archive.known import KnownFailures
 from largetensor.catalog import selection
 from largetensor.cli import given
 from largetensor.control import resuming
-from largetensor.notebook import executing, sharing
+from largetensor.notebook import executing, progress, sharing
 
 
 def act(arguments: Namespace) -> int:
@@ -20,5 +20,7 @@ def act(arguments: Namespace) -> int:
         results, parameters = folder.read(), resuming.with_its_files(asked, folder)
         cases, known = selection.available(parameters.checks), KnownFailures.of(parameters)
         report = sharing.share(folder, results, cases, known, executing.stored_notebook(folder.path), parameters.keep)
+    if suspects := progress.suspects(results.cases):
+        print(suspects)
     print(f"{results.verdict}\nReport: {report}")
     return results.verdict.exit_code

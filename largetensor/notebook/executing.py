@@ -33,7 +33,7 @@ from largetensor.model.errors import BadParameters
 from largetensor.model.parameters import Parameters
 from largetensor.model.sizes import GIB
 from largetensor.model.text import one_line
-from largetensor.notebook import redacting, sharing
+from largetensor.notebook import progress, redacting, sharing
 from largetensor.report import essay, wording
 from largetensor.worker import launch
 
@@ -136,6 +136,8 @@ def run(parameters: Parameters, cases: dict[str, AnyCase], resumed: RunFolder | 
         print(f"`ulimit -v` allows {limit / GIB:.0f} GiB of addresses. A case that maps more is short of memory.")
     if not results.run.finished and results.cases:
         print("The finished cases are kept. Go on with --resume.")
+    if suspects := progress.suspects(results.cases):
+        print(suspects)
     if hint := wording.advice(results):
         print(hint)
     print(f"{results.verdict}\nReport: {folder.path / 'report.html'}")

@@ -4,12 +4,14 @@ import json
 import re
 
 import pytest
-from samples import MARKUP, SIZE, failed, header, passed, results_of
+from samples import MARKUP, SIZE, attempt, failed, header, passed, results_of, stored, suspect
 
+from largetensor import cli
 from largetensor.archive import accepting
 from largetensor.archive.accepting import accept
 from largetensor.archive.known import KnownFailures
 from largetensor.archive.yaml_text import edited
+from largetensor.model.attempts import Failure
 from largetensor.model.errors import BadParameters
 
 KEYS = "dtype: float32, mxnet: '*', kinds: [crash], from_size: any_size"
@@ -214,3 +216,80 @@ def test_an_edit_that_would_change_another_entry_leaves_the_file_as_it_is(tmp_pa
 def test_a_mistake_in_a_check_is_not_accepted(tmp_path):
     assert accept(results_of([failed("a", failure={"ours": True})]), tmp_path / "known.yaml").refused == ["a"]
     assert listed(tmp_path / "known.yaml") == []
+
+
+def wrong(index, count, elements=SIZE, **changes):
+    failure = {"index": index, "count": count, "elements": elements}
+    return failed("nd.e/vector", kind="wrong_value", failure=failure, elements=elements, **changes)
+
+
+def imprecise(off_by):
+    return failed("nd.e/vector", kind="imprecise", failure={"off_by": off_by, "index": 0, "elements": 1})
+
+
+def marked(path, case, version="2.0.0b1"):
+    return KnownFailures.read(path).whole().marked(case, header(version))
+
+
+@pytest.mark.parametrize(
+    ("seen", "alike", "worse"),
+    [
+        (wrong(0, 1), wrong(7, 2), wrong(0, SIZE)),
+        (wrong(2**32, 1), wrong(2**32, 1, 2**33), wrong(5, 1, 2**33)),
+        (wrong(2**32, 1, checked="windows", share=0.016), wrong(2**32, 1), wrong(0, SIZE)),
+        (imprecise(0.02), imprecise(0.025), imprecise(0.9)),
+    ],
+    ids=["more elements", "sooner at another size", "seen on windows", "further off"],
+)
+def test_what_is_accepted_does_not_cover_worse_until_that_is_accepted_too(tmp_path, seen, alike, worse):
+    accept(results_of([seen]), path := tmp_path / "known.yaml")
+    assert [marked(path, case).known for case in (seen, alike, worse)] == [True, True, False]
+    assert accept(results_of([worse]), path).added == [worse.id] and marked(path, worse).known
+
+
+def split(outcome, case="np.split/mine", **changes):
+    """It meets a shipped rule."""
+    return outcome(case, call="# x: float32 (8400064, 64)\nout = np.split(x, [8388700])", **changes)
+
+
+def wrong_split(case="np.split/mine"):
+    return split(failed, case, kind="wrong_value", failure={"index": 0, "count": 64, "elements": 2**20})
+
+
+def test_a_new_file_holds_the_whole_baseline_and_adds_to_the_shipped_list(tmp_path):
+    assert accept(results_of([wrong_split()]), path := tmp_path / "known.yaml").added == ["np.split/mine"]
+    assert marked(path, wrong_split(), "2.1.0").cause == "split-offset"
+    assert marked(path, wrong_split("np.split/other")).known
+    assert not accept(results_of([wrong_split("np.split/other")]), path).added
+
+
+def test_a_file_that_replaces_the_shipped_list_goes_on_doing_so(tmp_path):
+    (path := tmp_path / "known.yaml").write_text("format: 1\n")
+    assert accept(results_of([wrong_split(), split(passed, "np.split/mended")]), path).fixed == []
+    assert listed(path) == ["np.split/mine"] and not marked(path, wrong_split("np.split/other")).known
+
+
+def test_a_rule_that_a_build_has_disproved_is_named_as_fixed_and_what_still_fails_is_listed(tmp_path):
+    (path := tmp_path / "known.yaml").write_text("extends: shipped\nfixed: [repeat-count]  # ours\n")
+    tonight = [split(passed, "np.split/mended"), wrong_split()]
+    assert marked(path, tonight[0]).fixed
+    accepted = accept(results_of(tonight), path)
+    assert (accepted.fixed, accepted.added) == (["split-offset"], ["np.split/mine"])
+    assert results_of([marked(path, case) for case in tonight]).verdict
+    assert "fixed: [repeat-count, split-offset]" in path.read_text() and "# ours" in path.read_text()
+
+
+def test_a_suspect_is_accepted_once_it_is_confirmed_and_is_named_until_then(here, capsys):
+    confirmed = attempt("failed", checked="windows", failure=Failure(kind="crash", message="it died"))
+    stored(here / "reports", results_of([suspect("nd.a/vector", confirmed), suspect("nd.b/vector", new=True)]))
+    assert cli.main(["--accept", "--known-failures", "known.yaml"]) == 1
+    assert re.search("Not accepted, as it is only a suspect.*: nd.b/vector", capsys.readouterr().out)
+    assert listed(here / "known.yaml") == ["nd.a/vector"]
+    assert not marked(here / "known.yaml", suspect("nd.a/vector", new=True)).is_new_suspect
+
+
+def test_a_file_whose_last_entry_ends_in_an_alias_takes_new_entries_after_it(tmp_path):
+    (path := tmp_path / "known.yaml").write_text(AWKWARD["ends in an alias"])
+    before = KnownFailures.read(path).failures
+    accept(results_of([wrong(0, 1)]), path)
+    assert KnownFailures.read(path).failures[:-1] == before and "mxnet: *v" in path.read_text()
