@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from datetime import datetime, timezone
 from enum import Enum, auto
 
-from largetensor.archive.known import KnownFailure
+from largetensor.archive.known import Excuse
 from largetensor.cases.inline import AnyCase
 from largetensor.cases.layouts import Setting
 from largetensor.cases.records import Case
@@ -45,7 +45,7 @@ class Job:
     #: When the time limit ends, as `time.time()` counts.
     deadline: float = math.inf
     #: A failure that one of these lists needs no second look.
-    known: tuple[KnownFailure, ...] = ()
+    known: tuple[Excuse, ...] = ()
     #: The names of the rules that it meets.
     predicted: tuple[str, ...] = ()
     effort: Effort = Effort.THOROUGH

@@ -174,6 +174,7 @@ class Sitting:
         evidence = self._map.sheet(header).cases.get(case.id)
         evidence = evidence if evidence and evidence.check == self.fingerprint(case).check else None
         is_listed = any(entry.reaches(self.parameters.scale.size) for entry in self.known.entries(case.id, header))
+        is_listed |= bool(self.known.expected(case.id, case.direction, self._predicted(case), header.version))
         was_begun = result and any(
             each.ending in (Ending.OUT_OF_TIME, Ending.OUT_OF_MEMORY) for each in result.attempts
         )
@@ -228,7 +229,7 @@ class Sitting:
             dense=given.inputs == "dense",
             timeout=given.timeout,
             deadline=self.deadline - reserve,
-            known=self.known.entries(case.id, self.ledger.header),
+            known=self.known.excuses(case.id, self.ledger.header),
             predicted=self._predicted(case),
             effort=effort,
             patience=self._patience(effort, earlier, history),

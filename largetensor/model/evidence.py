@@ -54,7 +54,7 @@ class Evidence(Stored):
     #: The share of the output's elements that a spot check saw.
     share: float | None = None
     kind: Kind | None = None
-    #: Its small control failed.
+    #: Its smallest control failed.
     at_any_size: bool = False
     #: The failure's message, or why nothing ran.
     text: str = ""

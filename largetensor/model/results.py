@@ -12,6 +12,7 @@ from largetensor.model import first_release, second_release, symptoms
 from largetensor.model.attempts import Attempt, Checked, Ending, Failure, Kind, Role, Stored, Word
 from largetensor.model.evidence import Evidence, Grade, Listing
 from largetensor.model.reasons import Reason
+from largetensor.model.scale import CONTROL
 from largetensor.model.sizes import LIMITS
 
 #: The `reference` of a case whose expected values are the library's own for a short batch.
@@ -304,7 +305,7 @@ class Result(Stored):
             checked=seen.checked,
             share=seen.share if seen.checked in (Checked.WINDOWS, Checked.SLICES) else None,
             kind=failure.kind if failure else None,
-            at_any_size=self.control == "fail",
+            at_any_size=self.control == "fail" and seen.elements < CONTROL // 8,  # the smaller of the two controls
             text=failure.message if failure else (self.reason or "")[:160],
             index=failure.index if symptom and failure else None,
             call=seen.call if failure else None,
