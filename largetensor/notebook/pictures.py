@@ -74,7 +74,7 @@ def drift(answers: Mapping[int, tuple[float, float]] | str) -> None:
     rows = [(length, got, right, abs(got - right) / abs(right)) for length, (got, right) in answers.items()]
     wrong = [length for length, *_, error in rows if not error <= ORDINARY]
     if wrong:
-        caption = f"At {near_power(wrong[0])} elements the answer is more than 1% off, and MXNet says nothing."
+        caption = f"At {wrong[0]:,} elements the answer is more than 1% off, and MXNet says nothing."
     else:
         caption = "This build gets it right." if max(answers) > LIMITS[1] else _TRY_LARGER
     show(piece("drift", rows, wrong, caption), caption)

@@ -155,7 +155,7 @@ class Run:
                 self._work.run([case], case.id if sitting.ledger.folder.is_claimed else None)
             result = sitting.ledger.results.get(case.id)
             text = f"{wording.progress_line(result)}\n{result.evidence.printed or ''}".strip() if result else ""
-            show(fragments.inline_result(result), text)
+            show(fragments.inline_result(result) + piece("explanation", result), text)
             return function
 
         return run_it
@@ -164,7 +164,8 @@ class Run:
         return [case for case in self._sitting.plan.values() if case.family == family and case.is_complete]
 
     def _run_in_order(self, cases: list[AnyCase], title: str) -> list[Result]:
-        self._work.run(schedule.in_sharing_order(cases), title)
+        is_told_below = len(cases) == 1 and is_run_by_hand()
+        self._work.run(schedule.in_sharing_order(cases), None if is_told_below else title)
         return [self._sitting.ledger.results[case.id] for case in cases]
 
     def _own_cases(self, record: Record) -> list[AnyCase]:
@@ -198,7 +199,8 @@ class Run:
         else:
             wanted, every = selection.matching(what, self._sitting.cases), self._sitting.cases.values()
             shown = self._run_in_order([case for case in every if case.id in wanted and case.is_complete], what)
-        show(fragments.findings(shown, with_table=True) + piece("suspects", shown))
+        found = fragments.findings(shown, with_table=True) if shown else piece("nothing_in", what)
+        show(found + piece("suspects", shown))
         return self._verdict_of(shown, self._sitting.halted or verdicts.unjudged(shown))
 
     def verify_graph(self, graph: Graph) -> Verdict:
@@ -214,7 +216,7 @@ class Run:
 
     def chart(self, family: str) -> Figure | None:
         """Show the worker's memory through a family's cases. There is a figure once one of them has run."""
-        return charting.memory(family, self._of(family))
+        return charting.memory(family, results) if (results := self._of(family)) else None
 
     def chart_errors(self) -> Figure | None:
         """Show how the error of a sum grows with its length. There is a figure once an `ordinary` case has run."""
@@ -232,8 +234,9 @@ class Run:
         return self._verdict_of(results, halted, len(planned - {case.id for case in results}))
 
     def outcome(self, family: str) -> Verdict:
-        """The family's verdict, shown."""
-        show(fragments.outcome(verdict := self.verdict(family)), str(verdict))
+        """The family's verdict, shown unless nothing of it is selected."""
+        if any((verdict := self.verdict(family)).grades.values()) or not verdict:
+            show(fragments.outcome(verdict), str(verdict))
         return verdict
 
     @brief_interrupts()

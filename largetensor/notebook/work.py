@@ -135,7 +135,7 @@ class Work:
     def _say_what_is_left_behind(self, why: str) -> None:
         ledger = self.sitting.ledger
         own = [each for each in self.declared.cases if each in ledger.results and each not in self.sitting.cases]
-        text = f"This is a new run, as {why}." + (f" To have {_listed(own)} in it, run their cells again." * bool(own))
+        text = f"This is a new run, as {why}." + (f" Run your own cells again to add {_listed(own)}." * bool(own))
         try:
             self.publish(ledger.snapshot() if ledger.header.finished else self.so_far(), alone=True)
         except BadParameters as refusal:

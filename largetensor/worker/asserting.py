@@ -107,6 +107,9 @@ def call_inline(check: InlineCheck, setup: Setup, guard: Guard) -> None:
     with guard():
         watching.call(check.function, setup.scale.size, check.must_assert)
         mxnet.wait()
+    is_large = _current.largest[0] >= setup.scale.size // 2
+    if check.must_assert and not is_large and not watching.reads_its_argument(check.function):
+        raise watching.CheckedNothing("it never uses `size`, so it shows nothing about a tensor of that size")
 
 
 def run_inline(check: InlineCheck, setup: Setup) -> Outcome:

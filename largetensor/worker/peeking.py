@@ -22,9 +22,11 @@ def peek_into(trial: Trial, outcome: Outcome) -> Peek:
         places = {0: "start", flat.size: "end"} | {limit: f"2^{limit.bit_length() - 1}" for limit in scope.limits}
         if failure and failure.index is not None and failure.elements == flat.size:
             places[failure.index] = "first wrong"
-        for middle, place in sorted(places.items()):
-            nearby = range(middle - _REACH, middle + _REACH)
-            for index in (i for i in nearby if any(start <= i < stop for start, stop in scope.spans)):
+        # Where two places are close, an element is shown once, and with the first wrong one if it is near that.
+        in_turn = sorted(places.items(), key=lambda each: (each[1] == "first wrong", -each[0]))
+        nearby = {index: place for middle, place in in_turn for index in range(middle - _REACH, middle + _REACH)}
+        for index, place in sorted(nearby.items()):
+            if any(start <= index < stop for start, stop in scope.spans):
                 actual, right = flat[index : index + 1], expected.at(np.array([index]))
                 wrong = right is not None and len(mismatches(actual, right, scope.tolerance)) > 0
                 shown = "never written" if is_poison(actual, scope.poison)[0] else float(actual[0])

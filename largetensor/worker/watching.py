@@ -80,6 +80,14 @@ def _holds(value: Any) -> bool:
     return bool(value.size and value.all()) if isinstance(value, np.ndarray) else bool(value)
 
 
+def reads_its_argument(function: Callable[[int], Any]) -> bool:
+    code = function.__code__
+    if not code.co_argcount:  # a wrapper that passes on `*arguments`
+        return True
+    read = (step.argval for step in dis.get_instructions(code) if step.opname == "LOAD_FAST")
+    return code.co_varnames[0] in (*code.co_cellvars, *read)
+
+
 def call(function: Callable[[int], Any], size: int, must_assert: bool) -> None:
     """Raises what the function does, or CheckedNothing."""
     sys.settrace(watch := _Watch(function))

@@ -7,6 +7,7 @@ import sys
 import pytest
 from IPython.core.interactiveshell import InteractiveShell
 from samples import suspect
+from sittings import use_the_shared_worker
 from traitlets.config import Config
 
 SET_UP = "from largetensor import *\nrun = Run.from_notebook(globals())"
@@ -38,7 +39,8 @@ class Lab:
 
 
 @pytest.fixture
-def lab(here, capsys, monkeypatch):
+def lab(here, worker, capsys, monkeypatch):
+    use_the_shared_worker(worker, monkeypatch)
     monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])  # the shell puts its own there
     opened = Lab(capsys)
     opened("size, only, out = 20000, ['nd.sin/vector', 'nd.degrees'], 'reports'", "parameters")
@@ -60,9 +62,12 @@ def test_a_cell_that_is_run_runs_its_check_as_it_now_stands(lab, here):
     lab(helper.format(5), "helper")
     lab(check, "check")
     assert lab.statuses == {"inline-mine": "fail"} and not lab.run.verdict("own")
+    assert lab.run.verify("own").new_failures == ("nd.sin/inline-mine",)
 
     module = here / "my_limits.py"
-    check = "@run.check('nd.sin', 'it holds')\ndef mine(size):\n    import my_limits\n    assert size < my_limits.MOST"
+    check = f"""@run.check('nd.sin', 'it holds')\ndef mine(size):
+    import sys; sys.path.append({str(here)!r})
+    import my_limits; assert size < my_limits.MOST"""
     for most, status in ((10**6, "pass"), (10, "fail")):
         module.write_text(f"MOST = {most}")
         lab(check, "check")
@@ -113,7 +118,7 @@ def test_a_shared_report_holds_what_was_looked_into_and_only_what_was_asked_for(
     lab("report = run.share()")
     report = lab.shell.user_ns["report"]
     text = report.read_text()
-    assert "no failure to narrow down" in text and "are left out" in text
+    assert "no failure to narrow down" in text and "It leaves out" in text
     assert "cut short" not in text and 'href="../' not in text
     assert json.loads(report.with_name("results.json").read_text())["run"]["finished"] is None
     assert not report.with_name("junit.xml").exists()

@@ -38,6 +38,7 @@ def declared(text):
         ("assert (size < 0, 'why')", "no assert"),
         ("for each in []:\n        assert each", "no assert"),
         ("if size < 10_000:\n        assert size", "no assert"),
+        ("assert nd.sin(nd.zeros(3)).sum().asscalar() == 0", "never uses `size`"),
         ("def inner():\n        assert size", "no assert"),
     ],
 )
@@ -56,6 +57,8 @@ def test_a_check_that_could_not_have_failed_is_a_mistake(worker, body, said):
         "def f(size):\n    with pytest.raises(ZeroDivisionError):\n        size / 0",
         "def g(n):\n    assert n\ndef f(size):\n    list(map(g, [size]))",
         "def f(size):\n    assert size\n    return True",
+        "def f(size):\n    assert all(size > n for n in (1, 2))",
+        "from largetensor import view\ndef f(_):\n    assert view(nd.ones(30000)).all()",
     ],
 )
 def test_every_way_of_asserting_counts(worker, text):

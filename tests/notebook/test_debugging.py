@@ -33,3 +33,7 @@ def test_bisect_finds_a_threshold_that_is_no_power_of_two(worker):
 
 def test_a_crash_is_shown_and_not_raised(worker):
     assert inspected(worker, planted_case(f"planted.segfault({{call}}, {2**24})")).failure.kind == "crash"
+
+
+def test_an_element_near_two_places_is_shown_once(worker):
+    assert [element.index for element in inspected(worker, selection.find("nd.sum/vector")).elements] == [0]

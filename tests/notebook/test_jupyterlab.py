@@ -1,7 +1,6 @@
 """The notebook in a real JupyterLab."""
 
 import json
-import os
 import secrets
 import subprocess
 import sys
@@ -59,13 +58,13 @@ def test_the_notebook_shows_its_pictures_its_failure_its_outcome_and_its_report(
     page.goto(lab)
     page.get_by_text("(ipykernel) | Idle").wait_for()
     page.evaluate("void jupyterapp.commands.execute('notebook:run-all-cells')")
-    path = page.locator("p:has-text('To share this run') code").inner_text()
-    assert os.path.exists(path)
+    path = page.locator("p:has-text('To share this run') a").inner_text()
+    assert (tmp_path / path).exists()
     assert page.locator(".strip").count() >= 10
     assert "lost all but its lowest 32 bits" in page.inner_text(".jp-Notebook")
     table = page.locator("table.cases").first
     assert "wrong value at 16,777,216" in table.inner_text()
-    assert table.evaluate(OVERLAPS) == 0 and not page.locator(".lt a").count()
+    assert table.evaluate(OVERLAPS) == 0 and not page.locator(".lt a[href^='#']").count()
     assert page.locator("svg.chart").is_visible()
     assert all("1 new failure: nd.degrees/vector" in text for text in page.locator(".outcome").all_inner_texts())
     assert not page.locator("[data-mime-type='application/vnd.jupyter.stderr']:has-text('cases in')").count()
@@ -73,4 +72,6 @@ def test_the_notebook_shows_its_pictures_its_failure_its_outcome_and_its_report(
     light = page.evaluate(shade)
     page.evaluate("void jupyterapp.commands.execute('apputils:change-theme', {theme: 'JupyterLab Dark'})")
     page.wait_for_function(f"{shade} != '{light}'")
+    page.get_by_role("link", name=path).click()
+    page.locator(".jp-HTMLViewer iframe").wait_for()
     page.close()

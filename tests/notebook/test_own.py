@@ -4,6 +4,7 @@ import shlex
 
 import pytest
 from conftest import MEDIUM, WRAPPING_DEGREES, cases_in, faulty_build, run_report
+from sittings import whole_run
 
 from largetensor import cli
 
@@ -45,18 +46,18 @@ OPERATORS = [
 """
 
 
-def test_a_source_build_goes_from_red_to_green_with_one_command_and_red_again_for_a_new_fault(here):
+def test_a_source_build_goes_from_red_to_green_with_one_command_and_red_again_for_a_new_fault(here, build):
     selected = ("--only", "np.repeat/square/backward,nd.degrees/vector", "--size", MEDIUM)
     first = run_report(*selected, env=faulty_build(here / "a", "mxnet.__version__ = '2.0.0'"))
     assert first.returncode == 1
     assert "also fails in 2.0.0b1: The operator is registered as having a gradient of zero." in first.stderr
     assert "also fails in 2.0.0b1" in (here / "reports/latest/report.html").read_text()
     assert cli.main(shlex.split(first.stdout.split("`")[1])[1:]) == 0
-    later = faulty_build(here / "b", "mxnet.__version__ = '2.0.1'")
-    assert run_report(*selected, "--known-failures", "known_failures.yaml", env=later).returncode == 0
-    faulty = faulty_build(here / "c", "mxnet.__version__ = '2.0.1'" + WRAPPING_DEGREES)
-    red = run_report(*selected, "--known-failures", "known_failures.yaml", env=faulty)
-    assert red.returncode == 1 and "(1 new failure: nd.degrees/vector)" in red.stdout
+    later = {"only": selected[1], "size": MEDIUM, "known_failures": "known_failures.yaml", "memory": "2GiB"}
+    build("mxnet.__version__ = '2.0.1'")
+    assert whole_run(**later)
+    build("mxnet.__version__ = '2.0.1'" + WRAPPING_DEGREES)
+    assert "Red (1 new failure: nd.degrees/vector)" in repr(whole_run(**later))
 
 
 def test_a_file_of_checks_runs_in_a_section_of_its_own_with_its_code(here, capsys):

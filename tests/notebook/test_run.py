@@ -8,6 +8,7 @@ import numpy
 import psutil
 import pytest
 from conftest import MEDIUM, WRAPPING_DEGREES
+from sittings import use_the_shared_worker
 
 import largetensor
 from largetensor import Between, Run, elementwise
@@ -15,12 +16,17 @@ from largetensor.model.errors import BadParameters
 
 
 @pytest.fixture
-def run(here):
+def warm(worker, monkeypatch):
+    use_the_shared_worker(worker, monkeypatch)
+
+
+@pytest.fixture
+def run(here, warm):
     with closing(Run(size=20000, only="nd.degrees/vector")) as opened:
         yield opened
 
 
-def test_a_family_is_green_only_once_its_cases_have_run_and_a_script_ends_green(here, capsys):
+def test_a_family_is_green_only_once_its_cases_have_run_and_a_script_ends_green(here, warm, capsys):
     with closing(Run(size=20000, only=["nd.degrees"])) as run:
         assert not run.verdict("trigonometry")
         run.verify("trigonometry")
@@ -115,21 +121,29 @@ def test_set_up_ends_the_earlier_worker_and_a_failed_one_leaves_no_run_to_go_on_
         cells["run"].verify("rounding")
 
 
-def test_the_gate_is_one_call(here, build):
+def test_the_gate_is_one_call(here, warm):
     assert largetensor.verify("nd.degrees/vector", elementwise("nd.sin", numpy.sin), size=MEDIUM)
+
+
+def test_the_gate_stays_shut_for_a_faulty_build(here, build):
     build(WRAPPING_DEGREES)
     verdict = largetensor.verify("nd.degrees/vector", size=MEDIUM)
     assert not verdict and "nd.degrees/vector" in repr(verdict)
 
 
-def test_the_gate_stays_shut_for_an_operator_of_which_nothing_could_run(here):
-    verdict = largetensor.verify("nd.sin/vector", "nd.sort/vector", slices="only", memory="2GiB")
+def test_the_gate_stays_shut_for_an_operator_of_which_nothing_could_run(here, warm):
+    verdict = largetensor.verify("nd.sin/vector", "nd.sort/vector", slices="only")
     assert not verdict and "no case of nd.sort could run" in repr(verdict)
 
 
-@pytest.mark.parametrize("name", ["nd.radians", "nd.degrees/inline-same-angle", "nd.degrees/vector/bool"])
-def test_evidence_for_one_name_does_not_open_the_gate_for_another(here, build, name):
+def test_the_gate_stays_shut_for_an_operator_that_the_build_lacks(here, build):
     build("del mxnet.nd.radians")
+    verdict = largetensor.verify("nd.radians", "nd.degrees/vector", size=20000, memory="2GiB")
+    assert not verdict and "no case of nd.radians could run" in repr(verdict)
+
+
+@pytest.mark.parametrize("name", ["nd.degrees/inline-same-angle", "nd.degrees/vector/bool"])
+def test_evidence_for_one_name_does_not_open_the_gate_for_another(here, warm, name):
     verdict = largetensor.verify(name, "nd.degrees/vector", size=20000)
     assert not verdict and f"no case of {name} could run" in repr(verdict)
 
@@ -139,7 +153,7 @@ def test_a_python_that_drops_asserts_is_refused(here):
     assert b"without -O" in subprocess.run([sys.executable, "-O", "-c", program], capture_output=True).stderr
 
 
-def test_a_strict_gate_stays_shut_for_a_known_failure(here):
+def test_a_strict_gate_stays_shut_for_a_known_failure(here, warm):
     broken = "np.repeat/square/backward"
     assert largetensor.verify(broken, size=20000)
     assert largetensor.verify(broken, size=20000, strict=True).broken == (broken,)

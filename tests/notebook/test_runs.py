@@ -27,6 +27,7 @@ from conftest import (
 )
 from nbclient.exceptions import CellTimeoutError
 from samples import passed, results_of, stored
+from sittings import use_the_shared_worker, whole_run
 
 from largetensor import cli
 from largetensor.archive.folders import Archive
@@ -78,19 +79,13 @@ def test_the_smoke_profile_runs_the_whole_catalogue(tmp_path):
     assert len(list(ElementTree.parse(tmp_path / "latest/junit.xml").iter("testcase"))) == len(cases)
 
 
-def test_a_planted_fault_is_newly_failing_and_then_fixed(tmp_path, capsys):
-    arguments = (
-        "--only",
-        "nd.degrees/vector",
-        "--only",
-        "nd.relu/vector",
-        "--size",
-        MEDIUM,
-        "--out",
-        tmp_path / "runs",
-    )
-    faulty = faulty_build(tmp_path / "build", WRAPPING_DEGREES)
-    assert [run_report(*arguments, env=env).returncode for env in (None, faulty, None)] == [0, 1, 0]
+def test_a_planted_fault_is_newly_failing_and_then_fixed(tmp_path, worker, monkeypatch, capsys):
+    use_the_shared_worker(worker, monkeypatch)
+    sound = {"only": ["nd.degrees/vector", "nd.relu/vector"], "size": MEDIUM, "out": str(tmp_path / "runs")}
+    arguments = ("--only", "nd.degrees/vector", "--only", "nd.relu/vector", "--size", MEDIUM, "--out", sound["out"])
+    assert whole_run(**sound)
+    assert run_report(*arguments, env=faulty_build(tmp_path / "build", WRAPPING_DEGREES)).returncode == 1
+    assert whole_run(**sound)
     first, second, third = (folder.path for folder in Archive(tmp_path / "runs").folders())
     assert cases_in(second)["nd.degrees/vector"]["failure"]["index"] == 2**24
     assert cases_in(second)["nd.relu/vector"]["status"] == "pass", "a failed section must not stop the later ones"
@@ -127,20 +122,20 @@ def test_one_section_runs_on_its_own_and_so_do_the_debugging_cells(tmp_path):
         cell
         for cell in notebook.cells
         if all(tag == "family:trigonometry" for tag in cell.metadata.get("tags", []) if tag.startswith("family:"))
-        and "run.finish" not in cell.source
     ]
     for cell in notebook.cells:
         cell.source = cell.source.replace("case = None", 'case = "nd.degrees/vector"')
         cell.source = cell.source.replace("try_it = False", "try_it = True")
     nbformat.write(notebook, tmp_path / "part.ipynb")
     faulty = faulty_build(tmp_path / "build", WRAPPING_DEGREES)
-    done = papermill(
-        tmp_path / "part.ipynb", tmp_path, "-p", "size", MEDIUM, "-p", "only", "nd.sin/vector/b*", env=faulty
-    )
+    given = ("--inject-paths", "-p", "size", MEDIUM, "-p", "only", "nd.sin/vector/b*", "-p", "memory", "2GiB")
+    done = papermill(tmp_path / "part.ipynb", tmp_path, *given, env=faulty)
     assert done.returncode == 0, done.stderr
+    assert "The smallest size that fails" in (tmp_path / "latest/report.html").read_text()
     shown = json.dumps([cell.get("outputs") for cell in nbformat.read(tmp_path / "out.ipynb", 4).cells])
     for expected in ("nd.sin/vector/backward", "Real memory through", "first wrong", "Every element is right"):
         assert expected in shown
+    assert "In float64" in shown and "does not get that far" not in shown
     assert "The smallest size that fails is 16,777,344" in shown
     assert [case.status for case in Archive(tmp_path).newest().read().cases if case.op == "nd.arccosh"] == ["pass"] * 2
 
@@ -207,12 +202,6 @@ def test_two_runs_started_together_keep_apart_despite_awkward_paths_and_another_
     nbformat.validate(nbformat.read(out / "latest/report.ipynb", 4))
     sent_on = "".join(file.read_text() for file in (out / "latest").iterdir() if file.name != "local.json")
     assert [path for path in (tmp_path, ROOT, sys.prefix, "/proc/") if str(path) in sent_on] == []
-
-
-def test_papermill_may_inject_its_paths(tmp_path):
-    done = papermill(NOTEBOOK, tmp_path, "--inject-paths", "-p", "size", 20000, "-p", "only", "nd.sin/vector")
-    assert done.returncode == 0, done.stderr
-    assert (tmp_path / "latest/report.html").exists()
 
 
 def test_a_cell_that_times_out_or_a_signal_while_rendering_still_gives_a_report(here, monkeypatch):
