@@ -15,7 +15,7 @@ LISTED, DROPPED, OTHERWISE = "Failing as before, and now listed", "Ran before, a
 MEMORY, TIME, ADDED = "Memory well up", "Time well up", "Ran now, and not before"
 AS_LISTED = "Failing as listed, where it passed before"
 OTHERWISE_LISTED = "Failing in another way, which is listed too"
-NEW_SUSPECT, STILL_SUSPECT, CLEARED = "Newly suspect", "Suspect, and in doubt before too", "No longer suspect"
+NEW_SUSPECT, STILL_SUSPECT, CLEARED = "Newly suspect", "Still suspect", "No longer suspect"
 #: Every new failure stands under one of these, and nothing else does.
 NEW_FAILURES = (NEWLY_FAILING, OTHERWISE, UNLISTED, STILL_FAILING)
 SUSPECTS = (NEW_SUSPECT, STILL_SUSPECT)

@@ -23,7 +23,9 @@ INDEX_TITLE = "<title>Large-tensor runs</title>"
 #: So many new failures have their cards at the top. The others stand under their operators, as known ones do.
 _FIRST_CARDS = 20
 #: Past so many cards the file would outgrow 5 MB, so further broken cases are only named.
-_CARDS = 1700
+_CARDS = 1900
+#: Further suspects have a line each.
+_SUSPECT_CARDS = 600
 #: A run of so few operators opens with their answers.
 _FEATURED = 8
 
@@ -118,6 +120,7 @@ def report(
         headings=changes,
         suspects=_suspects(results, cases),
         suspects_listed=[case.id for case in cases if case.fault and case.id in in_doubt],
+        suspect_cards=_SUSPECT_CARDS,
         median_share=_median_share(cases),
         new_failures=new,
         first_cards=first_cards,

@@ -107,7 +107,7 @@ def test_the_counts_of_operators_agree_with_results_json(night):
     in_doubt = {case["op"] for case in night.cases if case["suspect"]} - broken
     unknown = every.keys() - in_doubt - {case["op"] for case in night.cases if case["grade"] != "unknown"}
     counts = [len(each) for each in (every, broken, in_doubt, unknown)]
-    assert numbers("Of # operators: # broken, # suspect, # with no evidence", said) == counts
+    assert numbers("# operators: # broken, # suspect, # unknown", said) == counts
     assert [night.html.count(f'<a class="{style}" href') for style in ("broken", "suspect", "unknown")] == counts[1:]
     for family, count in Counter(every.values()).items():
         assert numbers(f"{family} # of #", said) == [sum(every[op] == family for op in broken), count]
