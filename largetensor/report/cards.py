@@ -28,6 +28,7 @@ class Card:
     #: Stretches of the output from its start: whether each has wrong elements, and its length in 64ths.
     stretches: list[tuple[bool, int]] = field(default_factory=list)
     elements: int = 0
+    is_silent: bool = False
 
 
 def _stretches(failure: Failure) -> list[tuple[bool, int]]:
@@ -50,6 +51,7 @@ def of_result(case: Result, run: Header) -> Card:
         wording.repro_command(case, run) if case.is_new_failure and case.family != MODEL_FAMILY else "",
         _stretches(failure),
         failure.elements or 0,
+        failure.kind.is_silent,
     )
 
 

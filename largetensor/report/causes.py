@@ -5,11 +5,14 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 from largetensor import rules
 from largetensor.model.trust import CaseTrust, Fault
 from largetensor.report import answers, wording
+from largetensor.rules import tried
+
+_trials = cache(tried.read)
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +41,11 @@ class Cause:
     @property
     def way_round(self) -> rules.WayRound | None:
         return self.rule.instead if self.rule else None
+
+    @property
+    def way_round_was_run(self) -> bool:
+        """At a size where the fault shows."""
+        return tried.way_round_works(_trials(), self.name)
 
     @cached_property
     def by_operator(self) -> dict[str, list[CaseTrust]]:

@@ -53,7 +53,7 @@ def _of_a_pass(had: Evidence | None, has: Evidence) -> list[tuple[str, str]]:
             (DROPPED, "it passes, but a weaker check ran") if has.is_weaker_than(had) else (FIXED, f"was: {had.text}")
         ]
     if has.listing is Listing.FIXED:
-        return [(STALE, "take it out of the known-failure file")]
+        return [(STALE, wording.when_fixed(has.cause))]
     if not had:
         return [(ADDED, has.grade)]
     found = []

@@ -27,7 +27,7 @@ def _outcome(case: Result, is_strict: bool) -> tuple[str, str, str] | None:
         tag, opening = (known, "known failure: ") if case.known else ("failure", "")
         return tag, failure.kind.value, opening + failure.message
     if case.fixed:
-        return "failure", "fixed", "passes, but is listed as a known failure"
+        return "failure", "fixed", f"passes, but is listed as a known failure: {wording.when_fixed(case.cause)}"
     if case.suspect:
         return (
             ("failure", "suspect", f"new {case.reason}")
@@ -108,7 +108,8 @@ def summary(results: Results, found: changes.Changes) -> str:
         lines += _listing("Layers", [(row.layer.name, f"{row.safety}: {row.reason}") for row in layers.rows(results)])
     new = [(case.id, case.failure.message) for case in results.cases if case.failure and not case.known]
     lines += _listing("New failures", new)
-    lines += _listing("Known failures that now pass", [(case_id, "remove its entry") for case_id in verdict.fixed])
+    fixed = [(case.id, wording.when_fixed(case.cause).replace("`", "")) for case in results.cases if case.fixed]
+    lines += _listing("Known failures that now pass", fixed)
     lines += ["", "### What changed", *([] if found else ["", "Nothing."])]
     for heading, listed in found.items():
         lines += _listing(heading, [(change.case_id, change.detail) for change in listed], heading in changes.SUSPECTS)

@@ -154,7 +154,7 @@ def memory(cases: Sequence[Result]) -> Chart:
     axes.set(xlim=(0, len(cases)), ylim=(0, top), xticks=[])
     axes.yaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10]))
     axes.yaxis.set_major_formatter("{x:g} GiB")
-    axes.set_xlabel(f"{wording.counted(len(cases), 'case')}, one after another →", loc="right", labelpad=8)
+    axes.set_xlabel(f"{len(cases):,} cases, one after another →" if cases[1:] else "time →", loc="right", labelpad=8)
     figure.text(0, 1, f"● {_fitted(top_case.id)}", va="top", gid="largest")
     figure.text(0, 1 - 15 / 156, wording.memory_used(top_case), va="top", color=COLOURS["quiet"], gid="used")
     figure.legend(loc="lower right", ncols=3, handlelength=0.7)

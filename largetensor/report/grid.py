@@ -15,6 +15,8 @@ from largetensor.report import wording
 DIRECTIONS: tuple[Direction, ...] = ("forward", "backward")
 _DTYPES = ("float32", "float16", "bfloat16", "float64", "int8", "uint8", "int32", "int64", "bool")
 _UNBROKEN = "\N{NO-BREAK SPACE}"
+#: More modes than this are not named where they have no evidence.
+_NAMED = 3
 _BROKEN, _SUSPECT, _RIGHT, _UNKNOWN, _REFUSED = range(5)
 
 
@@ -128,10 +130,13 @@ def _cell(cases: Sequence[CaseTrust], every_mode: set[str]) -> tuple[Line, ...]:
     for mode, own in by_mode.items():
         by_state[_state(own)].append(mode)
     is_plain = len(by_state) == 1 and (every_mode <= set(by_mode) or set(by_mode) == {""})
-    return tuple(
-        _line(state[0], "" if is_plain else _named(modes), [case for mode in modes for case in by_mode[mode]])
-        for state, modes in sorted(by_state.items())
-    )
+    lines = []
+    for (state, _), modes in sorted(by_state.items()):
+        named = "" if is_plain else _named(modes)
+        if state == _UNKNOWN and (len(by_state) == 1 or len(modes) > _NAMED):
+            named = "" if len(by_state) == 1 else "any other mode"
+        lines.append(_line(state, named, [case for mode in modes for case in by_mode[mode]]))
+    return tuple(lines)
 
 
 def of(cases: Sequence[CaseTrust]) -> list[Row]:

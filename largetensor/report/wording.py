@@ -5,6 +5,7 @@ from __future__ import annotations
 import shlex
 from collections import Counter
 
+from largetensor import rules
 from largetensor.model.attempts import Checked, Ending, Kind, Role
 from largetensor.model.evidence import Evidence, Grade, Listing
 from largetensor.model.parameters import Parameters
@@ -85,6 +86,13 @@ def precedent(case: Result) -> str:
     return f"It also fails in {earlier.mxnet}" + (f": {earlier.why} ({earlier.source})" if earlier.why else ".")
 
 
+def when_fixed(cause: str | None) -> str:
+    """What to do about a known failure that now passes."""
+    if rules.named(cause):
+        return f"if this build has mended it, put `fixed: [{cause}]` in a known-failure file with `extends: shipped`"
+    return "take it out of the known-failure file"
+
+
 def why_red(verdict: Verdict) -> list[str]:
     """Each reason with its count, and no names."""
     fixed = len(verdict.fixed)
@@ -98,11 +106,16 @@ def why_red(verdict: Verdict) -> list[str]:
 
 
 def advice(results: Results) -> str:
-    """For a build whose failures the shipped list has under another version."""
+    """For a build whose failures the shipped list has under another version, or under one that was set aside."""
     versions = Counter(case.precedent.mxnet for case in results.cases if case.precedent)
     if not versions:
         return ""
     ((version, count),) = versions.most_common(1)
+    if version == results.run.version:
+        return (
+            f"The shipped list knows {count:,} of the new failures, and the run's known-failure file takes its place. "
+            "To keep both, put `extends: shipped` in that file."
+        )
     file = shlex.quote(results.run.files.get("known_failures", ["known_failures.yaml"])[0])
     return (
         f"{counted(count, 'new failure')} also fail{'s' * (count == 1)} in {version}. To take this run's failures "

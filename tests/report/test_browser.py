@@ -101,7 +101,7 @@ def test_what_changed_explains_the_verdict_across_selections_and_links_to_its_ba
 def test_a_failures_command_shows_it_again(browser, archive, tmp_path):
     card = opened(browser, archive / "latest/report.html").locator('[id="failure-nd.degrees/vector"]')
     assert "--repro nd.degrees/vector" in card.inner_text()
-    _, *words = shlex.split(card.locator("p:has-text('Run it again') code").inner_text())
+    words = shlex.split(card.locator("p:has-text('Run it again') code").inner_text().partition("largetensor-report")[2])
     again = run_report(*words, "--out", tmp_path, cwd=archive.parent, env=faulty_build(tmp_path / "build", FAULTS))
     assert again.returncode == 1 and "wrong value at 16,777,216" in again.stderr and "--known-failures" in words
 

@@ -69,3 +69,9 @@ def test_the_command_has_the_cases_own_seed_and_the_runs_switches():
     assert wording.rerun_command(failed("nd.a"), run) == f"{command} 0"
     assert wording.rerun_command(failed("nd.a").but(seed=7), run) == f"{command} 7"
     assert wording.repro_command(failed("nd.a").but(seed=7), run).endswith("--seed 7")
+
+
+def test_a_fault_that_is_gone_comes_with_what_to_do_about_its_rule_or_its_entry():
+    results = results_of([passed("a", listing="fixed").but(cause="arg-index"), passed("b", listing="fixed")])
+    for said in (summary(results), exports.junit(results)):
+        assert "fixed: [arg-index]" in said and "take it out of the known-failure file" in said
