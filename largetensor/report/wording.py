@@ -13,7 +13,7 @@ from largetensor.model.results import MODEL_FAMILY, MXNET_SMALL, OWN_FAMILY, Res
 from largetensor.model.runs import Header, Results, Verdict
 from largetensor.model.sizes import LIMITS, near_power
 
-SMALL_RUN = "This run is small. It tests the checks themselves, and verifies nothing about large tensors."
+SMALL_RUN = "This run is small, so a pass verifies nothing about large tensors. A failure is real all the same."
 
 
 #: A grade as a style and a sign, so that it never rests on colour.
