@@ -52,7 +52,7 @@ class Round:
 
 
 #: Every rule gets its quick trials before any gets a slow one.
-_ROUNDS = (Round(10, True), Round(40, True), Round(math.inf, True), Round(math.inf, False))
+_ROUNDS = (Round(25, True), Round(75, True), Round(math.inf, True), Round(math.inf, False))
 
 
 @dataclass(frozen=True)

@@ -17,17 +17,17 @@ from largetensor.archive.run_folder import RunFolder
 from largetensor.model import shipped_files
 from largetensor.model.results import Result
 from largetensor.model.runs import Results
-from largetensor.model.sizes import near_power
 from largetensor.report.exports import code_span
 from largetensor.rules import Rule, book, seen, tried
 from largetensor.rules.seen import Sighting, Sightings
-from largetensor.rules.tried import Trials
+from largetensor.rules.tried import Trial, Trials
 
 _REFERENCE = shipped_files.REFERENCE_MAP.parent
 _PAGE = _REFERENCE.parents[1] / "docs/findings.md"
 _OPENING = """\
 # Findings
 
+<!-- fmt:off -->
 When a call of MXNet {version} goes wrong, and what to do instead: {rules} faults in {operators} operators. Silent
 faults come first, and among them those whose fix would clear the most cases of the reference run. Paths are in MXNet's
 source at the tag `2.0.0.beta1`.
@@ -49,42 +49,48 @@ def _names(rule: Rule) -> tuple[list[str], list[str]]:
     return own, [name for name in every if name.startswith(("np.", "npx.", "gluon.")) and name not in own]
 
 
+def _side(trial: Trial) -> str:
+    size = f"{trial.size:,} elements"
+    if trial.outcome == tried.RIGHT:
+        return f"is right at {size} ({_HOW_MUCH.get(trial.checked, trial.checked)} checked)"
+    return f"got no verdict at {size}, as {trial.message}" if trial.outcome == tried.NO_VERDICT else f"fails at {size}"
+
+
 def _threshold(rule: Rule, trials: Trials) -> str:
     if rule.at_any_size:
         return "It comes at any size."
-    under, over = (trials.get(rule.name, {}).get(side) for side in (tried.UNDER, tried.OVER))
-    told = [
-        f"{'is right' if trial.outcome == tried.RIGHT else trial.outcome} at {near_power(trial.size)} elements"
-        + (f" ({_HOW_MUCH.get(trial.checked, trial.checked)} checked)" if trial.outcome == tried.RIGHT else "")
-        for trial in (under, over)
-        if trial and trial.outcome != tried.NO_VERDICT
-    ]
-    if not told:
-        return "The threshold was not tried."
-    case = code_span(next(trial.case for trial in (under, over) if trial))
-    return f"Tried{'' if len(told) == 2 else ' on one side only'}: {case} {', and '.join(told)}."
+    sides = [trial for side in (tried.UNDER, tried.OVER) if (trial := trials.get(rule.name, {}).get(side))]
+    told = f"{code_span(sides[0].case)} {', and '.join(map(_side, sides))}." if sides else ""
+    if tried.threshold_holds(trials, rule.name):
+        return f"Tried on both sides: {told}"
+    if tried.outcome(trials, rule.name, tried.OVER) == tried.RIGHT:
+        return f"The rule errs on the safe side: {told}"
+    return f"The threshold is read from the source, and has not been confirmed on both sides. {told}".strip()
 
 
 def _way_round(rule: Rule, trials: Trials) -> str:
-    if not rule.instead:
+    way, trial = rule.instead, trials.get(rule.name, {}).get(tried.INSTEAD)
+    if not way:
         return f"- **Instead:** {rule.advice}"
-    trial = trials.get(rule.name, {}).get(tried.INSTEAD)
     was_run = trial and tried.way_round_works(trials, rule.name)
-    told = f"Run at {near_power(trial.size)} elements" if trial and was_run else "Not run"
-    place = f", in place of the call of {code_span(rule.instead.example)}:" if rule.instead.code else "."
-    code = "\n" + textwrap.indent(f"```python\n{rule.instead.code}\n```", "  ") if rule.instead.code else ""
-    return f"- **Instead:** {rule.advice} {told}{place}{code}"
+    told = (
+        f"Checked at {trial.size:,} elements." if trial and was_run else "Not checked at a size where the fault shows."
+    )
+    if not way.code:
+        return f"- **Instead:** {rule.advice} {told}"
+    call = textwrap.indent(f"```python\n{way.code}\n```", "  ")
+    return f"- **Instead:** {rule.advice} {told} In place of the call of {code_span(way.example)}:\n{call}"
 
 
 def _entry(rule: Rule, trials: Trials, broken: int) -> str:
     own, others = (", ".join(map(code_span, names)) for names in _names(rule))
     cases = f", with {broken:,} broken case{'s' * (broken != 1)} in the reference run" if broken else ""
     lines = [
-        f"### {own}\n",
+        f'### <a id="{rule.name}"></a>{own}\n',
         f"**{rule.sentence}**" + (f" The same goes for {others}.\n" if others else "\n"),
         _way_round(rule, trials),
         f"- **Why:** {rule.why} ({code_span(rule.source)})",
-        *([f"- **On the safe side:** {rule.safe_side}"] if rule.safe_side else []),
+        *([f"- **Not every such call fails:** {rule.safe_side}"] if rule.safe_side else []),
         f"- **Evidence:** {_threshold(rule, trials)} The rule is {code_span(rule.name)}{cases}.",
     ]
     return "\n".join(lines) + "\n"

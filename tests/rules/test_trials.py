@@ -24,8 +24,11 @@ def test_a_rule_is_whole_and_no_trial_speaks_against_it(rule):
     assert tried.doubts(TRIALS, rule) == []
     if rule.instead and rule.instead.code:
         case = selection.find(rule.instead.example)
-        assert rule in calls.may_meet(case, LARGE)
-        assert rule not in calls.predicted(trials.going_round(case, rule.instead), LARGE)
+        scale = next(each for each in (LARGE, LARGE.resized(2**31 + 2**16)) if rule in calls.may_meet(case, each))
+        # A call does not show whether the gradient's buffer has been cleared.
+        assert (
+            rule not in calls.predicted(trials.going_round(case, rule.instead), scale) or ".grad[" in rule.instead.code
+        )
         if trial := TRIALS.get(rule.name, {}).get(tried.INSTEAD):
             assert rule.instead.code in trial.call, "the way round has changed since it was run"
 

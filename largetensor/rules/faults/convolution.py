@@ -65,18 +65,37 @@ RULES = [
          has_a_long_side,
          kinds=ERROR, says=("dshape[i] < (2147483647)",), source="src/operator/nn/pooling.cc:124",
          why="Shape inference refuses any dimension of 2^31 or more.",
-         instead=WayRound("Pool parts of the long axis, and join the results.")),
+         instead=WayRound("Pool parts of the long axis, and join the results.",
+                          "cuts = [x.shape[2] * n // 16 for n in range(17)]\n"
+                          "parts = (nd.slice_axis(x, 2, a, b) for a, b in zip(cuts, cuts[1:]))\n"
+                          "out = nd.concat(*[nd.Pooling(part, pool_type='max', global_pool=True) for part in parts], "
+                          "dim=2)\n"
+                          "out = nd.max(out, axis=2, keepdims=True)",
+                          "nd.Pooling/max-global/row")),
     Rule("pool-position", [POOLING],
          "one channel of one image has more than 2^31 pixels, unless oneDNN takes the call (`max` or `avg`)",
          lambda c: c.x.after(1) > INT and not (pools_by_onednn(c) or has_a_long_side(c)),
          kinds=STRAY, in_gradient=True, source="src/operator/nn/pool.h:512",
          why="A pixel's position in its image, `h * width + w`, is an `int` in each kind of pooling.",
-         instead=WayRound(IN_STRIPS)),
+         instead=WayRound(IN_STRIPS,
+                          "out = nd.empty((1, 1, x.shape[2] // 2, x.shape[3] // 2))\n"
+                          "cuts = [out.shape[2] * n // 16 for n in range(17)]\n"
+                          "for a, b in zip(cuts, cuts[1:]):\n"
+                          "    strip = nd.slice_axis(x, 2, 2 * a, 2 * b)\n"
+                          "    out[:, :, a:b] = nd.Pooling(strip, pool_type='max', kernel=(2, 2), stride=(2, 2))",
+                          "nd.Pooling/max/square/native")),
     Rule("im2col", [IM2COL, COL2IM, CONVOLUTION, DECONVOLUTION],
          "one channel of one image has more than 2^31 pixels, unless oneDNN takes the call (a convolution in float32)",
          lambda c: math.prod(image(c)) > INT and not convolves_by_onednn(c),
          kinds=STRAY, in_gradient=True, source="src/operator/nn/im2col.h:103", why="Sizes and offsets are `int`.",
-         instead=WayRound(IN_STRIPS)),
+         instead=WayRound(IN_STRIPS,
+                          "rows, width = x.shape[2] // 2, x.shape[3] // 2\n"
+                          "out = nd.empty((1, 4, rows * width))\n"
+                          "cuts = [rows * n // 16 for n in range(17)]\n"
+                          "for a, b in zip(cuts, cuts[1:]):\n"
+                          "    strip = nd.slice_axis(x, 2, 2 * a, 2 * b)\n"
+                          "    out[:, :, a * width : b * width] = nd.im2col(strip, kernel=(2, 2), stride=(2, 2))",
+                          "nd.im2col/square")),
     Rule("im2col-rank", [IM2COL, COL2IM], "the kernel has three dimensions",
          lambda c: len(c.kernel) == 3 and image(c)[2] > 1,
          kinds=ERROR, says=(OTHER_SIZE,), at_any_size=True, source="src/operator/nn/im2col-inl.h:89",
@@ -86,7 +105,14 @@ RULES = [
          kinds=ERROR, says=("could not create a descriptor for a dilated deconvolution",),
          source="src/operator/nn/dnnl/dnnl_deconvolution.cc",
          why="The call goes to oneDNN whatever its size, and oneDNN cannot describe an image with an axis past 2^31.",
-         instead=WayRound(IN_STRIPS)),
+         instead=WayRound(IN_STRIPS,
+                          "out = nd.empty((1, 1, 2, 2 * x.shape[3]))\n"
+                          "cuts = [x.shape[3] * n // 64 for n in range(65)]\n"
+                          "for a, b in zip(cuts, cuts[1:]):\n"
+                          "    strip = nd.slice_axis(x, 3, a, b)\n"
+                          "    out[:, :, :, 2 * a : 2 * b] = nd.Deconvolution(strip, y, stride=(2, 2), kernel=(2, "
+                          "2), num_filter=1, no_bias=True)",
+                          "nd.Deconvolution/long-last")),
     Rule("upsampling-size", [UPSAMPLING], "the output's height or width is 2^31 or more",
          lambda c: c.sample_type == "nearest" and max(c.x.shape[2:]) * c.scale >= INT,
          kinds=ERROR, says=("does not divide output", NEGATIVE_LENGTH), source="src/operator/nn/upsampling.cc:46",

@@ -39,7 +39,7 @@ def resized_elements(c: Call) -> int:
 
 LARGE = "the input has more than 2^31 elements"
 IN_BATCHES = "Work on parts of the batch."
-FEWER_IMAGES = WayRound("Pass fewer images at a time, with the regions that lie in them.")
+FEWER_IMAGES = "Pass fewer images at a time, with the regions that lie in them."
 FAR_REGION = "It fails only for a region in an image that lies that far into the batch."
 
 RULES = [
@@ -66,7 +66,12 @@ RULES = [
          lambda c: c.x.size >= INT,
          kinds=STRAY, source="src/operator/image/image_random-inl.h:710",
          why="Offsets and the number of elements are computed in `int`.",
-         instead=WayRound("Draw the factor yourself, and blend the image with its mean grey.")),
+         instead=WayRound("Draw the factor yourself, and blend the image with its mean grey.",
+                          "colour = nd.mean(nd.mean(x, axis=1), axis=0).asnumpy()\n"
+                          "grey = float(colour @ [0.299, 0.587, 0.114])\n"
+                          "out = x * 1.5\n"
+                          "out += (1 - 1.5) * grey",
+                          "nd.image.random_contrast/square")),
     Rule("resize-offset", RESIZES, "a batch of images has more than 2^31 elements, before or after it is resized",
          lambda c: c.x.ndim == 4 and resized_elements(c) > INT,
          kinds=STRAY, source="src/operator/image/resize-inl.h:133",
@@ -78,23 +83,35 @@ RULES = [
          kinds=STRAY, source="src/operator/image/resize-inl.h:145",
          why="The image goes to OpenCV whatever its size. The nearest pixel is wrong from where its offset in the row "
              "passes 2^31 bytes.",
-         instead=WayRound("Resize strips of fewer columns, and join them.")),
+         instead=WayRound("Resize strips of fewer columns, and join them.",
+                          "out = nd.empty((2, 2 * x.shape[1], 3))\n"
+                          "cuts = [x.shape[1] * n // 16 for n in range(17)]\n"
+                          "for a, b in zip(cuts, cuts[1:]):\n"
+                          "    out[:, 2 * a : 2 * b] = nd._internal._cvimresize(x[:, a:b], w=2 * (b - a), h=2, "
+                          "interp=0)",
+                          "nd._internal._cvimresize/long-last")),
     Rule("border-size", [BORDER], "one row of the image has 2^31 bytes or more",
          lambda c: c.x.after(0) * c.x.itemsize >= INT,
          kinds=STRAY, source="src/io/image_io.cc:332", why="The height and the width go to OpenCV as `int`.",
-         instead=WayRound("Use `np.pad`.")),
+         instead=WayRound("Use `np.pad`.",
+                          "out = np.pad(x.as_np_ndarray(), ((1, 0), (0, 0), (0, 0)))",
+                          "mxnet.image.copyMakeBorder/long-last")),
     Rule("opencv-dtype", [*RESIZES, CV_RESIZE, BORDER], "the image is int8, int64, bool or bfloat16",
          lambda c: c.x.dtype not in ("float32", "float64", "float16", "uint8", "int32"),
          kinds=STRAY + ERROR, at_any_size=True, undefined=True, source="src/operator/image/resize-inl.h:140",
          why="The table of OpenCV's types has five entries, and any later dtype reads past its end. "
              "`image_io.cc:329` has the same table.",
          safe_side="What it does depends on what lies behind that table.",
-         instead=WayRound("Cast to uint8 or float32 first.")),
+         instead=WayRound("Cast to uint8 or float32 first.",
+                          "out = mxnet.image.copyMakeBorder(x.astype('float32'), 1, 0, 0, 0).astype(x.dtype)",
+                          "mxnet.image.copyMakeBorder/square/int64")),
     Rule("opencv-abort", RESIZES, "a batch of images is float16",
          lambda c: c.x.ndim == 4 and c.x.dtype == "float16",
          kinds=CRASH, at_any_size=True, source="src/operator/image/resize-inl.h:136",
          why="The dtype is refused by an exception inside a parallel loop, which ends the process.",
-         instead=WayRound("Cast to float32 first.")),
+         instead=WayRound("Cast to float32 first.",
+                          "out = nd.image.resize(x.astype('float32'), size=(3, 2), interp=0).astype(x.dtype)",
+                          "nd.image.resize/vector/float16")),
     Rule("overlap-count", [BOX_IOU], "one list has 2^29 boxes or more, or there are 2^31 pairs or more",
          lambda c: max(c.lhs.size, c.rhs.size, c.lhs.size * c.rhs.size // 16) >= INT,
          kinds=ERROR, says=(OTHER_SIZE,), source="src/operator/contrib/bounding_box-inl.h:674",
@@ -103,8 +120,24 @@ RULES = [
                           "Work on parts of the longer list.")),
     Rule("roi-align-offset", [ROI_ALIGN], "the images have more than 2^31 elements between them", is_large,
          kinds=STRAY, source="src/operator/contrib/roi_align.cc:234",
-         why="The offset of an image in the batch is computed in `int`.", safe_side=FAR_REGION, instead=FEWER_IMAGES),
+         why="The offset of an image in the batch is computed in `int`.", safe_side=FAR_REGION,
+         instead=WayRound(FEWER_IMAGES,
+                          "each = []\n"
+                          "for number, *box in y.asnumpy().tolist():\n"
+                          "    image, region = x[int(number) : int(number) + 1], nd.array([[0, *box]])\n"
+                          "    each.append(nd.contrib.ROIAlign(image, region, spatial_scale=1, pooled_size=(1, 1), "
+                          "sample_ratio=1))\n"
+                          "out = nd.concat(*each, dim=0)",
+                          "nd.contrib.ROIAlign/vector")),
     Rule("psroi-offset", [PSROI_POOLING], "the images have more than 2^31 elements between them", is_large,
          kinds=STRAY, source="src/operator/contrib/psroi_pooling.cc:77",
-         why="The offset of an image in the batch is computed in `int`.", safe_side=FAR_REGION, instead=FEWER_IMAGES),
+         why="The offset of an image in the batch is computed in `int`.", safe_side=FAR_REGION,
+         instead=WayRound(FEWER_IMAGES,
+                          "each = []\n"
+                          "for number, *box in y.asnumpy().tolist():\n"
+                          "    image, region = x[int(number) : int(number) + 1], nd.array([[0, *box]])\n"
+                          "    each.append(nd.contrib.PSROIPooling(image, region, output_dim=x.shape[1], "
+                          "spatial_scale=1, pooled_size=1))\n"
+                          "out = nd.concat(*each, dim=0)",
+                          "nd.contrib.PSROIPooling/vector")),
 ]  # fmt: skip

@@ -63,7 +63,12 @@ RULES = [
     Rule("unravel-index", [UNRAVEL], "there are more than 2^31 indices",
          lambda c: c.x.size > INT,
          kinds=STRAY, source="src/operator/tensor/ravel.h:124", why="The kernel takes its position as an `int`.",
-         instead=WayRound("Unravel fewer than 2^31 indices at a time.")),
+         instead=WayRound("Unravel fewer than 2^31 indices at a time.",
+                          "out = nd.empty((2, len(x)))\n"
+                          "cuts = [len(x) * n // 16 for n in range(17)]\n"
+                          "for a, b in zip(cuts, cuts[1:]):\n"
+                          "    out[:, a:b] = nd.unravel_index(x[a:b], shape=(3, 3))",
+                          "nd.unravel_index/long-last")),
     Rule("index-array-index", [INDEX_ARRAY], "the input has more than 2^31 elements",
          lambda c: c.x.size > INT,
          kinds=STRAY, source="src/operator/contrib/index_array-inl.h:50",
@@ -86,24 +91,40 @@ RULES = [
          indexes_a_long_axis,
          kinds=STRAY, source="src/operator/tensor/index_add-inl.h:151", why="The coordinates are cast to `int`.",
          safe_side=BY_POSITION,
-         instead=WayRound("Reshape the long axis into two, and give a coordinate for each.")),
+         instead=WayRound("Reshape the long axis into two, and give a coordinate for each.",
+                          "rows = len(x) // 8\n"
+                          "out = npx.index_add(x.reshape(8, rows, 1), np.concatenate([y // rows, y % rows]), z)\n"
+                          "out = out.reshape(x.shape)",
+                          "npx.index_add/column")),
     Rule("index-add-gradient", [INDEX_ADD], "the gradient of the values is wanted",
          lambda c: c.val.wants_gradient,
          kinds=VALUE, backward=True, at_any_size=True, source="src/operator/tensor/index_add_backward.cc:63",
          why="The values' gradient is added to a buffer that is never cleared.",
          safe_side="It is right if that buffer happens to hold zeros, as it does just after `attach_grad`.",
-         instead=WayRound("Set the values' gradient to zero before each backward pass.")),
+         instead=WayRound("Set the values' gradient to zero before each backward pass.",
+                          "with mxnet.autograd.pause():\n"
+                          "    z.grad[...] = 0\n"
+                          "out = npx.index_add(x, y, z)",
+                          "npx.index_add/square-across/backward-z")),
     Rule("index-update-gradient", [INDEX_UPDATE], "the gradient of the values is wanted",
          lambda c: c.val.wants_gradient,
          kinds=VALUE, backward=True, at_any_size=True, source="src/operator/tensor/index_update.cc:139",
          why="The values' gradient is added to a buffer that is never cleared.",
          safe_side="It is right if that buffer happens to hold zeros, as it does just after `attach_grad`.",
-         instead=WayRound("Set the values' gradient to zero before each backward pass.")),
+         instead=WayRound("Set the values' gradient to zero before each backward pass.",
+                          "with mxnet.autograd.pause():\n"
+                          "    z.grad[...] = 0\n"
+                          "out = npx.index_update(x, y, z)",
+                          "npx.index_update/square-across/backward-z")),
     Rule("boolean-mask-row", [BOOLEAN_MASK], "the input has more than 2^31 rows",
          lambda c: c.x.shape[0] > INT,
          kinds=STRAY, source="src/operator/contrib/boolean_mask-inl.h:54",
          why="The kernel takes its row as an `int`.",
-         instead=WayRound("Mask fewer than 2^31 rows at a time, and join the results.")),
+         instead=WayRound("Mask fewer than 2^31 rows at a time, and join the results.",
+                          "cuts = [len(x) * n // 16 for n in range(17)]\n"
+                          "each = [nd.contrib.boolean_mask(x[a:b], y[a:b]) for a, b in zip(cuts, cuts[1:])]\n"
+                          "out = nd.concat(*each, dim=0)",
+                          "nd.contrib.boolean_mask/column")),
     Rule("indexing-row-length", [PICK_ROWS], "each index picks 2^31 elements or more",
          lambda c: c.data.after(c.indices.shape[0] - 1) >= INT,
          kinds=VALUE, source="src/operator/numpy/np_indexing_op.cc:412",

@@ -71,7 +71,12 @@ RULES = [
          lambda c: (c.num_hidden or c.weight.shape[0]) >= INT,
          kinds=ERROR, says=("Invalid Parameter format for num_hidden", "value_.v_int64 <= std"),
          source="src/operator/nn/fully_connected-inl.h:71", why="The parameter `num_hidden` is an `int`.",
-         instead=WayRound("Split the layer into several with fewer units, and join their outputs.")),
+         instead=WayRound("Split the layer into several with fewer units, and join their outputs.",
+                          "out = nd.empty((len(x), len(weight)))\n"
+                          "cuts = [len(weight) * n // 16 for n in range(17)]\n"
+                          "for a, b in zip(cuts, cuts[1:]):\n"
+                          "    out[:, a:b] = nd.FullyConnected(x, weight[a:b], bias[a:b], num_hidden=b - a)",
+                          "nd.FullyConnected/large-output/row")),
     Rule("selu-gradient", [LEAKY_RELU], "`act_type` is `selu`",
          lambda c: c.act_type == "selu",
          kinds=VALUE, backward=True, at_any_size=True, source="src/operator/mshadow_op.h:559",
@@ -91,7 +96,9 @@ RULES = [
          lambda c: misreads_two_axes(c.x) and not leaks_by_onednn(c),
          kinds=ERROR, says=(OTHER_SIZE,), source="src/operator/leaky_relu-inl.h:131",
          why="The first two axes are read as `int`.",
-         instead=WayRound("Reshape the input so that both of its first two axes are short.")),
+         instead=WayRound("Reshape the input so that both of its first two axes are short.",
+                          "out = nd.LeakyReLU(x.reshape((8, len(x) // 8)), act_type='selu').reshape(x.shape)",
+                          "nd.LeakyReLU/selu/vector")),
     Rule("softmax-gradient-axis", [SOFTMAX], "the last axis has from 2^31 to 2^32 float32 elements, with oneDNN on",
          lambda c: c.onednn and c.x.dtype == "float32" and not c.use_length
                    and c.axis % c.x.ndim == c.x.ndim - 1 and c.x.shape[-1] % UINT >= INT,
@@ -125,21 +132,42 @@ RULES = [
          lambda c: max(c.x.size // c.x.after(1), c.x.after(1)) >= INT,
          kinds=ERROR, says=(OTHER_SIZE,), source="src/operator/instance_norm-inl.h:79",
          why="The batch, the channels and the product of the other axes are `int`.",
-         instead=WayRound("Work on parts of a long batch. For a long axis, normalize with `nd.moments`.")),
+         instead=WayRound("Work on parts of a long batch. For a long axis, add up the mean and the variance from "
+                          "parts, in float64.",
+                          "flat, total, squares = x.reshape((x.size,)), 0, 0\n"
+                          "for start in range(0, len(flat), 2**24):\n"
+                          "    part = flat[start : start + 2**24].astype('float64')\n"
+                          "    total += nd.dot(part, nd.ones_like(part)).asscalar()\n"
+                          "    squares += nd.dot(part, part).asscalar()\n"
+                          "mean = total / len(flat)\n"
+                          "scale = gamma.asscalar() / (squares / len(flat) - mean**2 + 0.25) ** 0.5\n"
+                          "out = x * scale\n"
+                          "out += beta.asscalar() - mean * scale",
+                          "nd.InstanceNorm/row")),
     Rule("l2-loop", [L2_NORMALIZATION], "there are 2^31 instances or more, or one has that many elements",
          lambda c: max(l2_loops(c)) >= INT,
          kinds=VALUE, in_gradient=True, source="src/operator/l2_normalization.cc:63", why="The loops count in `int`.",
-         instead=WayRound("Work on parts of a long batch. For a long instance, divide it by its `nd.norm`.")),
+         instead=WayRound("Work on parts of a long batch. For a long instance, add up the squares of its parts in "
+                          "float64, and divide by the root.",
+                          "starts = range(0, x.shape[1], 2**24)\n"
+                          "parts = (x[0][start : start + 2**24].astype('float64') for start in starts)\n"
+                          "out = x / (sum(nd.dot(part, part).asscalar() for part in parts) + 0.25) ** 0.5",
+                          "nd.L2Normalization/row")),
     Rule("ctc-refusal", [CTC_LOSS], "the activations have 2^31 - 1 elements or more",
          lambda c: c.x.size >= INT - 1,
          kinds=ERROR, says=("dshape.Size() < (2147483647)",), source="src/operator/nn/ctc_loss-inl.h:243",
          why="The operator refuses 2^31 elements or more.",
-         instead=WayRound("Work on parts of the batch, which is the second axis.")),
+         instead=WayRound("Work on parts of the batch, which is the second axis.",
+                          "cuts = [len(y) * n // 16 for n in range(17)]\n"
+                          "out = nd.concat(*[nd.CTCLoss(x[:, a:b], y[a:b]) for a, b in zip(cuts, cuts[1:])], dim=0)",
+                          "nd.CTCLoss/vector")),
     Rule("float32-only", [CTC_LOSS, INSTANCE_NORM, SOFTMAX_ACTIVATION, SYNC_BATCH_NORM, FILL_ELEMENT],
          "the input is bfloat16",
          lambda c: c.x.dtype == "bfloat16",
          kinds=CRASH, at_any_size=True, source="src/operator/nn/ctc_loss-inl.h:320",
          why="The kernel takes its arrays as float32. In bfloat16, the exception that says so ends the process. "
              "`InstanceNorm`, `SoftmaxActivation`, `SyncBatchNorm` and `fill_element_0index` do the same.",
-         instead=WayRound("Cast to float32 first.")),
+         instead=WayRound("Cast to float32 first.",
+                          "out = nd.cast(nd.SoftmaxActivation(nd.cast(x, dtype='float32')), dtype='bfloat16')",
+                          "nd.SoftmaxActivation/long-first-across/bfloat16")),
 ]  # fmt: skip

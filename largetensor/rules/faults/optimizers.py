@@ -24,7 +24,7 @@ SKIPS = (
     "The kernel takes its position as an `int`, so it skips the elements from 2^31 to 2^32 "
     "and updates the first ones twice."
 )
-IN_PARTS = WayRound("Update parts of the weight, with the same parts of its gradient and its states.")
+IN_PARTS = "Update parts of the weight, with the same parts of its gradient and its states."
 
 RULES = [
     Rule("preloaded-index", PRELOADED, LARGE, has_a_large_weight,
@@ -33,13 +33,43 @@ RULES = [
                           "nd.multi_sgd_update(x, y, lrs=z.asnumpy().tolist(), wds=w.asnumpy().tolist(), out=out)",
                           "nd.preloaded_multi_sgd_update/vector")),
     Rule("adamw-index", _internal("mp_adamw"), LARGE, has_a_large_weight,
-         kinds=STRAY, source="src/operator/contrib/adamw-inl.h:98", why=AS_AN_INT, instead=IN_PARTS),
+         kinds=STRAY, source="src/operator/contrib/adamw-inl.h:98", why=AS_AN_INT,
+         instead=WayRound(IN_PARTS,
+                          "out = nd.empty(x.shape, dtype=x.dtype)\n"
+                          "cuts = [len(x) * n // 16 for n in range(17)]\n"
+                          "for a, b in zip(cuts, cuts[1:]):\n"
+                          "    parts = [each[a:b] for each in (x, y, z, w, x4)]\n"
+                          "    out[a:b] = nd._internal._mp_adamw_update(*parts, x5, eta=1, lr=0.25, beta1=0.75, "
+                          "beta2=0.75, epsilon=0.125)",
+                          "nd._internal._mp_adamw_update/vector")),
     Rule("multi-adamw-index", _internal("multi_adamw", "multi_mp_adamw"), LARGE, has_a_large_weight,
-         kinds=VALUE, source="src/operator/contrib/adamw-inl.h:361", why=SKIPS, instead=IN_PARTS),
+         kinds=VALUE, source="src/operator/contrib/adamw-inl.h:361", why=SKIPS,
+         instead=WayRound(IN_PARTS,
+                          "cuts = [len(x) * n // 16 for n in range(17)]\n"
+                          "for a, b in zip(cuts, cuts[1:]):\n"
+                          "    parts = [each[a:b] for each in (x, y, z, w)]\n"
+                          "    nd._internal._multi_adamw_update(*parts, x4, out=out[a:b], etas=(1,), lrs=(0.25,), "
+                          "wds=(0,), num_weights=1, beta1=0.75, beta2=0.75, epsilon=0.125)",
+                          "nd._internal._multi_adamw_update/vector")),
     Rule("adabelief-index", _internal("mp_adabelief"), LARGE, has_a_large_weight,
-         kinds=STRAY, source="src/operator/contrib/adabelief-inl.h:98", why=AS_AN_INT, instead=IN_PARTS),
+         kinds=STRAY, source="src/operator/contrib/adabelief-inl.h:98", why=AS_AN_INT,
+         instead=WayRound(IN_PARTS,
+                          "out = nd.empty(x.shape, dtype=x.dtype)\n"
+                          "cuts = [len(x) * n // 16 for n in range(17)]\n"
+                          "for a, b in zip(cuts, cuts[1:]):\n"
+                          "    parts = [each[a:b] for each in (x, y, z, w, x4)]\n"
+                          "    out[a:b] = nd._internal._mp_adabelief_update(*parts, x5, eta=1, lr=0.25, beta1=0.75, "
+                          "beta2=0.75, epsilon=0.125)",
+                          "nd._internal._mp_adabelief_update/vector")),
     Rule("multi-adabelief-index", _internal("multi_adabelief", "multi_mp_adabelief"), LARGE, has_a_large_weight,
-         kinds=VALUE, source="src/operator/contrib/adabelief-inl.h:365", why=SKIPS, instead=IN_PARTS),
+         kinds=VALUE, source="src/operator/contrib/adabelief-inl.h:365", why=SKIPS,
+         instead=WayRound(IN_PARTS,
+                          "cuts = [len(x) * n // 16 for n in range(17)]\n"
+                          "for a, b in zip(cuts, cuts[1:]):\n"
+                          "    parts = [each[a:b] for each in (x, y, z, w)]\n"
+                          "    nd._internal._multi_adabelief_update(*parts, x4, out=out[a:b], etas=(1,), "
+                          "lrs=(0.25,), wds=(0,), num_weights=1, beta1=0.75, beta2=0.75, epsilon=0.125)",
+                          "nd._internal._multi_adabelief_update/vector")),
     Rule("rmsprop-states", [RMSPROP_ALEX], "the states are passed in the documented order",
          lambda c: True,
          kinds=VALUE, at_any_size=True, shows_in_the_call=False, source="src/operator/optimizer_op-inl.h:2194",

@@ -57,20 +57,46 @@ RULES = [
          lambda c: c.use_sequence_length and c.x.shape[c.axis] >= INT,
          kinds=STRAY, source="src/operator/sequence_mask.cc:41", why="The length of a sequence is cast to `int`.",
          safe_side="It is right if every length is under 2^31.",
-         instead=WayRound("Assign the value to the tail of each sequence with a slice.")),
+         instead=WayRound("Assign the value to the tail of each sequence with a slice.",
+                          "out = x.copy()\n"
+                          "for row, length in enumerate(y.asnumpy().tolist()):\n"
+                          "    out[row, length:] = 126",
+                          "nd.SequenceMask/lengths/row")),
     Rule("mask-batch", [SEQUENCE_MASK], "lengths are given, and the batch has more than 2^31 sequences",
          lambda c: c.use_sequence_length and c.x.shape[1 - c.axis] > INT,
          kinds=STRAY, source="src/operator/sequence_mask.cc:34",
-         why="The kernel takes its place in the batch as an `int`.", instead=WayRound(IN_BATCHES)),
+         why="The kernel takes its place in the batch as an `int`.",
+         instead=WayRound(IN_BATCHES,
+                          "out = nd.empty(x.shape, dtype=x.dtype)\n"
+                          "cuts = [len(y) * n // 16 for n in range(17)]\n"
+                          "for a, b in zip(cuts, cuts[1:]):\n"
+                          "    out[:, a:b] = nd.SequenceMask(x[:, a:b], y[a:b], value=126, use_sequence_length=True)",
+                          "nd.SequenceMask/lengths/long-last-across")),
     Rule("rnn-parameters", [RNN], "the layer has 2^31 weights or more",
          lambda c: c.parameters.size >= INT,
          kinds=ERROR, says=("Shape inconsistent, Provided", NEGATIVE_LENGTH), source="src/operator/rnn.cc:90",
          why="The number of weights is an `int`.",
-         instead=WayRound("Run the layers one at a time, or unroll a cell such as `gluon.rnn.LSTMCell`.")),
+         instead=WayRound("Run the layers one at a time, or write the cell out with `nd.FullyConnected`, as "
+                          "`gluon.rnn.RNNCell` does.",
+                          "units, inputs = z.shape[2], x.shape[2]\n"
+                          "first, second = units * inputs, units * (inputs + units)\n"
+                          "of_x = y[:first].reshape((units, inputs)), y[second : second + units]\n"
+                          "of_state = y[first:second].reshape((units, units)), y[second + units :]\n"
+                          "out = nd.FullyConnected(x[0], *of_x, num_hidden=units)\n"
+                          "out = nd.relu(out + nd.FullyConnected(z[0], *of_state, num_hidden=units)).expand_dims(0)",
+                          "nd.RNN/rnn_relu-hidden/vector")),
     Rule("hawkes-offset", [HAWKES], "the batch has more than 2^31 events, or more than 2^31 intensities",
          lambda c: max(c.lda.size, c.lags.size) > INT,
          kinds=STRAY, source="src/operator/contrib/hawkes_ll-inl.h:143",
-         why="The offset of a sequence in the batch is computed in `int`.", instead=WayRound(IN_BATCHES)),
+         why="The offset of a sequence in the batch is computed in `int`.",
+         instead=WayRound(IN_BATCHES,
+                          "cuts = [len(x) * n // 16 for n in range(17)]\n"
+                          "each = []\n"
+                          "for a, b in zip(cuts, cuts[1:]):\n"
+                          "    batched = [array[a:b] for array in (w, x4, x5, x6, x7)]\n"
+                          "    each.append(nd.contrib.hawkesll(x[a:b], y, z, *batched))\n"
+                          "out = [nd.concat(*parts, dim=0) for parts in zip(*each)]",
+                          "nd.contrib.hawkesll/vector")),
     Rule("valatt-request", [SELF_VALUES], "the attention's gradient is wanted without that of the first input",
          wants_the_second_alone,
          kinds=VALUE, backward=True, at_any_size=True, source="src/operator/contrib/transformer.cc:367",

@@ -134,7 +134,10 @@ RULES = [
          lambda c: not -INT <= c.k < INT,
          kinds=ERROR + VALUE, says=("value_.v_int64 <= std",), source="src/api/operator/numpy/np_tri_op.cc:41",
          why="The diagonal `k` is read as an `int`. `tril` and `triu` do the same in the files beside this one.",
-         instead=WayRound("Apply it to the columns from `k` on, with `k=0`, and fill the others yourself.")),
+         instead=WayRound("Apply it to the columns from `k` on, with `k=0`, and fill the others yourself.",
+                          "out = x.copy()\n"
+                          "out[:, k:] = np.tril(x[:, k:])",
+                          "np.tril/long-last")),
     Rule("rot90-gradient", [ROT90], "`k` is odd",
          lambda c: c.k % 2,
          kinds=VALUE, backward=True, at_any_size=True, source="src/operator/numpy/np_matrix_op.cc:1307",

@@ -51,5 +51,10 @@ RULES = [
          kinds=ERROR, says=("stoi",), source="src/serialization/cnpy.cc:245",
          why="Each length in a file's header is read with `std::stoi`, so a file with an axis of 2^31 or more cannot "
              "be loaded.",
-         instead=WayRound("Save it with `nd.save`, or reshape it so that no axis is that long.")),
+         instead=WayRound("Reshape it so that no axis is that long, or save it with `nd.save`.",
+                          "import tempfile\n"
+                          "with tempfile.NamedTemporaryFile() as file:\n"
+                          "    npx.save(file.name, x.reshape(8, len(x) // 8))\n"
+                          "    out = npx.load(file.name).reshape(x.shape)",
+                          "npx.save/vector")),
 ]  # fmt: skip
