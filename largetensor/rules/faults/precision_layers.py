@@ -126,8 +126,8 @@ RULES = [
              instead=WayRound("Use `nd.GroupNorm`, with a group for each channel.",
                               "out = nd.GroupNorm(x, gamma, beta, num_groups=len(gamma), eps=0.001)",
                               "nd.InstanceNorm/ordinary/long-last")),
-    long_sum("contrast-sum", [CONTRAST], "the image has more than 2^22 elements",
-             lambda c: is_too_long(c.x.size, "float32"),
+    long_sum("contrast-sum", [CONTRAST], "the image has more than 2^23 elements",
+             lambda c: c.x.size > 2**23,
              source="src/operator/image/image_random-inl.h:711", why="The mean grey is added up in one `float`.",
              instead=WayRound("Draw the factor yourself, and blend the image with its mean grey, taken in float64.")),
 ]  # fmt: skip
