@@ -22,7 +22,7 @@ RULES = [
                               ".astype('float32')", "nd.sparse.dot/ordinary-csr/long-last")),
     long_sum("filter-sum", [CONVOLUTION], "one filter has more than 2^22 weights, with oneDNN on",
              lambda c: convolves_by_onednn(c) and is_too_long(c.weight.after(0), "float32"),
-             source="src/operator/nn/dnnl/dnnl_convolution.cc:38", safe_side=BY_THE_PROCESSOR,
+             source="src/operator/nn/dnnl/dnnl_convolution.cc:40", safe_side=BY_THE_PROCESSOR,
              why="oneDNN adds a pixel up over all channels in float32.",
              instead=WayRound("Cast to float64 first.",
                               "out = nd.Convolution(x.astype('float64'), y.astype('float64'), kernel=(1, 1), "
