@@ -47,4 +47,5 @@ def in_float64(example: str, call: str, words: str = "Cast to float64 first.") -
 def long_sum(
     name: str, operators: Sequence[Operator], when: str, test: Callable[[Call], object], **fields: Any
 ) -> Rule:
-    return Rule(name, operators, when, test, **{"kinds": IMPRECISE, "safe_side": BY_THE_VALUES} | fields)
+    fields.setdefault("safe_side", BY_THE_VALUES)
+    return Rule(name, operators, when, test, kinds=IMPRECISE, **fields)
