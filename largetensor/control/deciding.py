@@ -106,8 +106,12 @@ def _second_looks(progress: _Progress) -> Iterator[Step]:
 
 
 def _is_slow_and_steady(grown: Attempt) -> bool:
-    """A plain float32 sum has stopped by this length, so this kernel compensates. Only the full size will tell more."""
-    return (grown.terms or 0) >= 2**24 and (grown.off_by or 0) < _STEADY and grown.op_seconds > _QUICK_SECONDS
+    """A plain float32 sum is further off by this length, so this kernel compensates. Only the full size tells more.
+
+    A count is exact until it stops, at 2^24.
+    """
+    is_long = (grown.terms or 0) >= (2**18 if grown.off_by else 2**25)
+    return is_long and (grown.off_by or 0) < _STEADY and grown.op_seconds > _QUICK_SECONDS
 
 
 def _growing(progress: _Progress) -> Iterator[Step]:

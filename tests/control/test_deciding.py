@@ -118,7 +118,7 @@ def test_a_sum_of_ordinary_values_grows_until_it_is_imprecise_and_a_short_pass_i
     assert OnSlices() not in done and swept.grade == "unknown"
 
 
-def test_a_sweep_leaves_a_slow_sum_that_is_still_right_past_2_to_the_24_terms_to_a_later_check():
+def test_a_sweep_leaves_a_slow_sum_that_compensates_to_a_later_check():
     job = job_of("np.var/ordinary/vector", effort=Effort.SLICES)
     steady = Attempt(role="growing", ending="passed", dtype="float32", elements=2**24, terms=2**24, op_seconds=1)
 
@@ -127,4 +127,4 @@ def test_a_sweep_leaves_a_slow_sum_that_is_still_right_past_2_to_the_24_terms_to
         return any(isinstance(step, Check) for step in played(resumed, lambda step: "passed")[1])
 
     assert not grows_on(Effort.SLICES, 1e-8)
-    assert grows_on(Effort.SLICES, 1e-4) and grows_on(Effort.FIRST_VERDICT, 1e-8)
+    assert grows_on(Effort.SLICES, 1e-4) and grows_on(Effort.SLICES, 0) and grows_on(Effort.FIRST_VERDICT, 1e-8)
