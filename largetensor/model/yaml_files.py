@@ -12,6 +12,8 @@ import yaml
 from largetensor.model.errors import BadParameters
 
 _MOST_BYTES, _MOST_VALUES, _DEEPEST = 2**24, 10**6, 16
+#: By the character at which YAML gave up, which its own message does not name.
+_HINTS = {"\t": ": indent with spaces, not tabs", "`": ": remove the backticks"}
 
 
 class _Loader(yaml.CSafeLoader):
@@ -61,6 +63,18 @@ def _refuse_too_much(text: str) -> None:
             raise yaml.MarkedYAMLError(problem=problem, problem_mark=event.start_mark)  # type: ignore[arg-type]
 
 
+def _where_and_what(error: yaml.MarkedYAMLError, text: str) -> str:
+    if not (mark := error.problem_mark):
+        return f": {error.problem}"
+    line = "".join(text.splitlines()[mark.line : mark.line + 1]).lstrip("\ufeff")
+    hint = ""
+    if "alias" in f"{error.context} {error.problem}":
+        hint = ": put a value that starts with `*` in quotes"
+    elif isinstance(error, yaml.scanner.ScannerError):
+        hint = _HINTS.get(line[mark.column : mark.column + 1], "")
+    return f", line {mark.line + 1}: {error.problem}{hint}"
+
+
 def read_mapping(path: Path) -> dict[str, Any]:
     try:
         with path.open("rb") as file:
@@ -73,8 +87,7 @@ def read_mapping(path: Path) -> dict[str, Any]:
     except OSError as error:
         raise BadParameters(f"cannot read {path}: {error.strerror}") from None
     except yaml.MarkedYAMLError as error:
-        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise BadParameters(f"{path}{line}: {error.problem}") from None
+        raise BadParameters(f"{path}{_where_and_what(error, text)}") from None
     except BadParameters:
         raise
     except UnicodeError:
