@@ -52,6 +52,8 @@ def write_whole(path: Path, text: str, encoding: str = "utf-8") -> None:
     """A reader sees the old file or the new one, never a part."""
     draft = path.with_name(f".{path.name}.{os.getpid()}")
     with writing_to(path.parent):
+        if path.exists() and not path.is_file():  # a device or a pipe would be replaced, not written to
+            raise BadParameters(f"cannot write to {path}: it is not a plain file")
         try:
             with draft.open("wb") as file:
                 file.write(text.encode(encoding, errors="backslashreplace"))

@@ -1,6 +1,7 @@
 """The folder of runs."""
 
 import json
+import os
 import shutil
 
 import pytest
@@ -10,7 +11,7 @@ from largetensor import cli
 from largetensor.archive import folders
 from largetensor.archive.folders import MAP, Archive
 from largetensor.archive.known import KnownFailures
-from largetensor.archive.run_folder import RunFolder
+from largetensor.archive.run_folder import RunFolder, write_whole
 from largetensor.model.errors import BadParameters
 from largetensor.notebook.sharing import share
 
@@ -169,3 +170,10 @@ def test_an_older_map_gains_only_the_suspects_that_no_later_run_has_cleared_and_
     (tmp_path / MAP).write_text(json.dumps(drawn))
     cases = Archive(tmp_path).survey()[0].sheets[0].cases
     assert (cases["a"].grade, cases["b"].suspect, cases["c"].since[0]) == ("spot-checked", True, first.path.name)
+
+
+def test_what_is_no_plain_file_is_never_replaced(tmp_path):
+    os.mkfifo(pipe := tmp_path / "known.yaml")
+    with pytest.raises(BadParameters, match="not a plain file"):
+        write_whole(pipe, "failures:")
+    assert pipe.is_fifo()
