@@ -8,12 +8,13 @@ from xml.etree import ElementTree
 
 from largetensor import rules
 from largetensor.model.evidence import Grade
-from largetensor.model.results import Result, Status
-from largetensor.model.runs import Header, Results
+from largetensor.model.results import MODEL_FAMILY, Result, Status
+from largetensor.model.runs import Header, Results, Verdict
 from largetensor.model.sizes import near_power
 from largetensor.report import changes, layers, wording
 
 _LISTED = 10
+_RULED = "this layer meets a known fault"
 _NOT_XML = re.compile("[^\t\n\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
 
 
@@ -58,6 +59,12 @@ def _add_case(suite: ElementTree.Element, case: Result, run: Header) -> None:
     ElementTree.SubElement(element, "system-out").text = f"Grade: {case.grade}. {wording.checked(case)}".strip()
 
 
+def without_a_case(results: Results, verdict: Verdict) -> list[str]:
+    """The layers of a model that a rule has shown to be broken, with nothing run."""
+    ran = {case.id for case in results.cases}
+    return [name for name in verdict.new_failures if name not in ran]
+
+
 def junit(results: Results) -> str:
     root, verdict = ElementTree.Element("testsuites", name="largetensor"), results.verdict
     families = defaultdict(list)
@@ -67,6 +74,11 @@ def junit(results: Results) -> str:
         suite = ElementTree.SubElement(root, "testsuite", name=family, time=f"{sum(c.seconds for c in cases):.3f}")
         for case in cases:
             _add_case(suite, case, results.run)
+    if ruled := without_a_case(results, verdict):
+        suite = ElementTree.SubElement(root, "testsuite", name="layers")
+        for name in ruled:
+            element = ElementTree.SubElement(suite, "testcase", classname=MODEL_FAMILY, name=name)
+            ElementTree.SubElement(element, "failure", type="listed", message=_RULED).text = _RULED
     if halted := verdict.halted:
         suite = ElementTree.SubElement(root, "testsuite", name="run")
         ElementTree.SubElement(
@@ -107,7 +119,7 @@ def summary(results: Results, found: changes.Changes) -> str:
         lines += ["", code_span(layers.heading(run.model))]
         lines += _listing("Layers", [(row.layer.name, f"{row.safety}: {row.reason}") for row in layers.rows(results)])
     new = [(case.id, case.failure.message) for case in results.cases if case.failure and not case.known]
-    lines += _listing("New failures", new)
+    lines += _listing("New failures", [*((name, _RULED) for name in without_a_case(results, verdict)), *new])
     fixed = [(case.id, wording.when_fixed(case.cause).replace("`", "")) for case in results.cases if case.fixed]
     lines += _listing("Known failures that now pass", fixed)
     lines += ["", "### What changed", *([] if found else ["", "Nothing."])]

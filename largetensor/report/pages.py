@@ -16,7 +16,7 @@ from largetensor.model.results import MODEL_FAMILY, OWN_FAMILY, Result
 from largetensor.model.runs import Results
 from largetensor.model.sizes import LIMITS
 from largetensor.model.trust import CaseTrust
-from largetensor.report import cards, causes, changes, charts, essay, fragments, grid, operators, provenance
+from largetensor.report import cards, causes, changes, charts, essay, exports, fragments, grid, operators, provenance
 
 #: By this an index that any release wrote is told from a file of the user's.
 INDEX_TITLE = "<title>Large-tensor runs</title>"
@@ -123,6 +123,7 @@ def report(
         suspect_cards=_SUSPECT_CARDS,
         median_share=_median_share(cases),
         new_failures=new,
+        ruled_layers=exports.without_a_case(results, verdict),
         first_cards=first_cards,
         other_cards=other_cards,
         own_code={name: essay.code(text) for name, text in run.code.items()},
