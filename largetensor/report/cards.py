@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from itertools import groupby
 
+from largetensor import rules
 from largetensor.model.attempts import Checked, Failure
 from largetensor.model.evidence import Evidence
 from largetensor.model.results import MODEL_FAMILY, Result
@@ -29,6 +30,8 @@ class Card:
     stretches: list[tuple[bool, int]] = field(default_factory=list)
     elements: int = 0
     is_silent: bool = False
+    #: The message is a rule's sentence, in which backticks mark code.
+    is_predicted: bool = False
 
 
 def _stretches(failure: Failure) -> list[tuple[bool, int]]:
@@ -70,7 +73,10 @@ def of_memory(case: CaseTrust, run: Header) -> Card:
         note = "It is listed as a known failure, and has no verdict of its own in this archive."
     rerun = wording.command("--only", case.id, case.family, run, seed=seen.seed if seen else None)
     call = (seen and seen.call) or case.call
-    return Card(case.id, wording.symptom(fault.kind), fault.text, call, "/inline-" in case.id, [note], rerun)
+    is_listed = not (seen and seen.has_failed)
+    symptom = wording.symptom(fault.kind) + " (listed, not seen)" * is_listed
+    is_predicted = is_listed and rules.named(fault.cause) is not None
+    return Card(case.id, symptom, fault.text, call, "/inline-" in case.id, [note], rerun, is_predicted=is_predicted)
 
 
 def _of_symptom(case_id: str, seen: Evidence, label: str, notes: list[str], rerun: str) -> Card:

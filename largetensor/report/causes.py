@@ -105,7 +105,8 @@ def _name(case: CaseTrust) -> str:
 def ranked(cases: Sequence[CaseTrust]) -> list[Cause]:
     """As docs/findings.md has them. Those that it lacks follow the others that are as silent."""
     grouped = defaultdict(list)
-    for case in answers.gravest_first(cases):
+    seen_first = sorted(answers.gravest_first(cases), key=lambda case: not (case.evidence and case.evidence.has_failed))
+    for case in seen_first:
         grouped[_name(case)].append(case)
     places = {rule.name: place for place, rule in enumerate(rules.ranked())}
     return sorted(

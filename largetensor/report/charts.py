@@ -24,8 +24,8 @@ if TYPE_CHECKING:
 #: A chart of errors shows so many answers that drift, and one that does not.
 _DRIFTING = 3
 _ALLOWED_ERROR = 0.01
-#: Where they drift, these are shown before others.
-_EVERYDAY = ("nd.mean", "nd.sum", "nd.norm", "nd.Pooling")
+#: Operators with these names are shown before others.
+_EVERYDAY = ("mean", "norm", "cumsum", "dot", "Pooling", "sum")
 #: What a page has no use for in a tag: fonts, which its style sheet sets, turns by no angle, names, and decimals.
 _NEEDLESS = re.compile(r'font[-a-z]*: [^;"]*;? ?| transform="rotate\(-0 [^"]*"| id="[\w.]+_\d+"|(?<=\.\d\d)\d+')
 
@@ -126,16 +126,21 @@ def _errors_by_length(case: Result) -> list[tuple[int, float]]:
     return sorted({each.terms: each.off_by for each in seen if each.terms and each.off_by is not None}.items())
 
 
+def _place(case: Result) -> int:
+    name = case.op.rpartition(".")[2]
+    return _EVERYDAY.index(name) if name in _EVERYDAY else len(_EVERYDAY)
+
+
 def _curves(results: Sequence[Result]) -> dict[str, list[tuple[int, float]]]:
     """Float32 first, one case of an operator, and last the right answer that was followed furthest."""
     curves = [(case, points) for case in results if len(points := _errors_by_length(case)) > 1]
     curves.sort(key=lambda each: (each[0].evidence.dtype != "float32", each[0].direction != "forward", -each[1][-1][0]))
     drifting: dict[str, tuple[Result, list[tuple[int, float]]]] = {}
-    for case, points in sorted(curves, key=lambda each: (each[0].id.count("/"), each[0].op not in _EVERYDAY)):
+    for case, points in sorted(curves, key=lambda each: (each[0].evidence.dtype != "float32", _place(each[0]))):
         if case.failure and case.failure.kind is Kind.IMPRECISE:
             drifting.setdefault(case.op.rpartition(".")[2], (case, points))
     right = [(case, points) for case, points in curves if case.grade is not Grade.BROKEN and not case.suspect]
-    right.sort(key=lambda each: not each[0].has_verdict)
+    right.sort(key=lambda each: (not each[0].has_verdict, _place(each[0]) == len(_EVERYDAY)))
     return {case.id: points for case, points in [*list(drifting.values())[:_DRIFTING], *right[:1]]}
 
 

@@ -170,8 +170,9 @@ def errors(curves: Mapping[str, Sequence[tuple[int, float]]], allowed: float, fa
     for name, points in curves.items():
         colour, marker = next(looks) if name in failed else ("spot", "D")
         terms, off_by = np.transpose(sorted(points))
+        label = name if len(name) <= _LETTERS - 4 else name.partition("/")[0]
         style = {"marker": marker, "ms": 2.5, "color": COLOURS[colour], "clip_on": False}
-        axes.plot(terms, np.clip(off_by, least, 1), label=_fitted(name, _LETTERS - 4), **style)  # type: ignore[arg-type]
+        axes.plot(terms, np.clip(off_by, least, 1), label=_fitted(label, _LETTERS - 4), **style)  # type: ignore[arg-type]
     axes.axhline(allowed, color=COLOURS["ink"], linestyle="--", linewidth=0.6)
     axes.set(xscale="log", yscale="log", ylim=(least, 1))
     axes.set_yticks([least, 1e-4, 0.01, 1], ["≈ 0", "0.01%", "1%", "100%"])

@@ -14,10 +14,11 @@ from largetensor.report import wording
 
 DIRECTIONS: tuple[Direction, ...] = ("forward", "backward")
 _DTYPES = ("float32", "float16", "bfloat16", "float64", "int8", "uint8", "int32", "int64", "bool")
+_ABSENT = "absent"
 _UNBROKEN = "\N{NO-BREAK SPACE}"
 #: More modes than this are not named where they have no evidence.
 _NAMED = 3
-_BROKEN, _SUSPECT, _RIGHT, _UNKNOWN, _REFUSED = range(5)
+_BROKEN, _LISTED, _SUSPECT, _RIGHT, _UNKNOWN, _REFUSED = range(6)
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,8 @@ class Line:
     words: str
 
 
-_UNSUPPORTED = Line("absent", "", "not supported")
+def _is_refusal(cell: Sequence[Line]) -> bool:
+    return [line.style for line in cell] == [_ABSENT]
 
 
 @dataclass(frozen=True)
@@ -55,10 +57,17 @@ def _reached(cases: Sequence[CaseTrust]) -> list[int]:
     return [evidence.elements for evidence in passes]
 
 
+def _failed_at(cases: Sequence[CaseTrust]) -> list[int]:
+    """The size of each failure that has been seen, which is 0 if it comes at any size."""
+    return [case.fault.size or 0 for case in cases if case.fault and case.evidence and case.evidence.has_failed]
+
+
 def _state(cases: Sequence[CaseTrust]) -> tuple[int, str]:
     """Modes share a line if this is the same."""
-    if faults := [case.fault for case in cases if case.fault]:
-        return _BROKEN, "any size" * any(fault.size is None for fault in faults)
+    if sizes := _failed_at(cases):
+        return _BROKEN, (limit_passed(min(sizes)) or "under 2^31") if min(sizes) else ""
+    if any(case.fault for case in cases):
+        return _LISTED, ""
     if any(is_suspect(case) for case in cases):
         return _SUSPECT, ""
     if sizes := _reached(cases):
@@ -80,7 +89,9 @@ def _of_broken(cases: Sequence[CaseTrust]) -> str:
     broken = [case for case in cases if case.fault]
     paths, right_on = {case.native for case in broken}, {case.native for case in cases if _reached([case])}
     path = f", with oneDNN {'off' if True in paths else 'on'}" if right_on - paths else ""
-    smallest = min(case.fault.size or 0 for case in cases if case.fault)
+    if not (sizes := _failed_at(cases)):
+        return f"listed as broken{_among(len(broken), cases)}{path}"
+    smallest = min(sizes)
     size = f"seen at {wording.elements(smallest).replace(' ', _UNBROKEN)}" if smallest else "at any size"
     return f"broken{_among(len(broken), cases)}{path}, {size}"
 
@@ -97,7 +108,7 @@ def _of_right(grade: Grade, cases: Sequence[CaseTrust]) -> str:
 
 
 def _line(state: int, modes: str, cases: Sequence[CaseTrust]) -> Line:
-    if state == _BROKEN:
+    if state in (_BROKEN, _LISTED):
         style, words = wording.STYLES[Grade.BROKEN], _of_broken(cases)
     elif state == _RIGHT:
         grade = Grade.SPOT if any(case.grade is Grade.SPOT for case in cases) else Grade.FULL
@@ -105,7 +116,7 @@ def _line(state: int, modes: str, cases: Sequence[CaseTrust]) -> Line:
     elif state == _SUSPECT:
         style, words = wording.SUSPECT_STYLE, f"suspect{_among(sum(map(is_suspect, cases)), cases)}"
     elif state == _REFUSED:
-        style, words = _UNSUPPORTED.style, _UNSUPPORTED.words
+        style, words = _ABSENT, "not supported"
     else:
         style, words = wording.STYLES[Grade.UNKNOWN], "no evidence"
     return Line(style, modes, words)
@@ -148,6 +159,6 @@ def of(cases: Sequence[CaseTrust]) -> list[Row]:
     rows = defaultdict(list)
     for dtype in [*(each for each in _DTYPES if each in dtypes), *(each for each in dtypes if each not in _DTYPES)]:
         forward, backward = (_cell(placed.get((dtype, each), []), every_mode) for each in DIRECTIONS)
-        rows[forward, backward or (forward if forward == (_UNSUPPORTED,) else ())].append(dtype)
+        rows[forward, backward or (forward if _is_refusal(forward) else ())].append(dtype)
     found = [Row(dtypes, cells) for cells, dtypes in rows.items()]
-    return sorted(found, key=lambda row: row.cells[0] == (_UNSUPPORTED,))
+    return sorted(found, key=lambda row: _is_refusal(row.cells[0]))

@@ -1,6 +1,6 @@
 """An operator's grid of dtypes by directions."""
 
-from samples import header, passed, result, suspect
+from samples import failed, header, passed, result, suspect
 
 from largetensor.model.attempts import Kind
 from largetensor.model.trust import CaseTrust, Fault
@@ -10,6 +10,7 @@ REFUSED = result("a", obstacle={"kind": "unsupported", "text": "not supported"})
 
 
 def case(seen=None, fault=None, direction="forward", **fields):
+    seen = seen or (fault and failed("a"))
     evidence = seen and seen.as_evidence("night", header().started)
     return CaseTrust("nd.a/vector", "nd.a", "shape", direction, "vector", evidence, fault, **fields)
 
@@ -64,3 +65,8 @@ def test_a_sum_of_ordinary_values_is_named_only_where_it_differs():
         "long sums (avg): broken, seen at 67,108,864",
         "avg, max: checked in full past 2^32",
     ]
+
+
+def test_a_fault_that_is_only_listed_is_not_said_to_have_been_seen():
+    fault = Fault(Kind.CRASH, 2**32 + 8, "")
+    assert table(case(REFUSED.but(obstacle=None), fault))["float32"][0] == ["listed as broken"]
