@@ -52,7 +52,7 @@ class Round:
 
 
 #: Every rule gets its quick trials before any gets a slow one.
-_ROUNDS = (Round(25, True), Round(75, True), Round(math.inf, True), Round(math.inf, False))
+_ROUNDS = (*(Round(seconds, True) for seconds in (6, 12, 24, 48, 96, math.inf)), Round(math.inf, False))
 
 
 @dataclass(frozen=True)
@@ -103,7 +103,9 @@ def _meeting() -> dict[Rule, list[Case]]:
 
 def _around(case: Case, rule: Rule) -> tuple[Scale, Scale]:
     """Just under the rule's threshold, and just over it."""
-    size = calls.threshold(case, rule, _HALF) or calls.threshold(case, rule, _LARGEST) or _LARGEST.size
+    # A size that has wrapped round may be right again, so the search starts from a size that meets the rule.
+    found = (calls.threshold(case, rule, scale) for scale in (_HALF, _LARGEST.resized(2**30), _LARGEST))
+    size = next(filter(None, found), _LARGEST.size)
     return _LARGEST.resized(int(size * (1 - _MARGIN))), _LARGEST.resized(int(size * (1 + _MARGIN)))
 
 
@@ -113,19 +115,20 @@ def _is_spared(case: Case, scale: Scale, dtype: str, rule: Rule) -> bool:
     return all(each.kinds == (Kind.IMPRECISE,) and each is not rule and not case.is_ordinary for each in met)
 
 
-def _best_first(rule: Rule) -> list[Case]:
-    """One that has been seen to fail serves best, and then one that meets the rule at a smaller size."""
+def _best_first(rule: Rule, earlier: Trial | None) -> list[Case]:
+    """The one that has been tried before. Else one that has been seen to fail, and meets the rule at a smaller size."""
 
     def order(case: Case) -> tuple:
         is_example = rule.instead is not None and case.id == rule.instead.example
         is_late = rule not in calls.may_meet(case, _HALF)
-        return case.id != rule.tried_on, case.id not in seen.read(), is_late, not is_example, case.depth, case.id
+        chosen = (case.id != rule.tried_on, not earlier or case.id != earlier.case)
+        return *chosen, case.id not in seen.read(), is_late, not is_example, case.depth, case.id
 
     return sorted(_meeting().get(rule, []), key=order)
 
 
-def _threshold_tasks(rule: Rule) -> list[Task]:
-    for case in [] if rule.at_any_size else _best_first(rule):
+def _threshold_tasks(rule: Rule, sides: dict[str, Trial]) -> list[Task]:
+    for case in [] if rule.at_any_size else _best_first(rule, sides.get(tried.OVER)):
         under, over = _around(case, rule)
         dtypes = tuple(
             dtype
@@ -137,19 +140,27 @@ def _threshold_tasks(rule: Rule) -> list[Task]:
     return []
 
 
-def _way_round_tasks(rule: Rule) -> list[Task]:
-    way, cases = rule.instead, _best_first(rule)
-    if not (way and (way.code or way.onednn_off) and (way.example or cases)):
-        return []
-    case = selection.find(way.example) if way.example else cases[0]
-    assert isinstance(case, Case)
+def _where_it_shows(case: Case, rule: Rule, sides: dict[str, Trial]) -> Scale:
     if rule.at_any_size:
-        scale = _LARGEST.resized(CONTROL)
-    elif rule.safe_side:  # just over its threshold the call may be right
-        sizes = [each.elements for each in seen.read().get(case.id, [])]
-        scale = _LARGEST.resized(min([*sizes, _LARGEST.size]))
-    else:
-        scale = _around(case, rule)[1]
+        return _LARGEST.resized(CONTROL)
+    failed = (sides.get(side) for side in (tried.REPLACED, tried.OVER))
+    sizes = [each.size for each in failed if each and (each.case, each.outcome) == (case.id, tried.AS_PREDICTED)]
+    over = _around(case, rule)[1]
+    if rule.safe_side:  # just over its threshold the call may be right
+        sizes += [*sorted(each.elements for each in seen.read().get(case.id, [])), min(16 * over.size, _LARGEST.size)]
+    scales = (_LARGEST.resized(size) for size in sizes)
+    return next((scale for scale in scales if rule in calls.may_meet(case, scale)), over)
+
+
+def _way_round_tasks(rule: Rule, sides: dict[str, Trial]) -> list[Task]:
+    way = rule.instead
+    if not (way and (way.code or way.onednn_off)):
+        return []
+    earlier = sides.get(tried.REPLACED) or sides.get(tried.OVER)
+    cases = [selection.find(way.example)] if way.example else _best_first(rule, earlier)
+    if not (cases and isinstance(case := cases[0], Case)):
+        return []
+    scale = _where_it_shows(case, rule, sides)
     dtypes = tuple(dtype for dtype in case.dtypes if rule in calls.may_meet(case, scale, dtype))
     return [
         Task(rule, tried.REPLACED, case, _LARGEST.resized(TINY) if rule.at_any_size else scale, dtypes),
@@ -157,11 +168,15 @@ def _way_round_tasks(rule: Rule) -> list[Task]:
     ]
 
 
-def tasks(wanted: list[Rule]) -> list[Task]:
+def tasks(wanted: list[Rule], stored: Trials) -> list[Task]:
     """Small ones first, and among those of a size, the silent faults and those that break most."""
-    every = (
-        task for rule in rules.ranked() if rule in wanted for task in _threshold_tasks(rule) + _way_round_tasks(rule)
-    )
+    every = [
+        task
+        for rule in rules.ranked()
+        if rule in wanted
+        for make in (_threshold_tasks, _way_round_tasks)
+        for task in make(rule, stored.get(rule.name, {}))
+    ]
     return sorted(every, key=lambda task: round(math.log2(task.scale.size)))
 
 
@@ -193,13 +208,19 @@ def _as_a_trial(task: Task, job: Job, attempt: Attempt, dtype: str) -> Trial:
 
 
 def run(task: Task, worker: Worker, round_: Round = _ROUNDS[-1], deadline: float = math.inf) -> Trial | None:
-    """None if it takes more time than there is."""
+    """None if the time limit ends first."""
     job = Job(task.case, task.scale, 0, deadline=deadline, patience=round_.patience, predicted=(task.rule.name,))
     found = task.untried(task.dtypes[0])
     for dtype in task.dtypes:
         for attempt in _attempts(task, job, dtype, round_.windows, worker):
             if attempt.ending in (Ending.TOO_SLOW, Ending.OUT_OF_TIME):
-                return None
+                seconds = max(attempt.estimate or 0, round_.patience + 1)
+                put_off = replace(found, message=f"it would take about {seconds:.0f} s", estimate=seconds)
+                return (
+                    put_off
+                    if time.time() + 2 * round_.patience < deadline or attempt.ending is Ending.TOO_SLOW
+                    else None
+                )
             trial = _as_a_trial(task, job, attempt, dtype)
             found = trial if trial.outcome != tried.NO_VERDICT or found.outcome == tried.NO_VERDICT else found
             # Windows may miss a fault, and the scratch between them may cause one.
@@ -215,7 +236,7 @@ def _is_due(trial: Trial | None, round_: Round, budget: int) -> bool:
     if not trial:
         return True
     if trial.outcome == tried.NO_VERDICT:
-        return budget / GIB >= trial.budget_gib + 1
+        return trial.estimate <= round_.patience if trial.estimate else budget / GIB >= trial.budget_gib + 1
     return not round_.windows and (trial.outcome, trial.checked) == (tried.RIGHT, Checked.WINDOWS)
 
 
@@ -251,7 +272,8 @@ def main(arguments: list[str] | None = None) -> int:
     if unknown := [name for name in given.names if not rules.named(name)]:
         parser.error(f"no rule is named {', '.join(unknown)}")
     wanted = [rule for rule in rules.every_rule() if rule.name in given.names or not given.names]
-    stored, to_do = tried.read(given.file), tasks(wanted)
+    stored = tried.read(given.file)
+    to_do = tasks(wanted, stored)
     # A trial of a rule that is gone, or of a call that is no longer the one to try, goes.
     trials = {name: sides for name, sides in stored.items() if (rule := rules.named(name)) and rule not in wanted}
     for task in to_do:
@@ -266,7 +288,7 @@ def main(arguments: list[str] | None = None) -> int:
                 write_whole(given.file, tried.as_text(trials))
     finally:
         worker.stop()
-    left = sum(task.side not in trials.get(task.rule.name, {}) for task in to_do)
+    left = sum(_is_due(_stored_for(task, trials), Round(math.inf, True), worker.budget) for task in to_do)
     thresholds = sum(tried.threshold_holds(trials, name) for name in trials)
     ways = sum(tried.way_round_works(trials, name) for name in trials)
     print(f"{thresholds} thresholds hold on both sides, and {ways} ways round work. {left} trials are left.")

@@ -28,6 +28,8 @@ class Trial:
     message: str = ""
     instructions: str = ""
     budget_gib: float = 0
+    #: The seconds that the call is expected to take, if it has been put off for that.
+    estimate: float = 0
 
 
 #: By the rule's name, and then by what was tried.

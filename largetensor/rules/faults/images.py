@@ -10,7 +10,11 @@ def _image(name: str, more: str = "") -> Operator:
 
 
 TO_TENSOR, NORMALIZE, CONTRAST = map(_image, ["to_tensor", "normalize", "random_contrast"])
-FLIPS = [_image(f"{chance}flip_{sides}") for chance in ("", "random_") for sides in ("left_right", "top_bottom")]
+FLIPS = [
+    _image(f"{chance}flip_{sides}", "p=0.5" if chance else "")
+    for chance in ("", "random_")
+    for sides in ("left_right", "top_bottom")
+]
 BRIGHTNESS = [_image("random_brightness"), _image("random_color_jitter")]
 RESIZES = [
     _image("resize", "size"),
@@ -92,7 +96,8 @@ RULES = [
                           "nd._internal._cvimresize/long-last")),
     Rule("border-size", [BORDER], "one row of the image has 2^31 bytes or more",
          lambda c: c.x.after(0) * c.x.itemsize >= INT,
-         kinds=STRAY, source="src/io/image_io.cc:332", why="The height and the width go to OpenCV as `int`.",
+         kinds=STRAY + ERROR, says=("bad_alloc",), source="src/io/image_io.cc:332",
+         why="The image goes to OpenCV, which counts a row's bytes in an `int`.",
          instead=WayRound("Use `np.pad`.",
                           "out = np.pad(x.as_np_ndarray(), ((1, 0), (0, 0), (0, 0)))",
                           "mxnet.image.copyMakeBorder/long-last")),

@@ -135,8 +135,9 @@ RULES = [
          instead=WayRound("Work on parts of a long batch. For a long axis, add up the mean and the variance from "
                           "parts, in float64.",
                           "flat, total, squares = x.reshape((x.size,)), 0, 0\n"
-                          "for start in range(0, len(flat), 2**24):\n"
-                          "    part = flat[start : start + 2**24].astype('float64')\n"
+                          "cuts = [len(flat) * n // 64 for n in range(65)]\n"
+                          "for a, b in zip(cuts, cuts[1:]):\n"
+                          "    part = flat[a:b].astype('float64')\n"
                           "    total += nd.dot(part, nd.ones_like(part)).asscalar()\n"
                           "    squares += nd.dot(part, part).asscalar()\n"
                           "mean = total / len(flat)\n"
@@ -149,8 +150,8 @@ RULES = [
          kinds=VALUE, in_gradient=True, source="src/operator/l2_normalization.cc:63", why="The loops count in `int`.",
          instead=WayRound("Work on parts of a long batch. For a long instance, add up the squares of its parts in "
                           "float64, and divide by the root.",
-                          "starts = range(0, x.shape[1], 2**24)\n"
-                          "parts = (x[0][start : start + 2**24].astype('float64') for start in starts)\n"
+                          "cuts = [x.shape[1] * n // 64 for n in range(65)]\n"
+                          "parts = (x[0][a:b].astype('float64') for a, b in zip(cuts, cuts[1:]))\n"
                           "out = x / (sum(nd.dot(part, part).asscalar() for part in parts) + 0.25) ** 0.5",
                           "nd.L2Normalization/row")),
     Rule("ctc-refusal", [CTC_LOSS], "the activations have 2^31 - 1 elements or more",
