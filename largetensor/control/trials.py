@@ -147,7 +147,11 @@ def _where_it_shows(case: Case, rule: Rule, sides: dict[str, Trial]) -> Scale:
     sizes = [each.size for each in failed if each and (each.case, each.outcome) == (case.id, tried.AS_PREDICTED)]
     over = _around(case, rule)[1]
     if rule.safe_side:  # just over its threshold the call may be right
-        sizes += [*sorted(each.elements for each in seen.read().get(case.id, [])), min(16 * over.size, _LARGEST.size)]
+        larger = [*sorted(each.elements for each in seen.read().get(case.id, [])), 16 * over.size, 64 * over.size]
+        replaced = sides.get(tried.REPLACED)
+        passed = replaced.size if replaced and replaced.outcome == tried.RIGHT else 0
+        sizes += [replaced.size] if replaced and replaced.outcome == tried.NO_VERDICT else []
+        sizes += [*(size for size in larger if 2 * passed < size < _LARGEST.size), _LARGEST.size]
     scales = (_LARGEST.resized(size) for size in sizes)
     return next((scale for scale in scales if rule in calls.may_meet(case, scale)), over)
 

@@ -19,7 +19,8 @@ from largetensor.rules.rule import Rule
 
 
 def _inputs(text: str) -> dict[str, Input]:
-    wanted = re.findall(r"^# then the gradient of (\w+)$", text, re.MULTILINE)
+    lines = re.findall(r"^# then the gradient of (.+)$", text, re.MULTILINE)
+    wanted = re.findall(r"\w+", " ".join(lines).replace("in one pass with that of", ""))
     return {
         name: Input(tuple(map(int, re.findall(r"\d+", shape))), dtype, wants_gradient=name in wanted)
         for name, dtype, shape in re.findall(r"^# (\w+): (\w+) \(([\d, ]*)\)$", text, re.MULTILINE)

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from largetensor import rules
-from largetensor.rules import Input
+from largetensor.rules import Input, reading
 
 
 def met(call):
@@ -79,6 +79,16 @@ def test_a_rule_is_about_the_call_and_not_about_a_layout(spelling, positional, k
 )
 def test_every_spelling_has_the_same_rules(name):
     assert [rule.name for rule in rules.for_operator(name)] == ["row-index-fill"]
+
+
+@pytest.mark.parametrize(("others", "expected"), [("x", ["bias-alone"]), ("x, weight", [])])
+def test_a_cases_code_tells_of_every_gradient_in_the_pass(others, expected):
+    text = (
+        "# x: float32 (4, 2)\n# weight: float32 (3, 2)\n# bias: float32 (3,)\n"
+        "out = nd.FullyConnected(x, weight=weight, bias=bias, num_hidden=3)\n"
+        f"# then the gradient of bias, in one pass with that of {others}"
+    )
+    assert [rule.name for rule in reading.met_in(text, "nd.FullyConnected", True)] == expected
 
 
 def test_no_spelling_belongs_to_two_operators():
