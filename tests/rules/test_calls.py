@@ -78,7 +78,8 @@ def test_a_rule_is_about_the_call_and_not_about_a_layout(spelling, positional, k
     "name", ["Embedding", "npx.embedding", "mx.nd.Embedding", "nn.Embedding", "mx.gluon.nn.Embedding"]
 )
 def test_every_spelling_has_the_same_rules(name):
-    assert [rule.name for rule in rules.for_operator(name)] == ["row-index-fill"]
+    assert rules.named("row-index-fill") in rules.for_operator(name)
+    assert rules.for_operator(name) == rules.for_operator("nd.Embedding")
 
 
 @pytest.mark.parametrize(("others", "expected"), [("x", ["bias-alone"]), ("x, weight", [])])
