@@ -23,7 +23,9 @@ def lab(tmp_path):
     notebook = nbformat.read(NOTEBOOK, 4)
     others = lambda tag: tag.startswith("family:") and tag != "family:trigonometry"  # noqa: E731
     notebook.cells = [cell for cell in notebook.cells if not any(map(others, cell.metadata.tags))]
-    notebook.cells[1].source += f"\nsize, only = {MEDIUM}, ['nd.degrees/vector', 'nd.sin/vector/*']"
+    notebook.cells[1].source += f"\nsize, only = {MEDIUM}, ['nd.degrees/vector', 'nd.sin/vector/b*']\nmemory = '2GiB'"
+    for cell in notebook.cells:  # the two opening faults are real ones, and need the real size
+        cell.source = cell.source.replace("min(run.size, 2**32 + 65536)", "2**32 + 65536")
     nbformat.write(notebook, tmp_path / "part.ipynb")
     (settings := tmp_path / "settings/@jupyterlab/notebook-extension").mkdir(parents=True)
     (settings / "tracker.jupyterlab-settings").write_text('{"windowingMode": "none"}')
@@ -38,9 +40,8 @@ def lab(tmp_path):
     options = ["--no-browser", "--allow-root", "--ip=127.0.0.1", "--port=0", "--expose-app-in-browser"]
     options += ["--LabApp.news_url=", "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"]
     token = secrets.token_hex()
-    server = subprocess.Popen(
-        [sys.executable, "-m", "jupyterlab", *options], cwd=tmp_path, env=environment | {"JUPYTER_TOKEN": token}
-    )
+    environment |= {"JUPYTER_TOKEN": token, "OMP_NUM_THREADS": "2"}  # with many threads, each one's sum stays short
+    server = subprocess.Popen([sys.executable, "-m", "jupyterlab", *options], cwd=tmp_path, env=environment)
     while not (
         written := [file.read_text() for file in tmp_path.glob("runtime/jpserver-*.json") if file.stat().st_size]
     ):
@@ -61,7 +62,8 @@ def test_the_notebook_shows_its_pictures_its_failure_its_outcome_and_its_report(
     path = page.locator("p:has-text('To share this run') a").inner_text()
     assert (tmp_path / path).exists()
     assert page.locator(".strip").count() >= 10
-    assert "lost all but its lowest 32 bits" in page.inner_text(".jp-Notebook")
+    text = page.inner_text(".jp-Notebook")
+    assert "lost all but its lowest 32 bits" in text and "more than 1% off, and MXNet says nothing" in text
     table = page.locator("table.cases").first
     assert "wrong value at 16,777,216" in table.inner_text()
     assert table.evaluate(OVERLAPS) == 0 and not page.locator(".lt a[href^='#']").count()
