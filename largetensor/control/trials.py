@@ -84,7 +84,8 @@ def going_round(case: Case, way: WayRound) -> Case:
     if way.onednn_off:
         return replace(case, native=True)
     given = case.record.specimen(case.layout)
-    used = sorted((given.keywords.keys() - given.tensors.keys()) & set(re.findall(r"\b\w+\b(?!=)", way.code)))
+    keywords = (given.keywords | case.record.options).keys() - given.tensors.keys()
+    used = sorted(keywords & set(re.findall(r"\b\w+\b(?!=)", way.code)))
     settings = "".join(f"{name} = {{{name}}}\n" for name in used)
     return replace(case, record=case.record.written_as(settings + way.code))
 

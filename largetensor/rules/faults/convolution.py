@@ -8,8 +8,10 @@ from largetensor.rules.rule import (
     ERROR,
     INT,
     NEGATIVE_LENGTH,
+    ONEDNN_OFF,
     OTHER_SIZE,
     STRAY,
+    VALUE,
     Rule,
     WayRound,
     in_parts,
@@ -17,7 +19,7 @@ from largetensor.rules.rule import (
 
 _RANKS = ("1D", "2D", "3D")
 POOLING = Operator(
-    "nd.Pooling(data, kernel=(), pool_type='max', global_pool=False; layout)",
+    "nd.Pooling(data, kernel=(), pool_type='max', global_pool=False; layout, stride, pad, pooling_convention)",
     "npx.pooling(data, kernel=(), stride, pad, pool_type='max', pooling_convention, global_pool=False)",
     blocks=[f"nn.{kind}Pool{rank}" for kind in ("Max", "Avg", "GlobalMax", "GlobalAvg") for rank in _RANKS],
 )
@@ -54,6 +56,21 @@ def pools_by_onednn(c: Call) -> bool:
     return c.onednn and c.x.dtype in ("float32", "bfloat16") and c.pool_type in ("max", "avg") and bool(c.kernel)
 
 
+def overhangs(c: Call, sides: tuple[int, ...]) -> list[int]:
+    """By how much the last window would stop short of the end of each padded side."""
+    steps = zip(sides, c.kernel, c.stride or [1] * len(sides), c.pad or [0] * len(sides), strict=True)
+    return [(side + 2 * pad - kernel) % stride for side, kernel, stride, pad in steps]
+
+
+def only_the_gradient_pools_by_onednn(c: Call) -> bool:
+    if not (pools_by_onednn(c) and (c.pool_type, c.pooling_convention) == ("avg", "full")) or c.global_pool:
+        return False
+    sides = c.x.shape[2:]
+    steps = zip(sides, c.kernel, c.stride or [1] * len(sides), c.pad or [0] * len(sides), strict=True)
+    pooled = tuple(1 - (kernel - side - 2 * pad) // stride for side, kernel, stride, pad in steps)
+    return any(overhangs(c, sides)) and not any(overhangs(c, pooled))
+
+
 def has_a_long_side(c: Call) -> bool:
     return c.x.longest >= INT - 1
 
@@ -84,6 +101,14 @@ RULES = [
                           "    strip = nd.slice_axis(x, 2, 2 * a, 2 * b)\n"
                           "    out[:, :, a:b] = nd.Pooling(strip, pool_type='max', kernel=(2, 2), stride=(2, 2))",
                           "nd.Pooling/max/square/native")),
+    Rule("pool-edge-gradient", [POOLING],
+         "an average with `pooling_convention='full'` has windows that hang over the edge of the image, but would not "
+         "hang over that of its output, with oneDNN on",
+         lambda c: only_the_gradient_pools_by_onednn(c) and c.arguments.get("count_include_pad") in (None, True),
+         kinds=VALUE, backward=True, at_any_size=True, source="src/operator/nn/pooling.cc:321",
+         why="oneDNN counts an overhang as padding, so such a call is kept from it. The backward pass decides that by "
+             "the shape of the head gradient, not by that of the input.",
+         safe_side="Only the pixels under the last windows are wrong.", instead=ONEDNN_OFF),
     Rule("im2col", [IM2COL, COL2IM, CONVOLUTION, DECONVOLUTION],
          "one channel of one image has more than 2^31 pixels, unless oneDNN takes the call (a convolution in float32)",
          lambda c: math.prod(image(c)) > INT and not convolves_by_onednn(c),

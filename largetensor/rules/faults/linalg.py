@@ -22,6 +22,8 @@ GEMM2 = Operator("nd.linalg.gemm2(A, B, transpose_a=False, transpose_b=False)", 
 GEMM = Operator("nd.linalg.gemm(A, B, C, transpose_a=False, transpose_b=False)", "nd.linalg_gemm")
 KHATRI_RAO = Operator("nd.khatri_rao(*matrices)")
 PINV = Operator("np.linalg.pinv(a, rtol)")
+SPECTRA = [Operator(f"np.linalg.{name}(a)") for name in ("eig", "eigh", "eigvals", "eigvalsh")]
+LSTSQ = Operator("np.linalg.lstsq(a, b)")
 EXTRACT_DIAG, MAKE_DIAG, EXTRACT_TRIANGLE, MAKE_TRIANGLE, SUM_LOG_DIAG = (
     Operator(f"nd.linalg.{name}(A, offset=0)", f"nd.linalg_{name}")
     for name in ("extractdiag", "makediag", "extracttrian", "maketrian", "sumlogdiag")
@@ -98,6 +100,13 @@ RULES = [
          why="The offset of a matrix in the batch is an `int`.",
          instead=in_parts("nd.linalg.sumlogdiag/vector", "nd.linalg.sumlogdiag(x[part])", "nd.empty(len(x))",
                           IN_BATCHES)),
+    Rule("spectrum-gradient", [*SPECTRA, LSTSQ, PINV], "its gradient is wanted",
+         lambda c: True,
+         kinds=VALUE, backward=True, at_any_size=True, source="src/operator/numpy/linalg/np_eig.cc:126",
+         effect="silently gives zeros",
+         why="Each is registered with a gradient of zero, here or in the files beside this one.",
+         instead=WayRound("Use `nd.linalg.syevd` for a symmetric matrix, and `np.linalg.solve` or `np.linalg.inv` for "
+                          "a regular one.")),
     Rule("pinv-default", [PINV], "no cutoff is given",
          lambda c: c.rtol is None,
          kinds=CRASH, at_any_size=True, source="python/mxnet/numpy/linalg.py:581",

@@ -6,11 +6,10 @@ from largetensor.rules.calls import Call
 from largetensor.rules.faults.layers import LAYER_NORM
 from largetensor.rules.faults.precision import MEAN, NP_MEAN, terms
 from largetensor.rules.faults.precision_layers import is_along_the_last
-from largetensor.rules.faults.reduction import AVERAGE
+from largetensor.rules.faults.reduction import AVERAGE, SPREADS
 from largetensor.rules.operators import Operator
 from largetensor.rules.rule import IMPRECISE, VALUE, Rule, WayRound
 
-SPREADS = [Operator(f"np.{name}(a, axis, dtype)", f"np.ndarray.{name}") for name in ("var", "std")]
 MOMENTS = Operator("nd.moments(data, axes)")
 GROUP_NORM = Operator("nd.GroupNorm(data, gamma, beta, num_groups=1)", "npx.group_norm", blocks=["nn.GroupNorm"])
 

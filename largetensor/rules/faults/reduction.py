@@ -21,6 +21,7 @@ ARG_EXTREMES = [
     Operator("nd.argmax_channel(data; axis=1)", "NDArray.argmax_channel"),
 ]
 AVERAGE = Operator("np.average(a, axis, weights)")
+SPREADS = [Operator(f"np.{name}(a, axis, dtype)", f"np.ndarray.{name}") for name in ("var", "std")]
 TOPK = Operator("nd.topk(data, axis=-1, k=1)", "NDArray.topk", "npx.topk")
 UNIQUE = Operator("np.unique(ar)")
 PERCENTILE = Operator("np.percentile(a, q, axis)", "np.quantile", "np.median(a, axis)")
@@ -55,6 +56,16 @@ RULES = [
          why="With no `dtype` given, the answer has the default dtype, not the input's.",
          safe_side="It is right if the default dtype has been set to float64.",
          instead=WayRound("Give the dtype.", "out = np.mean(x, axis=1, dtype='float64')", "np.mean/square/float64")),
+    Rule("spread-gradient", SPREADS, "its gradient is wanted",
+         lambda c: True,
+         kinds=VALUE, backward=True, at_any_size=True, source="src/operator/numpy/np_moments_op.cc:95",
+         effect="silently gives zeros", why="Both operators are registered with a gradient of zero.",
+         instead=WayRound("Write it out: `np.mean((x - np.mean(x)) ** 2)`, and for `np.std` its square root.")),
+    Rule("percentile-gradient", [PERCENTILE], "its gradient is wanted",
+         lambda c: True,
+         kinds=VALUE, backward=True, at_any_size=True, source="src/operator/numpy/np_percentile_op.cc:108",
+         effect="silently gives zeros", why="The operator is registered with a gradient of zero.",
+         instead=WayRound("Pick the elements with `np.take`, at the positions that `np.argsort` gives.")),
     Rule("topk-count", [TOPK], "`k` is 2^31 or more",
          lambda c: c.k >= INT,
          kinds=ERROR, says=("Invalid Parameter format for k", "value_.v_int64 <= std"),
