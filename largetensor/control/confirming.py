@@ -20,7 +20,7 @@ from pathlib import Path
 import psutil
 
 from largetensor.archive import accepting
-from largetensor.archive.known import ANY_SIZE, KnownFailures
+from largetensor.archive.known import ANY_SIZE, KnownFailures, first_words
 from largetensor.archive.matching import without_numbers
 from largetensor.archive.run_folder import RunFolder
 from largetensor.cases.inline import AnyCase
@@ -118,11 +118,11 @@ class Plain:
 
 
 def _scales_of_a_sum(case: AnyCase, reach: int, asked: Scale) -> Iterator[Scale]:
-    """The size at which it was first too far off, then larger ones: with more threads, each has a shorter sum."""
+    """The size at which it was first too far off, then larger ones: more threads or wider vectors shorten each sum."""
     sizes = [size for size in (TINY, CONTROL, *(2**power for power in range(22, 32))) if size < asked.size]
     scales = [*map(asked.resized, sizes), asked]
     own = min(scales, key=lambda scale: abs(extent(case, scale) - reach))
-    yield from scales[scales.index(own) :: 2][:3]
+    yield from scales[scales.index(own) :][:4]
 
 
 def _scales(case: AnyCase, result: Result, asked: Scale) -> Iterator[Scale]:
@@ -149,7 +149,7 @@ def _is_the_same(failure: Failure, ending: str, said: str) -> bool:
         return ending in (WRONG, CRASH)  # an index that strays may crash one process, and only misread in another
     if ending == WRONG:
         return said == "it wrote to an input" and "wrote to" in failure.message
-    words = accepting.first_words(failure.message).partition("Error: ")[2]
+    words = first_words(failure.message).partition("Error: ")[2]
     return ending == ERROR and without_numbers(words) in without_numbers(launch.tidy(said))
 
 
@@ -174,6 +174,8 @@ def confirm(result: Result, asked: Parameters, worker: Worker, plain: Plain) -> 
             what = said if failure.kind is Kind.IMPRECISE else ending
             return f"{what} at {near_power(scale.size)} elements{inputs}", scale.size
         endings.append(f"{ending} at {near_power(scale.size)}")
+        if ending == NO_ROOM and failure.kind is Kind.IMPRECISE:  # only larger sizes are left
+            break
     return f"its script ends: {', then '.join(endings)} {launch.tidy(said)}", None
 
 
