@@ -31,6 +31,7 @@ only:
   - nd.sum/inline-finds-the-needle
   - nd.sum/square
   - nd.mean/square
+  - nd.mean/ordinary/vector
   # shape
   - nd.broadcast_to/inline-rows-keep-their-value
   - nd.reshape/square
