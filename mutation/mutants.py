@@ -2,16 +2,25 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
+from unittest import mock
 
 import ml_dtypes
 import numpy as np
 
 from largetensor.oracle.chance import Drawn, DrawnInTurn
 from largetensor.oracle.dtypes import is_float
-from largetensor.oracle.expectations import Equals, Expectation
+from largetensor.oracle.expectations import ORDINARY, Equals, Expectation, Formula
+from largetensor.oracle.fold import Fold
 from largetensor.oracle.scan import poison_of
+
+#: The shares of their terms that saturating sums lose in turn. Sums of unlike terms stop at unlike lengths.
+_LOST = (1 / 8, 1 / 2, 1 / 4)
+#: A sum of no more terms loses none.
+_FEW = 16
 
 
 @dataclass(frozen=True)
@@ -50,6 +59,21 @@ def misreadings(flat: np.ndarray, limits: tuple[int, int]) -> Iterator[Misreadin
         )
 
 
+def saturating_sums() -> AbstractContextManager:
+    """While it lasts, every long sum in a reference stops growing before its end. All else is worked out as it was."""
+    shares = itertools.cycle(_LOST)
+
+    def weights(fold: Fold) -> np.ndarray:
+        lost = int(fold.length * next(shares)) if fold.length > _FEW else 0
+        return np.bincount(fold.slots(np.arange(fold.length - lost)), minlength=fold.count)
+
+    return mock.patch.object(Fold, "weights", property(weights))
+
+
+def without_the_last_terms(kind: str, flat: np.ndarray) -> Misreading:
+    return Misreading(kind, slice(flat.size - int(flat.size * _LOST[0]), flat.size), np.zeros(1, flat.dtype))
+
+
 def _write_wraps(limit: int, poison: int) -> Callable[[np.ndarray], None]:
     def plant(output: np.ndarray) -> None:
         flat = output.reshape(-1)
@@ -69,6 +93,8 @@ def _one_wrong(place: int, tolerance: float, expected: Expectation) -> Callable[
         if isinstance(expected, Drawn | DrawnInTurn):
             numbers = flat.view(np.int8) if flat.dtype.kind == "b" else flat
             numbers[place] = np.nan if is_float(flat.dtype) else -100
+        elif not is_float(flat.dtype) and tolerance == ORDINARY:
+            flat[place] += 1 + int(3 * tolerance * abs(flat[place]))
         elif not is_float(flat.dtype):
             flat[place] = not flat[place] if flat.dtype.kind == "b" else flat[place] ^ 1
         elif not np.isfinite(flat[place]):
@@ -77,6 +103,7 @@ def _one_wrong(place: int, tolerance: float, expected: Expectation) -> Callable[
             values = expected.values.core if isinstance(expected, Equals) else flat.astype(float)
             right = expected.at(np.array([place]))
             magnitude = np.median(np.abs(np.nan_to_num(values, neginf=0))) + abs(float(flat[place]))
+            magnitude += expected.typical if isinstance(expected, Formula) else 0
             magnitude += 0 if right is None else abs(right[0])
             step = max(3 * tolerance, 16 * float(ml_dtypes.finfo(flat.dtype).eps)) * magnitude
             flat[place] += step or 1

@@ -18,10 +18,10 @@ from largetensor.worker import inputs, shares
 from largetensor.worker.guard import Guard
 from largetensor.worker.mxnet_adapter import Unanswered
 from largetensor.worker.requests import Setup
-from largetensor.worker.trial import Trial
+from largetensor.worker.trial import Trial, problem_of
 from mutation.fates import Fate, Planted
-from mutation.mutants import Misreading, misreadings, miswritings
-from mutation.reasons import unexplained
+from mutation.mutants import Misreading, misreadings, miswritings, saturating_sums, without_the_last_terms
+from mutation.reasons import SATURATES, unexplained
 
 #: Slices look at the ends and the limits, and make no claim about these.
 _ANYWHERE = ("one element is wrong", "two rows are swapped", "a block of the input is skipped")
@@ -81,7 +81,7 @@ class _Experiment:
         self._first = Trial(case, Setup(Scale.of(TINY), dtype, seed, budget=2**31))
         self.problem, self._random = self._first.problem, np.random.default_rng(seed)
         is_local = all(expected.local for expected in self.problem.expected)
-        self._windows = next(shares.choices(self.problem)) if is_local else None
+        self._windows = next(shares.choices(self.problem)) if is_local and not case.is_ordinary else None
         self._right: list[bytes] = []
 
     def _planted(self, kind: str, target: object, fate: Fate, is_same: bool = False) -> Planted:
@@ -150,13 +150,38 @@ class _Experiment:
                 yield self._planted("an input is written to", name, trial.fate("an input is written to", self._windows))
                 raw[place * tensor.dtype.itemsize] ^= 1
 
+    def _saturated(self, trial: _Mutated) -> Iterator[Planted]:
+        """The outputs of a kernel whose long sums stop growing, if the reference has sums that can be made to."""
+        right, spots = trial.outputs, [np.arange(output.size) for output in trial.outputs]
+        with saturating_sums():
+            expected = problem_of(self.problem.case, self._first.setup).expected
+            wrong = [np.asarray(each.at(at)) for each, at in zip(expected, spots, strict=True)]
+        sound = (np.asarray(each.at(at)) for each, at in zip(self.problem.expected, spots, strict=True))
+        if all(map(np.array_equal, wrong, sound)):
+            return
+        trial.outputs = [values.astype(out.dtype).reshape(out.shape) for values, out in zip(wrong, right, strict=True)]
+        yield self._planted(SATURATES, "reference", trial.fate(SATURATES, None))
+        trial.outputs = right
+
+    def _cut_short(self) -> Planted:
+        """For any other reference, such as a running sum's: the last terms add nothing."""
+        name = "head" if self.problem.case.wrt else "x"
+        tensor = _tensors(self.problem)[name]
+        flat = inputs.dense(tensor).array.reshape(-1)
+        fate, is_same = self._misread(tensor, without_the_last_terms(SATURATES, flat))
+        is_harmless = is_same and self._is_unused(tensor, flat, slice(None))
+        return self._planted(SATURATES, name, Fate.HARMLESS if is_harmless else fate, is_same)
+
     def run(self) -> Iterator[Planted]:
         with _Mutated(self._first) as trial:
             if not trial.run().passed:
                 return
             self._right = trial.answer()
             yield from (*self._of_outputs(trial), *self._of_dtypes(trial), *self._of_writes(trial))
+            saturated = list(self._saturated(trial)) if self.problem.case.is_ordinary else []
         yield from self._of_inputs()
+        if self.problem.case.is_ordinary:
+            yield from saturated or [self._cut_short()]
 
 
 def against_every_mutant(case: Case, dtype: str, seed: int) -> list[Planted]:

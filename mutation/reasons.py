@@ -5,10 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterable
 from functools import cache
 
+from largetensor.cases.records import Case
 from largetensor.catalog import catalogue
 from mutation.fates import Fate, Planted
 
 SKIPPED, SWAPPED, NEGATIVE = "a block of the input is skipped", "two rows are swapped", "an index turns negative"
+SATURATES = "a sum stops growing"
+_WRAPS = ("a read wraps at the lower limit", "a read wraps at the upper limit", "a byte offset wraps")
+_OF_INDICES = (*_WRAPS, NEGATIVE, SKIPPED, SWAPPED)
 _SELECTING = {f"{space}.{name}" for space in ("nd", "np") for name in ("max", "min", "any", "all")}
 _SELECTING.add("nd.contrib.Proposal")
 
@@ -18,7 +22,23 @@ def _have_a_case_in_which_every_element_counts() -> set[str]:
     return {case.op for case in catalogue() if case.record.mode.endswith(("every", "exact"))}
 
 
+def _what_is_checked(case: Case) -> tuple[str, int | None]:
+    """The operator, and the place of the input whose gradient it is. Its name depends on how it is passed."""
+    return case.op, list(case.record.specimen(case.layout).tensors).index(case.wrt) if case.wrt else None
+
+
+@cache
+def _ordinary_beside_exact() -> set[str]:
+    """Ordinary cases whose operator has other cases in the same direction, on values that show a wrong index."""
+    exact = {_what_is_checked(case) for case in catalogue() if not case.is_ordinary}
+    return {case.id for case in catalogue() if case.is_ordinary and _what_is_checked(case) in exact}
+
+
 def reason_for(survivor: Planted) -> str | None:
+    if "/ordinary" in survivor.case:
+        if survivor.kind in _OF_INDICES and survivor.case in _ordinary_beside_exact():
+            return "a sum of other ordinary values is within 1%; the operator's other cases check its indices"
+        return None
     if survivor.is_drawn and survivor.kind == SWAPPED:
         return "random draws in another order are as right"
     if survivor.is_drawn and survivor.kind == SKIPPED:
@@ -27,6 +47,10 @@ def reason_for(survivor: Planted) -> str | None:
         return "the skipped block holds zeros, or nothing that decides the answer, which is the same bit for bit"
     if survivor.fate is Fate.SURVIVED_SLICES and survivor.case.startswith("nd.Pooling/max-3d"):
         return "on slices alone: max pooling sends that gradient to rows between the windows"
+    if survivor.fate is Fate.SURVIVED_SLICES and survivor.case.startswith(("nd.take/csr", "nd.slice/csr")):
+        return "on slices alone: the one value that such a row stores lies between the windows"
+    if survivor.is_same and survivor.kind in _WRAPS and survivor.case.startswith("np.median/tall"):
+        return "the median of a column that repeats is that of any long part of it; its other layouts reject this"
     if survivor.is_same and survivor.case.startswith("np.fill_diagonal/"):
         return "the operator writes into zeros, and reads none of them"
     if survivor.kind == NEGATIVE and survivor.is_same and survivor.case.partition("/")[0] in _SELECTING:

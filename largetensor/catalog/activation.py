@@ -23,8 +23,11 @@ from largetensor.cases.records import Arguments, Record
 from largetensor.cases.tensors import (
     LOGITS,
     POSITIVE,
+    TOWERING,
     Between,
+    towering,
 )
+from largetensor.oracle.expectations import ELEMENTWISE
 from largetensor.oracle.formulas import (
     Array,
     before,
@@ -116,6 +119,18 @@ def masked_log_slope(head: Array, x: Array, kept: Array, axis: int) -> Array:
     return head * kept - masked_softmax(x, kept, axis) * np.sum(head * kept, axis, keepdims=True)
 
 
+def loses(name: str, loss: Callable) -> list[Record]:
+    """A Gluon loss, which takes the mean of each sample."""
+    op = f"gluon.loss.{name}"
+
+    def arguments(s: Setting) -> Arguments:
+        return args(s.tensor(TOWERING), s.tensor(Between(-1, 1, lambda length: -towering(length))).as_constant())
+
+    record = computes(op, lambda x, y: np.mean(loss(x - y), 1), arguments)
+    record = record.on("square", "long-last").written_as(f"out = {op}()(x, y)").otherwise_in()
+    return [record, evenly(record).returning("float32").within(ELEMENTWISE)]
+
+
 OPERATORS = [
     *(elementwise("nd.Activation", f, BENDING, act_type=name).both_paths() for name, f in ACTIVATIONS.items()),
     *(elementwise("nd.LeakyReLU", f, BENDING, act_type=name).both_paths() for name, f in LEAKY.items()),
@@ -147,4 +162,6 @@ OPERATORS = [
     computes("nd.masked_softmax", masked_softmax, with_mask).on(*PLANAR).in_any_rank(),
     computes("nd.masked_log_softmax", masked_log_softmax, with_mask).on(*PLANAR).with_gradient(masked_log_slope),
     *(evenly(reduces(op, f, LOGITS)) for op, f in {"nd.softmax": softmax, "nd.log_softmax": log_softmax}.items()),
+    *loses("L1Loss", abs),
+    *loses("L2Loss", lambda error: error * error / 2),
 ]  # fmt: skip

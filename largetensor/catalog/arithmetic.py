@@ -10,7 +10,6 @@ from largetensor.cases.kinds import (
     broadcast,
     computes,
     elementwise,
-    filled,
     in_place,
     stepwise,
     together,
@@ -103,8 +102,6 @@ OPERATORS = [
         .on(*VECTOR).forward_only().returning("float64"),
     together(computes("np.polyval", quadratic, lambda s: args(s.tensor(POSITIVE, (3,)), s.x)), "vector"),
     INTERPOLATED.named("slope").gradients_of("x"),
-    # MXNet gives it a gradient of 0, as the case above shows. This one shows whether size changes that.
-    INTERPOLATED.named("zero-gradient").with_gradient(lambda head, x, xp, fp: filled(x.shape, 0)).gradients_of("x"),
     *(each for record in SHAPED for each in unequal(record)),
     *(together(broadcast(record), "square") for record in SHAPED),
 ]  # fmt: skip

@@ -30,6 +30,7 @@ from largetensor.cases.tensors import (
     SPARSE,
     Tensor,
 )
+from largetensor.model.sizes import round_up
 from largetensor.oracle.expectations import Formula
 from largetensor.oracle.folded import Folded
 from largetensor.oracle.formulas import (
@@ -132,8 +133,21 @@ def row_mask(s: Setting) -> Tensor:
     return replace(s.listed([0], s.shape[:1], "bool"), needles=dict.fromkeys(s.positions, 1))
 
 
-def every_other_row(x: Array, mask: Array) -> Array:
-    return x[1::2]
+#: Two of every three are kept. With a period of 2, a position that wraps would land on the same value.
+MOST = (0, 1, 1)
+
+
+def with_most_rows(s: Setting) -> Arguments:
+    rows = round_up(s.shape[0], len(MOST))
+    return args(s.tensor(shape=(rows, s.shape[1])), s.listed(MOST, (rows,), "bool"))
+
+
+def most_rows(x: Array, mask: Array) -> Array:
+    return np.reshape(np.stack([x[1::3], x[2::3]], 1), (-1, x.shape[1]))
+
+
+def most_positions(x: Array) -> Formula:
+    return Formula((x.size // 3 * 2, 1), lambda i: i // 2 * 3 + 1 + i % 2)
 
 
 ONE_HOT = gives("nd.one_hot", lambda x, depth: 3 + 4 * one_hot(x, depth),
@@ -227,8 +241,7 @@ OPERATORS = [
     *(moves(op, lambda x, rows: x[Folded.of(rows)], lambda s: args(s.x, s.to_the_very_end().positions))
       .named("list").on("vector", "long-first").forward_only()
       for op in ("NDArray.__getitem__", "np.ndarray.__getitem__")),
-    moves("nd.contrib.boolean_mask", every_other_row, lambda s: args(s.x, s.listed([0, 1], s.shape[:1], "bool")))
-        .named("half").on("square-across", "long-first"),
-    gives("npx.nonzero", lambda x: Formula((x.size // 2, 1), lambda i: 2 * i + 1),
-          lambda s: args(s.listed([0, 1], s.shape, s.dtype))).named("half").returning("int64"),
+    moves("nd.contrib.boolean_mask", most_rows, with_most_rows).named("most").on("square-across", "long-first"),
+    gives("npx.nonzero", most_positions, lambda s: args(s.listed(MOST, (round_up(s.size, 3),), s.dtype)))
+        .named("most").returning("int64"),
 ]  # fmt: skip

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from largetensor.cases.batches import N, batched, part, weights
-from largetensor.cases.kinds import args, computes, evenly_in_rows
+from largetensor.cases.kinds import args, computes, evenly, evenly_in_rows
 from largetensor.cases.layouts import LAST_AXIS, MATRICES, Setting
 from largetensor.cases.records import Arguments, Record
 from largetensor.cases.tensors import FLOATS, POSITIVE, TOWERING
@@ -58,6 +58,12 @@ def multiplies(op: str, *leading: Any, **keywords: Any) -> list[Record]:
         computes(op, reference, expanded(*leading, **keywords)).named("large-output").on(*MATRICES),
         evenly_in_rows(long),
     ]
+
+
+def of_two_vectors(op: str) -> list[Record]:
+    record = computes(op, lambda x, y: np.sum(x * y), lambda s: args(s.tensor(TOWERING), s.tensor(POSITIVE)))
+    record = record.on("vector").forward_only().otherwise_in()
+    return [record, evenly(record)]
 
 
 def kron(x: Array, y: Array) -> Array:
@@ -119,6 +125,9 @@ OPERATORS = [
     *one_matrix.OPERATORS,
     computes("np.outer", lambda x, y: x[:, None] * y, lambda s: args(*(s.tensor(shape=(n,)) for n in s.shape)))
         .on("square", "long-first").otherwise_in(),
+    *(each for op in ("np.inner", "np.vdot") for each in of_two_vectors(op)),
+    computes("np.kron", kron, lambda s: args(s.tensor(shape=s.blocked()), s.tensor(shape=(2, 2))))
+        .named("small-factor").on("square").gradients_of("y"),
     batched("np.matmul", np.matmul, ANY, weights(SIDE, SIDE)).named("broadcast-batch"),
     batched("np.cross", np.cross, part(N, 3), weights(1, 3)).named("broadcast"),
 ]  # fmt: skip

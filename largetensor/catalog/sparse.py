@@ -119,6 +119,8 @@ OPERATORS = [
             lambda s, vertices: [s.listed(vertices)]).written_as(
         "kept, sampled, _ = nd.contrib.dgl_csr_neighbor_uniform_sample(x.tostype('csr'), y, max_num_vertices=8)\n"
         "out = nd.contrib.dgl_graph_compact(sampled, kept, graph_sizes=(len(y),), return_mapping=False).indices"),
+    stored("csr", "x", "nd.sparse.mean", np.mean, lambda s: args(needles(s), axis=s.axis)).on("long-last", "tall")
+        .otherwise_in(),
     takes("clip", 0),
     takes("wrap", -1),
     densely(stored("csr", "x", "nd.slice", lambda x, begin, end: x[begin[0] : end[0]],

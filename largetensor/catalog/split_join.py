@@ -83,7 +83,7 @@ OPERATORS = [
           lambda s: args(s.half(), s.half()), dim=0).on(*VECTOR),
     *(edits("np.delete", deleted, mode).on(*SHORT_AXIS) for mode in PLACES),
     *(edits("np.insert", inserted, mode, lambda s: s.listed([126], (1,) * len(s.shape), s.dtype)) for mode in PLACES),
-    *(moves(op, reference, arguments).named("unequal").on("long-last").both_paths()
+    *(moves(op, reference, arguments).named("unequal").on("long-first").both_paths()
       for op, reference, arguments in (
         ("nd.concat", lambda *parts, dim: np.concatenate(parts, dim), lambda s: args(*unequal_parts(s), dim=s.axis)),
         ("np.concatenate", lambda parts, axis: np.concatenate(parts, axis),

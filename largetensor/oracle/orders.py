@@ -21,7 +21,7 @@ class Selects(Expectation):
         taken, wrong = np.zeros(self.source.size, bool), Wrong(flat.size)
         for start, stop in blocks(scope.spans, BLOCK):
             here, named = np.arange(start, stop), flat[start:stop]
-            valid = (named >= 0) & (named < self.source.shape[self.axis])
+            valid = (named >= 0) & (named < self.source.shape[self.axis]) & (named == np.rint(named))
             index = list(np.unravel_index(here, self.shape))
             index[self.axis] = np.where(valid, named, 0).astype(np.int64)
             there = np.ravel_multi_index(index, self.source.shape)

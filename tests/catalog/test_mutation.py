@@ -5,7 +5,7 @@ import random
 from largetensor.catalog import catalogue, selection
 from mutation import running
 from mutation.fates import Fate
-from mutation.reasons import unexplained
+from mutation.reasons import SATURATES, unexplained
 
 
 def test_a_sample_of_the_catalogue_has_no_unexplained_survivor():
@@ -22,3 +22,10 @@ def test_a_wrapped_read_of_a_samplers_parameters_or_of_a_mask_is_rejected():
     }
     assert {case_id for case_id, _ in caught} == {case.id for case in cases}
     assert ("nd.masked_log_softmax/square", "y") in caught
+
+
+def test_a_sum_that_stops_growing_is_rejected_also_where_another_sum_is_divided_by_it():
+    patterns = ["nd.mean/ordinary/vector", "np.cumsum/ordinary/vector", "np.average/ordinary-weights/vector"]
+    planted, _ = running.run(selection.select([*patterns, "nd.LayerNorm/ordinary/long-last"]), seed=0)
+    fates = {each.case: each.fate for each in planted if each.kind == SATURATES}
+    assert len(fates) >= 4 and set(fates.values()) == {Fate.REJECTED}
