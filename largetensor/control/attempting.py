@@ -19,6 +19,7 @@ from largetensor.control.process import Worker, WorkerLost
 from largetensor.model import symptoms
 from largetensor.model.attempts import Attempt, Checked, Ending, Failure, Kind, Role
 from largetensor.model.sizes import GIB, LIMITS
+from largetensor.worker import launch
 from largetensor.worker.requests import IDLE, Answer, Check, KeepStock, Outcome, Request, Setup, Slice, Start
 
 _TRACE_POINTS = 12
@@ -204,6 +205,10 @@ def on_slices(job: Job, small: Setup, estimate: float, worker: Worker) -> Attemp
     if outcome.passed:
         memory = {"peak_gib": gib(max(outcome.samples)), "trace": _trace(outcome.samples, 2)}
         return _as_the_worker_saw_it(attempt.but(ending=Ending.PASSED, **memory), outcome)
+    if launch.address_limit() and unless_overflow(outcome, 4 * attempt.elements).out_of_memory:
+        return attempt.but(
+            failure=Failure(kind=Kind.TIMEOUT, message="it needs more addresses than `ulimit -v` allows")
+        )
     seen = outcome.failure or Failure(kind=Kind.TIMEOUT, message="its shares touch too much memory")
     attempt = attempt.but(failure=Failure(kind=seen.kind, message=seen.message[:160], index=seen.index))
     if _is_a_symptom(seen, job.history):

@@ -97,16 +97,19 @@ def test_each_library_keeps_its_own_openmp_runtime_unless_one_is_preloaded(tmp_p
     assert answers(runtimes[1]) == "[2, 2, 2, 2]\n"
 
 
-def test_a_case_is_checked_in_full_under_a_limit_on_addresses():
+def test_a_case_is_checked_in_full_under_a_limit_on_addresses_and_one_that_needs_more_is_no_suspect():
     program = """
 from largetensor.catalog import selection
 from largetensor.control import jobs, process, verifying
 from largetensor.model.scale import Scale
 job = jobs.Job(selection.find("nd.degrees/vector"), Scale.of(2**24 + 2**16), 0)
-print(verifying.verify(job, process.Worker(2**31)).grade)
+print(verifying.verify(job, worker := process.Worker(2**31)).grade)
+job = jobs.Job(selection.find("nd.sin/vector/backward"), Scale.of(2**32 + 2**16), 0, effort=jobs.Effort.SLICES)
+print((result := verifying.verify(job, worker)).suspect, result.sliced.failure.message)
 """
     limited = ["prlimit", f"--as={64 * GIB}", sys.executable, "-c", program]
-    assert subprocess.check_output(limited, cwd=ROOT, text=True) == "checked in full\n"
+    said = subprocess.check_output(limited, cwd=ROOT, text=True).splitlines()
+    assert said == ["checked in full", "False it needs more addresses than `ulimit -v` allows"]
 
 
 def test_a_worker_that_cannot_start_under_a_limit_on_addresses_names_that_limit(monkeypatch):
