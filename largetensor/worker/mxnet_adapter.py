@@ -195,7 +195,8 @@ def exported(block: Any, inputs: dict[str, Given]) -> str:
 
 def kernels_reached(code: str, variables: dict[str, Any]) -> list[str]:
     """The operators that the profiler sees while `code` runs, whether or not it ends in an error."""
-    mx.profiler.set_config(profile_memory=False, profile_api=False, aggregate_stats=True, filename=os.devnull)
+    # MXNet deletes the file that is named here, so it must not be the null device.
+    mx.profiler.set_config(profile_memory=False, profile_api=False, aggregate_stats=True, filename="")
     mx.profiler.set_state("run")
     with suppress(Exception):
         execute(code, variables)
