@@ -15,6 +15,8 @@ from largetensor.rules.rule import IMPRECISE, Rule, WayRound
 _MOST_TERMS = {"float32": 2**22, "float16": 2**9}
 #: oneDNN keeps a sum in each lane of a vector. AVX2 has 8, and wider vectors only put the fault off.
 LANES = 8
+#: A dot product in OpenBLAS keeps four such vectors. A product of matrices works in blocks, which do no worse.
+BLAS_LANES = 32
 
 TOO_MANY = "more than 2^22 float32 values, or 2^9 in float16"
 BY_THE_VALUES = (

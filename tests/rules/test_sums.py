@@ -60,6 +60,11 @@ CALLS = [
     ("npx.group_norm", [half(1, 64, 64, 64), half(64), half(64)], {"num_groups": 32}, []),
     ("np.ndarray.__getitem__", [learnt(2, 2), Input((LONG,), "int64")], {}, ["gather-sum"]),
     ("np.ndarray.__getitem__", [learnt(LONG), Input((LONG,), "bool")], {}, []),
+    ("np.tensordot", [Input((2, 2**14, 2**14)), Input((2**14, 2**14))], {}, ["product-sum"]),
+    ("np.tensordot", [Input((2, 2**14, 2**14)), Input((2**14, 2**14)), (1, 0)], {}, []),
+    ("np.dot", [Input((2 * LONG, 2)), learnt(2, 2)], {}, ["product-sum"]),
+    ("np.dot", [learnt(2 * LONG, 2), Input((2, 2))], {}, []),
+    ("npx.batch_dot", [learnt(LONG, 2, 2), learnt(LONG, 2, 2)], {}, []),
     # The largest sums in a step of ResNet-50, on a batch of 256.
     ("npx.batch_norm", [learnt(256, 64, 112, 112), *[learnt(64)] * 4], {}, []),
     ("npx.convolution", [learnt(256, 3, 224, 224), learnt(64, 3, 7, 7)], {"kernel": (7, 7), "stride": (2, 2)}, []),

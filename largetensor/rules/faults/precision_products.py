@@ -1,17 +1,64 @@
-"""Products over one long axis."""
+"""Products over one long axis, forward and backward."""
 
-from largetensor.rules.calls import Call
+import math
+
+from largetensor.rules.calls import Call, Input
 from largetensor.rules.faults.convolution import CONVOLUTION, convolves_by_onednn
-from largetensor.rules.faults.linalg import DOT, is_dense
+from largetensor.rules.faults.layers import DENSE
+from largetensor.rules.faults.linalg import DOT, GEMM, GEMM2, is_dense
+from largetensor.rules.operators import Operator
 from largetensor.rules.rule import WayRound
-from largetensor.rules.sums import BY_THE_PROCESSOR, is_too_long, long_sum
+from largetensor.rules.sums import BLAS_LANES, BY_THE_PROCESSOR, is_too_long, long_sum
+
+BATCH_DOT = Operator("nd.batch_dot(A, B, transpose_a=False, transpose_b=False)", "npx.batch_dot")
+SYRK = Operator("nd.linalg.syrk(A, transpose=False)", "nd.linalg_syrk")
+NP_DOT = Operator("np.dot(a, b)", "np.ndarray.dot")
+MATMUL = Operator("np.matmul(a, b)")
+TENSORDOT = Operator("np.tensordot(a, b, axes=2)")
+INNER, VDOT = Operator("np.inner(a, b)"), Operator("np.vdot(a, b)")
+#: The axes before the last two are a batch of products, and no sum runs over them.
+_IN_BATCHES = {each.name for each in (BATCH_DOT, GEMM, GEMM2, MATMUL)}
 
 
 def inner_length(c: Call) -> int:
-    return c.lhs.shape[0 if c.transpose_a else -1]
+    """The terms in one element of the product."""
+    if c.op == DOT.name:
+        return c.x.shape[0 if c.transpose_a else -1]
+    if c.op in (DENSE.name, CONVOLUTION.name):
+        return c.weight.after(0)
+    if c.op == TENSORDOT.name:
+        axes = range(-c.axes, 0) if isinstance(c.axes, int) else c.axes[0]
+        return math.prod(c.x.shape[axis] for axis in ([axes] if isinstance(axes, int) else axes))
+    if c.op == VDOT.name:
+        return c.x.size
+    return c.x.shape[-2 if c.arguments.get("transpose_a") or c.arguments.get("transpose") else -1]
+
+
+def longest_sum(c: Call) -> int:
+    """The gradient of each factor is summed over the other's axes that stay in the product."""
+    inner = inner_length(c)
+    if c.op in (SYRK.name, CONVOLUTION.name):
+        return inner
+
+    def staying(factor: Input) -> int:
+        return (math.prod(factor.shape[-2:]) if c.op in _IN_BATCHES else factor.size) // inner
+
+    first, second = c.inputs[:2]
+    return max(inner, first.wants_gradient * staying(second), second.wants_gradient * staying(first))
 
 
 RULES = [
+    long_sum("product-sum", [DOT, NP_DOT, MATMUL, TENSORDOT, INNER, VDOT, BATCH_DOT, GEMM2, GEMM, SYRK, DENSE,
+                             CONVOLUTION],
+             "more than 2^27 float32 products go into one element of the result, or of a gradient that is wanted",
+             lambda c: is_dense(c) and c.x.dtype == "float32" and is_too_long(longest_sum(c), "float32", BLAS_LANES),
+             in_gradient=True, source="src/operator/linalg_impl.h:95", safe_side=BY_THE_PROCESSOR,
+             why="BLAS and oneDNN add in float32. Their blocks and lanes only put off the point where the sum stops.",
+             instead=WayRound("Cast to float64 first, or add up the products of parts of the long axis.",
+                              "cuts = [len(x) * n // 64 for n in range(65)]\n"
+                              "parts = ([nd.slice_axis(each, 0, a, b) for each in (x, y)] "
+                              "for a, b in zip(cuts, cuts[1:]))\n"
+                              "out = nd.add_n(*[nd.dot(*pair) for pair in parts])", "nd.dot/ordinary/vector")),
     long_sum("sparse-product-sum", [DOT],
              "an input is sparse, and the axis that is summed over has more than 2^22 float32 values",
              lambda c: not is_dense(c) and is_too_long(inner_length(c), c.x.dtype),
