@@ -65,6 +65,11 @@ CALLS = [
     ("np.dot", [Input((2 * LONG, 2)), learnt(2, 2)], {}, ["product-sum"]),
     ("np.dot", [learnt(2 * LONG, 2), Input((2, 2))], {}, []),
     ("npx.batch_dot", [learnt(LONG, 2, 2), learnt(LONG, 2, 2)], {}, []),
+    ("np.add", [half(LONG, 2), half(2, gradient=True)], {}, ["float16-broadcast-sum"]),
+    ("NDArray.__mul__", [half(LONG, 2, gradient=True), half(2)], {}, []),
+    ("np.multiply", [2.0, half(LONG, gradient=True)], {}, []),
+    ("np.add", [Input((LONG, 2)), learnt(2)], {}, []),
+    ("NDArray.broadcast_to", [half(1, 2, gradient=True), (LONG, 0)], {}, ["float16-broadcast-sum"]),
     # The largest sums in a step of ResNet-50, on a batch of 256.
     ("npx.batch_norm", [learnt(256, 64, 112, 112), *[learnt(64)] * 4], {}, []),
     ("npx.convolution", [learnt(256, 3, 224, 224), learnt(64, 3, 7, 7)], {"kernel": (7, 7), "stride": (2, 2)}, []),

@@ -8,7 +8,7 @@ from largetensor.rules.faults.layers import DENSE
 from largetensor.rules.faults.linalg import DOT, GEMM, GEMM2, is_dense
 from largetensor.rules.operators import Operator
 from largetensor.rules.rule import WayRound
-from largetensor.rules.sums import BLAS_LANES, BY_THE_PROCESSOR, is_too_long, long_sum
+from largetensor.rules.sums import BLAS_LANES, BY_THE_PROCESSOR, LANES, is_too_long, long_sum
 
 BATCH_DOT = Operator("nd.batch_dot(A, B, transpose_a=False, transpose_b=False)", "npx.batch_dot")
 SYRK = Operator("nd.linalg.syrk(A, transpose=False)", "nd.linalg_syrk")
@@ -47,11 +47,16 @@ def longest_sum(c: Call) -> int:
     return max(inner, first.wants_gradient * staying(second), second.wants_gradient * staying(first))
 
 
+def lanes(c: Call) -> int:
+    return LANES if c.onednn and c.op == DENSE.name else BLAS_LANES
+
+
 RULES = [
     long_sum("product-sum", [DOT, NP_DOT, MATMUL, TENSORDOT, INNER, VDOT, BATCH_DOT, GEMM2, GEMM, SYRK, DENSE,
                              CONVOLUTION],
-             "more than 2^27 float32 products go into one element of the result, or of a gradient that is wanted",
-             lambda c: is_dense(c) and c.x.dtype == "float32" and is_too_long(longest_sum(c), "float32", BLAS_LANES),
+             "more than 2^27 float32 products go into one element of the result, or of a gradient that is wanted "
+             "(2^25 for `FullyConnected` with oneDNN on)",
+             lambda c: is_dense(c) and c.x.dtype == "float32" and is_too_long(longest_sum(c), "float32", lanes(c)),
              in_gradient=True, source="src/operator/linalg_impl.h:95", safe_side=BY_THE_PROCESSOR,
              why="BLAS and oneDNN add in float32. Their blocks and lanes only put off the point where the sum stops.",
              instead=WayRound("Cast to float64 first, or add up the products of parts of the long axis.",
