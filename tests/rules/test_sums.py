@@ -51,6 +51,7 @@ CALLS = [
     ("nd.Pooling", [Input((1, 2, 2**13, 2**13)), (2, 2), "avg"], {}, []),
     ("nd.Pooling", [Input((1, 2, 2**13, 2**13))], {"global_pool": True}, []),
     ("npx.log_softmax", [Input((2, LONG))], {}, ["onednn-softmax-sum"]),
+    ("npx.log_softmax", [learnt(2, 2**22)], {}, ["softmax-gradient-sum"]),
     ("npx.softmax", [Input((LONG, 2))], {"axis": 0}, []),
     ("nd.mean", [half(300, 300)], {}, ["float16-count"]),
     ("np.mean", [half(300, 300)], {}, []),
@@ -70,6 +71,9 @@ CALLS = [
     ("np.multiply", [2.0, half(LONG, gradient=True)], {}, []),
     ("np.add", [Input((LONG, 2)), learnt(2)], {}, []),
     ("NDArray.broadcast_to", [half(1, 2, gradient=True), (LONG, 0)], {}, ["float16-broadcast-sum"]),
+    ("np.einsum", ["...j,j", half(2, 2**23), half(2**23)], {}, ["float16-einsum"]),
+    ("np.einsum", ["ij, jk -> ik", half(2**23, 2), half(2, 2)], {}, []),
+    ("_npi_einsum", [half(2**23, 2), half(2, 2, gradient=True)], {"subscripts": "ij,jk->ik"}, ["float16-einsum"]),
     # The largest sums in a step of ResNet-50, on a batch of 256.
     ("npx.batch_norm", [learnt(256, 64, 112, 112), *[learnt(64)] * 4], {}, []),
     ("npx.convolution", [learnt(256, 3, 224, 224), learnt(64, 3, 7, 7)], {"kernel": (7, 7), "stride": (2, 2)}, []),

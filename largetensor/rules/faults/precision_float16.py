@@ -34,8 +34,9 @@ BINARY = [
                                          ("mul", "multiply", "mul"), ("power", "power", "pow")]),
     Operator("nd.broadcast_div(lhs, rhs)", "nd.divide"),
     Operator("nd.broadcast_mod(lhs, rhs)", "nd.modulo", "np.mod"),
+    Operator("nd.broadcast_hypot(lhs, rhs)", "np.hypot"),
     *(Operator(f"nd.broadcast_{name}(lhs, rhs)", f"nd.{name}", f"np.{name}")
-      for name in ("maximum", "minimum", "hypot")),
+      for name in ("maximum", "minimum")),
     *(Operator(f"np.{name}(x1, x2)") for name in ("fmax", "fmin", "ldexp", "logaddexp")),
     ARCTAN2, FMOD, TRUE_DIVIDE,
 ]  # fmt: skip

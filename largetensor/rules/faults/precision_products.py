@@ -16,6 +16,7 @@ NP_DOT = Operator("np.dot(a, b)", "np.ndarray.dot")
 MATMUL = Operator("np.matmul(a, b)")
 TENSORDOT = Operator("np.tensordot(a, b, axes=2)")
 INNER, VDOT = Operator("np.inner(a, b)"), Operator("np.vdot(a, b)")
+EINSUM = Operator("np.einsum(*operands; subscripts)")
 #: The axes before the last two are a batch of products, and no sum runs over them.
 _IN_BATCHES = {each.name for each in (BATCH_DOT, GEMM, GEMM2, MATMUL)}
 
@@ -47,6 +48,18 @@ def longest_sum(c: Call) -> int:
     return max(inner, first.wants_gradient * staying(second), second.wants_gradient * staying(first))
 
 
+def einsum_terms(c: Call) -> int:
+    """The longest sum, forward or backward. The axes under an ellipsis are taken for a batch."""
+    given, arrow, kept = (c.subscripts or c.operands[0]).replace(" ", "").partition("->")
+    lengths, wanted = {}, [kept if arrow else "".join(label for label in given if given.count(label) == 1)]
+    for labels, operand in zip(given.split(","), c.inputs, strict=False):
+        before, _, after = labels.partition("...")
+        lengths |= dict(zip(before, operand.shape, strict=False))
+        lengths |= dict(zip(after[::-1], operand.shape[::-1], strict=False))
+        wanted += [labels] if operand.wants_gradient else []
+    return max(math.prod(length for label, length in lengths.items() if label not in own) for own in wanted)
+
+
 def lanes(c: Call) -> int:
     return LANES if c.onednn and c.op == DENSE.name else BLAS_LANES
 
@@ -64,6 +77,14 @@ RULES = [
                               "parts = ([nd.slice_axis(each, 0, a, b) for each in (x, y)] "
                               "for a, b in zip(cuts, cuts[1:]))\n"
                               "out = nd.add_n(*[nd.dot(*pair) for pair in parts])", "nd.dot/ordinary/vector")),
+    long_sum("float16-einsum", [EINSUM],
+             "more than 2^22 float16 products go into one element of the result, or of a gradient that is wanted",
+             lambda c: c.x.dtype == "float16" and is_too_long(einsum_terms(c), "float32"),
+             in_gradient=True, source="src/operator/numpy/np_einsum_op-inl.h:447",
+             why="The products are added up in float32, with no compensation.",
+             instead=WayRound("Cast to float32 first, which is added up in float64.",
+                              "out = np.einsum('ij,jk->ik', x.astype('float32'), y.astype('float32'))"
+                              ".astype('float16')", "np.einsum/ordinary/long-last/float16")),
     long_sum("sparse-product-sum", [DOT],
              "an input is sparse, and the axis that is summed over has more than 2^22 float32 values",
              lambda c: not is_dense(c) and is_too_long(inner_length(c), c.x.dtype),
