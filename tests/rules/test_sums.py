@@ -74,9 +74,9 @@ CALLS = [
     ("np.einsum", ["...j,j", half(2, 2**23), half(2**23)], {}, ["float16-einsum"]),
     ("np.einsum", ["ij, jk -> ik", half(2**23, 2), half(2, 2)], {}, []),
     ("_npi_einsum", [half(2**23, 2), half(2, 2, gradient=True)], {"subscripts": "ij,jk->ik"}, ["float16-einsum"]),
-    # The largest sums in a step of ResNet-50, on a batch of 256.
-    ("npx.batch_norm", [learnt(256, 64, 112, 112), *[learnt(64)] * 4], {}, []),
-    ("npx.convolution", [learnt(256, 3, 224, 224), learnt(64, 3, 7, 7)], {"kernel": (7, 7), "stride": (2, 2)}, []),
+    # The largest sums in a step of ResNet-50, on a batch of 512.
+    ("npx.batch_norm", [learnt(512, 64, 112, 112), *[learnt(64)] * 4], {}, []),
+    ("npx.convolution", [learnt(512, 3, 224, 224), learnt(64, 3, 7, 7)], {"kernel": (7, 7), "stride": (2, 2)}, []),
     ("np.linalg.norm", [Input((512, 512, 3, 3))], {}, []),
 ]  # fmt: skip
 

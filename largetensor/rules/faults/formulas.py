@@ -21,9 +21,10 @@ RULES = [
          safe_side="The gradient of `x` is right where the curve is flat.",
          instead=WayRound("Write the curve as a sum of clipped ramps, one for each stretch between two points.",
                           "out = z[0] + sum((z[n + 1] - z[n]) * np.clip((x - y[n]) / (y[n + 1] - y[n]), 0, 1) "
-                          "for n in range(len(y) - 1))", "np.interp/slope/vector/backward")),
+                          "for n in range(len(y) - 1))\nout = out.astype('float64')",
+                          "np.interp/slope/vector/backward")),
     Rule("flip-chance", [each for each in FLIPS if "random" in each.name], "`p` is a chance, from 0 to 1",
-         lambda c: 0 <= c.arguments.get("p", 0.5) <= 1,
+         lambda c: 0 <= c.p <= 1,
          kinds=VALUE, at_any_size=True, source="src/operator/image/image_random-inl.h:616",
          effect="silently flips with another chance: 50% for `p=0`, 69% for `p=0.5` and 84% for `p=1`",
          why="`p` is compared with a draw from a normal distribution, not from a uniform one.",

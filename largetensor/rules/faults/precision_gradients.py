@@ -49,6 +49,9 @@ def filter_sum_is_too_long(c: Call) -> bool:
 
 
 IN_PARTS = "Cast to float64 first, or run the backward pass on parts of the batch and add the gradients up."
+_CONVOLVES = """\
+wide = [each.astype('float64') for each in (x, weight, bias)]
+out = nd.Convolution(*wide, kernel=(3, 3), pad=(1, 1), num_filter=2).astype('float32')"""
 
 RULES = [
     long_sum("coefficient-sum", [POLYVAL], f"the coefficients' gradient is wanted, and the points are {TOO_MANY}",
@@ -80,14 +83,16 @@ RULES = [
              lambda c: learns(c.bias) and is_too_long(bias_terms(c), c.x.dtype),
              backward=True, source="src/operator/nn/convolution-inl.h:505", safe_side=BY_THE_PROCESSOR,
              why="The head gradient is added up in float32, by oneDNN too.",
-             instead=WayRound(IN_PARTS)),
+             instead=WayRound(IN_PARTS, _CONVOLVES,
+                              "nd.Convolution/ordinary/vector/backward-bias")),
     long_sum("filter-gradient-sum", [CONVOLUTION, DECONVOLUTION],
              "the filters' gradient is wanted, and the batch has more than 2^22 images, or one channel of the output "
              "more than 2^25 pixels over the batch",
              lambda c: learns(c.weight) and filter_sum_is_too_long(c),
              backward=True, source="src/operator/nn/convolution-inl.h:494", safe_side=BY_THE_PROCESSOR,
              why="Each image's share is added to the gradient itself, in float32, by oneDNN too.",
-             instead=WayRound(IN_PARTS)),
+             instead=WayRound(IN_PARTS, _CONVOLVES,
+                              "nd.Convolution/ordinary/vector/backward-weight")),
     long_sum("recurrent-sum", [RNN],
              "the weights' gradient is wanted, and the steps times the batch are more than 2^22, in float32",
              lambda c: learns(c.parameters) and is_too_long(c.x.before(-1), c.x.dtype),

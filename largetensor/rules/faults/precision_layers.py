@@ -10,6 +10,7 @@ from largetensor.rules.faults.layers import (
     SOFTMAX_ACTIVATION,
     SOFTMAX_OUTPUT,
     SYNC_BATCH_NORM,
+    is_for_onednn,
 )
 from largetensor.rules.operators import Operator
 from largetensor.rules.rule import WayRound
@@ -61,6 +62,12 @@ def l2_terms(c: Call) -> int:
 def has_batch_statistics(c: Call) -> bool:
     """The gradients of the scales are such sums even where the statistics are given."""
     return not c.arguments.get("use_global_stats") or c.wants_gradient
+
+
+def channel_is_too_long(c: Call) -> bool:
+    """oneDNN adds an image up in lanes, unless a convolution has left it in a layout whose lanes are channels."""
+    lanes = 2 if is_for_onednn(c) and c.x.after(c.axis) >= 16 else 1
+    return is_too_long(c.x.size // c.x.shape[c.axis], widened(c.x.dtype), lanes)
 
 
 def instance_terms(c: Call) -> int:
@@ -115,8 +122,9 @@ RULES = [
              in_gradient=True, source="src/operator/nn/layer_norm_cpu.h:82",
              why="The kernel for the last axis adds up in float32: in the four lanes of one vector, but for float16.",
              instead=in_float64("nd.LayerNorm/ordinary/long-last", "nd.LayerNorm({x}, {gamma}, {beta})")),
-    long_sum("batch-norm-sum", [BATCH_NORM], "a channel has more than 2^22 float32 or float16 values over the batch",
-             lambda c: has_batch_statistics(c) and is_too_long(c.x.size // c.x.shape[c.axis], widened(c.x.dtype)),
+    long_sum("batch-norm-sum", [BATCH_NORM],
+             "a channel has more than 2^22 float32 or float16 values over the batch (2^23 where oneDNN takes images)",
+             lambda c: has_batch_statistics(c) and channel_is_too_long(c),
              in_gradient=True, source="src/operator/nn/batch_norm.cc:149",
              why="A channel's mean, variance and gradients are each added up in float32, by oneDNN too.",
              safe_side=f"{BY_THE_PROCESSOR} Outside training, the forward pass adds nothing up.",
