@@ -32,8 +32,8 @@ BINARY = [
       for short, name, method, *more in [("add", "add", "add", "nd.broadcast_plus"),
                                          ("sub", "subtract", "sub", "nd.broadcast_minus"),
                                          ("mul", "multiply", "mul"), ("power", "power", "pow")]),
-    Operator("nd.broadcast_div(lhs, rhs)", "nd.divide"),
-    Operator("nd.broadcast_mod(lhs, rhs)", "nd.modulo", "np.mod"),
+    Operator("nd.broadcast_div(lhs, rhs)", "nd.divide", "NDArray.__truediv__"),
+    Operator("nd.broadcast_mod(lhs, rhs)", "nd.modulo", "np.mod", "NDArray.__mod__"),
     Operator("nd.broadcast_hypot(lhs, rhs)", "np.hypot"),
     *(Operator(f"nd.broadcast_{name}(lhs, rhs)", f"nd.{name}", f"np.{name}")
       for name in ("maximum", "minimum")),
