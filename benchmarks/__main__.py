@@ -2,10 +2,10 @@
 
 import argparse
 
-from benchmarks import archive, complete, sweep
+from benchmarks import archive, complete, guard, sweep
 from largetensor.control import machine
 
-PARTS = {"complete": complete.main, "sweep": sweep.main, "archive": archive.main}
+PARTS = {"complete": complete.main, "sweep": sweep.main, "archive": archive.main, "guard": guard.main}
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--only", choices=PARTS, action="append")

@@ -5,11 +5,14 @@ from typing import Any
 
 __all__ = [
     "Between",
+    "KnownFault",
+    "KnownFaultWarning",
     "Run",
     "along_axis",
     "batch",
     "check",
     "elementwise",
+    "guard",
     "pattern",
     "probes",
     "reduction",
@@ -20,11 +23,14 @@ __all__ = [
 # Imported on first use: the worker needs no Jupyter, and the command line needs no MXNet.
 _HOMES = {
     "Between": "cases.tensors",
+    "KnownFault": "guarding.faults",
+    "KnownFaultWarning": "guarding.faults",
     "Run": "notebook.run",
     "along_axis": "cases.public",
     "batch": "cases.public",
     "check": "cases.inline",
     "elementwise": "cases.kinds",
+    "guard": "guarding.guards",
     "pattern": "worker.asserting",
     "probes": "worker.asserting",
     "reduction": "cases.public",

@@ -17,7 +17,7 @@ from largetensor.cli.nothing import NothingToDo
 from largetensor.model.errors import BadParameters
 from largetensor.model.text import printable
 
-_ACTIONS = ("status", "model", "accept", "report", "list", "compare", "repro")
+_ACTIONS = ("status", "guard", "model", "accept", "report", "list", "compare", "repro")
 
 
 def _act(arguments: Namespace) -> int:
@@ -29,7 +29,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        return _act(flags.parser().parse_args(argv))
+        return _act(flags.parse(sys.argv[1:] if argv is None else argv))
     except NothingToDo as nothing:
         print(nothing)
         return 0

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+from collections.abc import Sequence
 from typing import NoReturn
 
 from largetensor.model.errors import BadParameters
@@ -37,15 +38,22 @@ def parser() -> argparse.ArgumentParser:
     add("--out", metavar="DIR", help="the archive (default: reports)")
     add("--keep", metavar="N", help="prune the archive to the newest N runs")
     add("--scheduler", metavar="ADDRESS", help="run the cases on a Dask cluster")
-    add("--known-failures", metavar="FILE", help="a known-failure file to use in place of the shipped one")
+    add("--known-failures", metavar="FILE", help="a known-failure file of your own")
     add("--strict", action="store_const", const=True, help="a known failure turns the run red too")
     add("--checks", metavar="FILE.py", action="append", help="also run the checks that this file declares")
     add("--shape", metavar="NAME=D1,D2,...[:DTYPE]", action="append", default=[], help="an input of the model")
     again = flags.add_mutually_exclusive_group().add_argument
     again("--resume", metavar="RUN", nargs="?", const="", help="go on with the newest run, or the one named")
-    again("--failed", action="store_true", help="run again the cases that failed in the newest run, as a new run")
+    again("--failed", action="store_true", help="run again the newest run's failures and suspects, as a new run")
     instead = flags.add_mutually_exclusive_group().add_argument
-    instead("--status", metavar="PATTERN", nargs="?", const="*", help="print what the archive knows of operators")
+    instead(
+        "--status",
+        metavar="PATTERN",
+        nargs="?",
+        const="*",
+        help="print when an operator fails, and what is known to be right",
+    )
+    instead("--guard", metavar="SCRIPT [ARGS]", help="run a script, and list its calls that meet known faults")
     instead("--model", metavar="SYMBOL.json", help="check a model that Gluon has exported, at the shapes given")
     instead("--accept", metavar="RUN", nargs="?", const="", help="write a run's failures into --known-failures")
     instead("--report", metavar="RUN", nargs="?", const="", help="write the report of a run that was killed")
@@ -53,3 +61,10 @@ def parser() -> argparse.ArgumentParser:
     instead("--compare", metavar=("A", "B"), nargs=2, help="print what differs between two runs")
     instead("--repro", metavar="CASE", help="print a script for a bug report, which needs only MXNet and NumPy")
     return flags
+
+
+def parse(words: Sequence[str]) -> argparse.Namespace:
+    """All that follows the script of `--guard` is that script's, whatever it looks like."""
+    ends = (at + 1 + (word == "--guard") for at, word in enumerate(words) if word.partition("=")[0] == "--guard")
+    end = next(ends, len(words))
+    return parser().parse_args(words[:end], argparse.Namespace(script_arguments=list(words[end:])))

@@ -1,124 +1,64 @@
-"""What the map and the known-failure file say of each case. Nothing is run."""
+"""How far each case of a run or of a model can be trusted. Nothing is run."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 
-from largetensor.archive.folders import Archive
-from largetensor.archive.known import KnownFailure, KnownFailures
+from largetensor.archive.known import KnownFailures
 from largetensor.archive.map import Map, Sheet
 from largetensor.cases.fingerprints import Fingerprints
 from largetensor.cases.inline import AnyCase
-from largetensor.cases.records import Case
+from largetensor.catalog import selection
+from largetensor.control import index, indexing, trusting
+from largetensor.control.index import Entry
 from largetensor.control.jobs import extent
-from largetensor.model import shipped_files
-from largetensor.model.evidence import Evidence, Listing
-from largetensor.model.parameters import Parameters
+from largetensor.model.evidence import Evidence
 from largetensor.model.results import MODEL_FAMILY, Result
-from largetensor.model.runs import Results, sizes_of
-from largetensor.model.scale import CONTROL, Scale
-from largetensor.model.trust import CaseTrust, Fault
-from largetensor.oracle.samples import PerSample
-from largetensor.worker import launch
+from largetensor.model.runs import Results
+from largetensor.model.scale import Scale
+from largetensor.model.trust import CaseTrust
 
-REFERENCE = "the reference run"
+reference = Map.shipped
 
 
-def reference() -> Map:
-    return Map.model_validate_json(shipped_files.REFERENCE_MAP.read_bytes())
+def _rules_of(case: AnyCase, scale: Scale) -> dict[str, int]:
+    """The index saves reading the calls of the whole catalogue."""
+    stored = index.stored() if selection.everything().get(case.id) is case else None
+    return stored.entries[case.id].rules if stored else indexing.rules_at(case, scale)
 
 
-def _newest_sheet(drawn: Map, sizes: str | None) -> Sheet | None:
-    """The build that ran last at these sizes. Without them, the one that ran last at the largest size.
-
-    One that ran with the switches that are set now comes before any other.
-    """
-
-    def rank(sheet: Sheet) -> tuple:
-        return sheet.size, sheet.switches == launch.switches(), max(each.date for each in sheet.cases.values())
-
-    return max((sheet for sheet in drawn.sheets if sizes in (None, sheet.sizes)), key=rank, default=None)
-
-
-def _which_build(sheet: Sheet, drawn: Map) -> str:
-    """Builds can share a version, and one case on a new build would otherwise seem to have emptied the archive."""
-    switches = "".join(f" {name}={value}" for name, value in sheet.switches.items())
-    others = [other for other in drawn.sheets if other.sizes == sheet.sizes and other is not sheet]
-    if not (switches or others):
-        return ""
-    elsewhere = len({case_id for other in others for case_id in other.cases} - sheet.cases.keys())
-    hidden = f"; {elsewhere:,} more case{'s' * (elsewhere > 1)} ran only on other builds" * bool(elsewhere)
-    return f" (build {sheet.library}{switches and ' with'}{switches}{hidden})"
-
-
-def sheet_for(parameters: Parameters, size_given: bool) -> tuple[Sheet | None, str]:
-    """The archive's, or with no archive the shipped one, and which it is."""
-    drawn, source = Archive(parameters.folder).survey()[0], str(parameters.folder)
-    if not drawn.sheets:
-        drawn, source = reference(), REFERENCE
-    sheet = _newest_sheet(drawn, sizes_of(parameters.stored()))
-    sheet = sheet or (None if size_given else _newest_sheet(drawn, None))
-    return sheet, source + (_which_build(sheet, drawn) if sheet else "")
-
-
-def _fault(op: str, evidence: Evidence | None, entries: Sequence[KnownFailure], known: KnownFailures) -> Fault | None:
-    """`entries` are those that speak of this case on this build at this size."""
-    if evidence and evidence.has_failed:
-        assert evidence.kind
-        entries = [entry for entry in entries if evidence.kind in entry.kinds and evidence.listing is Listing.KNOWN]
-        kind, text, sizes = evidence.kind, evidence.text, [0 if evidence.at_any_size else evidence.elements]
-        dtype = evidence.dtype
-    elif entries and not (evidence and evidence.listing is Listing.FIXED):
-        kind, text, sizes = entries[0].kinds[0], entries[0].happens, []
-        dtype = entries[0].dtype
-    else:
-        return None
-    size = min(sizes + [0 if isinstance(entry.from_size, str) else entry.from_size for entry in entries])
-    names = [entry.cause for entry in entries]
-    if evidence and evidence.listing is Listing.KNOWN and not entries:
-        names = [fault.cause for fault in known.processors if op in fault.operators and kind in fault.kinds]
-    name = next((name for name in names if name in known.causes), None)
-    traced = known.causes[name].model_dump() if name else {}
-    return Fault(kind, size if size > 2 * CONTROL else None, text, cause=name, dtype=dtype, **traced)
-
-
-def _trust_in(case: AnyCase, evidence: Evidence | None, sheet: Sheet, known: KnownFailures) -> CaseTrust:
-    listed = known.by_case.get(case.id, [])
-    # An entry for a dtype that the case only falls back to says nothing against a pass.
-    has_passed = evidence and evidence.has_verdict and not (evidence.has_failed or evidence.listing is Listing.UNTESTED)
-    size = max(extent(case, Scale.of(sheet.size)), evidence.elements if evidence else 0) if listed else 0
-    entries = [
-        entry
-        for entry in listed
-        if entry.is_for(sheet.version) and entry.reaches(size)
-        if not has_passed or entry.dtype == case.dtypes[0]
-    ]
-    has_its_layout = isinstance(case, Case) and not isinstance(case.record.reference, PerSample)
-    layout = case.layout if has_its_layout else None
-    fault = _fault(case.op, evidence, entries, known)
-    mode = case.record.mode if isinstance(case, Case) else ""
-    call = next((entry.call for entry in entries if entry.call), "") if fault else ""
-    dtype = case.dtypes[0] or "float32"
-    return CaseTrust(
-        case.id, case.op, case.family, case.direction, layout, evidence, fault, dtype, mode, case.native, call
-    )
+def _trust_in(
+    case: AnyCase, met: dict[str, int], evidence: Evidence | None, sheet: Sheet, known: KnownFailures
+) -> CaseTrust:
+    size = extent(case, Scale.of(sheet.size)) if case.id in known.by_case else 0
+    entry = indexing.outline(case)._replace(rules=met, extent=size)
+    trust = trusting.trust_in(entry, evidence, sheet, known)
+    if trust.fault and not trust.call:
+        return replace(trust, call=indexing.call_at(case, Scale.of(sheet.size)))
+    return trust
 
 
 def of_sheet(cases: Iterable[AnyCase], sheet: Sheet, known: KnownFailures) -> list[CaseTrust]:
-    fingerprints = Fingerprints()
+    fingerprints, scale = Fingerprints(), Scale.of(sheet.size)
 
     def evidence_for(case: AnyCase) -> Evidence | None:
         evidence = sheet.cases.get(case.id)
         return evidence if evidence and evidence.check == fingerprints.of(case) else None
 
-    return [_trust_in(case, evidence_for(case), sheet, known) for case in cases]
+    return [_trust_in(case, _rules_of(case, scale), evidence_for(case), sheet, known) for case in cases]
 
 
 def _with_its_precedent(trust: CaseTrust, result: Result) -> CaseTrust:
     if not (trust.fault and result.precedent):
         return trust
     return replace(trust, fault=replace(trust.fault, source=result.precedent.source, why=result.precedent.why))
+
+
+def _entry_of(result: Result, met: dict[str, int]) -> Entry:
+    """Of a case that was declared in the notebook, or is gone from the catalogue."""
+    named, asked = (result.id, result.op, result.family, result.direction), result.asked
+    return Entry(*named, None, asked.dtype, "", False, met, extent=asked.elements)
 
 
 def of_run(cases: dict[str, AnyCase], results: Results, drawn: Map, known: KnownFailures) -> list[CaseTrust]:
@@ -130,12 +70,10 @@ def of_run(cases: dict[str, AnyCase], results: Results, drawn: Map, known: Known
         own, best = tonight[case_id], sheet.cases.get(case_id)
         is_better = best and best.check == own.check and best.has_verdict and not result.failure
         evidence = best if is_better else own
+        met = dict.fromkeys(result.predicted, sheet.size)
         if case := cases.get(case_id):
-            trust = _trust_in(case, evidence, sheet, known)
-        else:  # declared in the notebook, or gone from the catalogue
-            fault = _fault(result.op, evidence, known.entries(case_id, results.run) if result.listing else [], known)
-            trust = CaseTrust(
-                case_id, result.op, result.family, result.direction, None, evidence, fault, result.asked.dtype
-            )
+            trust = _trust_in(case, met, evidence, sheet, known)
+        else:
+            trust = trusting.trust_in(_entry_of(result, met), evidence, sheet, known)
         found[case_id] = _with_its_precedent(trust, result)
     return [found[case_id] for case_id in {**cases, **recorded}]

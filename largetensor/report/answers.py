@@ -1,56 +1,27 @@
-"""Whether an operator can be trusted, in words, and the broken ones by their causes."""
+"""Whether an operator can be trusted, in words: when it fails, what to do instead, and what was seen to be right."""
 
 from __future__ import annotations
 
-import re
+import textwrap
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from largetensor import rules
+from largetensor.archive.known import ProcessorFault
 from largetensor.model import trust
-from largetensor.model.attempts import Kind
-from largetensor.model.evidence import Grade
+from largetensor.model.evidence import Evidence, Grade, Listing
 from largetensor.model.reasons import Obstacle
-from largetensor.model.sizes import LIMITS, limit_passed
-from largetensor.model.trust import CaseTrust, Fault
-from largetensor.report import wording
+from largetensor.model.text import printable
+from largetensor.model.trust import CaseTrust
+from largetensor.report import seen_right, wording
+from largetensor.rules import Rule
 
-_SYMPTOMS = {
-    Kind.WRONG_VALUE: "silently wrong",
-    Kind.WRONG_SHAPE: "silently the wrong shape",
-    Kind.WRONG_DTYPE: "silently the wrong dtype",
-    Kind.IMPRECISE: "silently imprecise",
-    Kind.ERROR: "raises an error",
-    Kind.CRASH: "crashes",
-    Kind.TIMEOUT: "hangs",
-}
-#: The long axis of a layout, and how many of it make up the tensor.
-_LONG_AXES = {"long-first": ("first", 2), "column": ("first", 1), "long-last": ("last", 2), "row": ("last", 1)}
-_SHAPES = {"vector": "on a vector", "square": "with no long axis", "tall": "on a tall matrix"}
-
-
-def _when(case: CaseTrust) -> str:
-    assert case.fault
-    size, layout = case.fault.size, (case.layout or "").removesuffix("-across")
-    if size is None:
-        return "at any size"
-    axis, count = _LONG_AXES.get(layout, ("", 0))
-    if axis and size // count > LIMITS[0]:
-        return f"when the {axis} axis passes {limit_passed(size // count)}"
-    shape = f"with a long {axis} axis" if axis else f"at rank {layout[4]}" if layout.startswith("rank") else ""
-    past = f"past {limit_passed(size)}" if limit_passed(size) else f"at {size:,}"
-    return f"{past} elements {shape or _SHAPES.get(layout, '')}".strip()
-
-
-def _dtype_of(case: CaseTrust) -> str:
-    """If it is not the operator's usual one."""
-    ending = case.id.rpartition("/")[2]
-    return ending if re.fullmatch(r"(b?float|u?int)\d+|bool", ending) else ""
-
-
-def fault_in_words(case: CaseTrust) -> str:
-    assert case.fault
-    return f"{_SYMPTOMS[case.fault.kind]} {_when(case)}" + (f", in {_dtype_of(case)}" if _dtype_of(case) else "")
+WIDTH = 100
+#: Of other names, and of cases that fail alike, so many are named.
+_MOST_NAMED = 4
+#: A way round with more code than this is left to docs/findings.md.
+_MOST_LINES = 2
 
 
 def gravest_first(cases: Sequence[CaseTrust]) -> list[CaseTrust]:
@@ -60,32 +31,18 @@ def gravest_first(cases: Sequence[CaseTrust]) -> list[CaseTrust]:
     return [case for _, case in broken]
 
 
-def in_words(cases: Sequence[CaseTrust]) -> str:
-    counts, broken = trust.grades(cases), gravest_first(cases)
-    right, refused = counts[Grade.FULL] + counts[Grade.SPOT], sum(case.is_refused for case in cases)
-    is_mixed = counts[Grade.FULL] and counts[Grade.SPOT]
-    how = [f"{counts[grade]:,} {grade}" if is_mixed else grade for grade in (Grade.FULL, Grade.SPOT) if counts[grade]]
-    lacking = ", ".join(dict.fromkeys(_dtype_of(case) or "some calls" for case in cases if case.is_refused))
-    unknown = counts[Grade.UNKNOWN] - refused
-    rest = [
-        f"right in {wording.counted(right, 'other case' if broken else 'case')} ({', '.join(how)})" if right else "",
-        f"{unknown:,} unknown" if unknown and (right or broken) else "",
-        f"unknown: no evidence in {wording.counted(unknown, 'case')}" if unknown and not (right or broken) else "",
-        f"not supported: {lacking}" if refused else "",
-    ]
-    words = "; ".join(filter(None, rest))
-    sentence = f"{words[:1].upper()}{words[1:]}." if words else ""
-    if not broken:
-        return sentence
-    more = f"; {wording.counted(len(broken) - 1, 'more case')} fail{'s' * (len(broken) == 2)}" if broken[1:] else ""
-    return f"Broken: {fault_in_words(broken[0])}{more}. {sentence}".strip()
+def fault_in_words(case: CaseTrust) -> str:
+    """What was seen, or listed. A condition is a rule's to give: one case does not show it."""
+    fault = case.fault
+    assert fault
+    size = f"at {wording.elements(fault.size)} elements" if fault.size else "at any size"
+    return f"{wording.symptom(fault.kind)}, {size} in {fault.dtype}"
 
 
-def by_direction(cases: Sequence[CaseTrust]) -> dict[str, list[CaseTrust]]:
-    found = {
-        direction: [case for case in cases if case.direction == direction] for direction in ("forward", "backward")
-    }
-    return {direction: own for direction, own in found.items() if own}
+def _symptom_in_words(seen: Evidence) -> str:
+    return (
+        f"{seen.text} (on {wording.looked_at(seen.checked, seen.elements, seen.dtype)})" if seen.checked else seen.text
+    )
 
 
 def evidence_in_words(case: CaseTrust) -> str:
@@ -93,6 +50,8 @@ def evidence_in_words(case: CaseTrust) -> str:
     if case.fault:
         return case.fault.text or f"listed as known: {fault_in_words(case)}"
     if not seen or not seen.has_verdict:
+        if seen and seen.suspect:
+            return f"suspect: {_symptom_in_words(seen)}"
         if seen and seen.estimate and seen.obstacle in (Obstacle.NOT_SLICED, Obstacle.TIME):
             why = "no time was left" if seen.obstacle is Obstacle.TIME else "slices gave no verdict"
             return f"{why}; an ordinary check needs about {wording.duration(seen.estimate)}"
@@ -105,48 +64,158 @@ def short_name(op: str) -> str:
     return op.rpartition(".")[2].strip("_").lower() or op
 
 
-def lines(cases: Sequence[CaseTrust]) -> list[str]:
-    """One for each operator."""
-    found = []
-    for op, own in sorted(trust.by_operator(cases).items(), key=lambda item: item[0].lower()):
-        words = [f"{direction.title()}: {in_words(part)}" for direction, part in by_direction(own).items()]
-        dates = [case.evidence.date for case in own if case.evidence and case.evidence.has_verdict]
-        words += [f"See {broken.id}." for broken in gravest_first(own)[:1]]
-        words += [f"As of {max(dates):%Y-%m-%d}."] if dates else []
-        found.append(f"{op:<36} {trust.worst(own):<16} {' '.join(words)}")
-    return found
+def wrapped(text: str, indent: int, label: str = "") -> str:
+    first, rest = " " * indent + label, " " * (indent + (len(label) or 2))
+    plain = printable(" ".join(text.split()))
+    return textwrap.fill(plain, WIDTH, initial_indent=first, subsequent_indent=rest, break_on_hyphens=False)
+
+
+def _some(names: Iterable[str]) -> str:
+    listed = list(names)
+    rest = len(listed) - _MOST_NAMED
+    return ", ".join(listed) if rest < 2 else f"{', '.join(listed[:_MOST_NAMED])} and {rest:,} more"
+
+
+def _sentence(text: str) -> str:
+    return text if text.endswith((".", "…")) else f"{text}."
 
 
 @dataclass(frozen=True)
-class CauseGroup:
-    """Broken cases that one fix would clear, or with no traced cause, those of one operator that fail alike."""
+class _Failing:
+    """One way in which an operator fails."""
 
-    cases: list[CaseTrust]
+    when: str
+    instead: str = "No way round is known."
+    code: str = ""
+
+
+def _of_a_rule(rule: Rule, cases: Sequence[CaseTrust]) -> _Failing:
+    seen = [case.evidence for case in cases if case.evidence and case.evidence.cause == rule.name]
+    is_fixed = any(each.listing is Listing.FIXED for each in seen) and not any(each.has_failed for each in seen)
+    notes = [
+        rule.safe_side,
+        f"It has been seen only with {rule.instructions}." * bool(rule.instructions),
+        "On this build, a case that meets it has passed." * is_fixed,
+    ]
+    code = rule.instead.code if rule.instead and rule.instead.code.count("\n") < _MOST_LINES else ""
+    return _Failing(" ".join([f"{rule.when}: {rule.happens}.", *notes, f"[{rule.name}]"]), rule.advice, code)
+
+
+def _of_a_processor(fault: ProcessorFault) -> _Failing:
+    instead = f"Set `{fault.unless_set}`, as docs/findings.md says."
+    return _Failing(f"the processor is {fault.processor}. {fault.happens}", instead)
+
+
+def _without_a_rule(alike: Sequence[CaseTrust]) -> _Failing:
+    fault = alike[0].fault
+    assert fault
+    others = f" So do {_some(case.id for case in alike[1:])}." * (len(alike) > 1)
+    said = " ".join(_sentence(text) for text in (fault.text, fault.why) if text)
+    return _Failing(f"no rule says when. {alike[0].id} fails: {fault_in_words(alike[0])}. {said}{others}")
+
+
+@dataclass(frozen=True)
+class Answer:
+    """For an operator under all its names, or for some of its cases."""
+
+    name: str
+    cases: Sequence[CaseTrust]
+    #: The size that the cases were asked for.
+    size: int
+    rules: Sequence[Rule] = ()
+    processors: Sequence[ProcessorFault] = ()
+    spellings: Sequence[str] = ()
+    #: The inputs and the code, if it is for one case.
+    call: str = ""
+    #: The reference run's cases, if the archive has none of the operator's.
+    elsewhere: Sequence[CaseTrust] = ()
 
     @property
-    def fault(self) -> Fault:
-        assert self.cases[0].fault
-        return self.cases[0].fault
+    def grade(self) -> Grade:
+        return Grade.BROKEN if self.rules and not self.cases else trust.worst(self.cases)
 
     @property
-    def operators(self) -> list[str]:
-        return list(dict.fromkeys(case.op for case in self.cases))
+    def _rules(self) -> list[Rule]:
+        """A case may also meet a rule of another operator that it calls."""
+        causes = (rules.named(case.fault.cause) for case in gravest_first(self.cases) if case.fault)
+        return list(dict.fromkeys([*self.rules, *filter(None, causes)]))
 
     @property
-    def is_at_any_size(self) -> bool:
-        return all(case.fault and case.fault.size is None for case in self.cases)
+    def _suspects(self) -> list[tuple[str, Evidence]]:
+        return [(case.id, case.evidence) for case in self.cases if case.evidence and case.evidence.suspect]
 
-    @property
-    def is_only_backward(self) -> bool:
-        return all(case.direction == "backward" for case in self.cases)
+    def _failings(self) -> list[_Failing]:
+        explained, alike = {each.cause for each in self.processors} - {None}, defaultdict(list)
+        for case in gravest_first(self.cases):
+            if case.fault and not (rules.named(case.fault.cause) or case.fault.cause in explained):
+                alike[case.direction, case.fault.kind, case.fault.cause].append(case)
+        return [
+            *(_of_a_rule(rule, self.cases) for rule in self._rules),
+            *map(_without_a_rule, alike.values()),
+            *map(_of_a_processor, self.processors),
+        ]
 
+    def _when_and_instead(self) -> list[str]:
+        if not (failings := self._failings()):
+            return ["  Fails when", "    No fault is known.", "  Do instead", "    There is no known fault to avoid."]
+        is_numbered, numbers = len(failings) > 1, defaultdict(list)
+        when, instead = ["  Fails when"], ["  Do instead"]
+        for number, failing in enumerate(failings, 1):
+            when.append(wrapped(failing.when, 4, f"{number}. " * is_numbered))
+            numbers[failing.instead, failing.code].append(str(number))
+        for (words, code), own in numbers.items():
+            label = f"{', '.join(own)}. " * is_numbered
+            instead += [wrapped(words, 4, label), *(" " * (6 + len(label)) + line for line in code.splitlines())]
+        return when + instead
 
-def by_cause(cases: Sequence[CaseTrust]) -> list[CauseGroup]:
-    """Silent ones first, and among them those that break the most."""
-    groups = defaultdict(list)
-    for case in gravest_first(cases):
-        assert case.fault
-        untraced = (case.op, case.fault.kind.is_silent, case.fault.size is None)
-        groups[(case.fault.source, case.fault.why) if case.fault.why else untraced].append(case)
-    found = [CauseGroup(own) for own in groups.values()]
-    return sorted(found, key=lambda group: (not group.fault.kind.is_silent, -len(group.operators), -len(group.cases)))
+    def _of_one_case(self) -> list[str]:
+        case = self.cases[0]
+        label = "Claim" if "/inline-" in case.id else "Call" + ", with oneDNN off" * case.native
+        lines = [f"  {label}", *(f"    {printable(line)}" for line in self.call.splitlines())]
+        if (seen := case.evidence) and seen.has_failed:
+            lines += [f"  Failed on {seen.date:%Y-%m-%d}", wrapped(f"{fault_in_words(case)}: {seen.text}", 4)]
+        return lines
+
+    def _of_suspects(self) -> list[str]:
+        if not (suspects := self._suspects):
+            return []
+        alike = defaultdict(list)
+        for case_id, seen in suspects:
+            alike[seen.kind].append((case_id, seen))
+        lines = ["  Suspect: a symptom was seen, and is neither confirmed nor cleared"]
+        for (first, seen), *others in alike.values():
+            likewise = f" Likewise {', '.join(case_id for case_id, _ in others)}." * bool(others)
+            lines.append(wrapped(f"{first}: {_symptom_in_words(seen)}.{likewise}", 4))
+        return lines
+
+    def _seen_to_be_right(self) -> list[str]:
+        sentences = seen_right.sentences(self.cases, self.size)
+        if self.call and self.grade is Grade.UNKNOWN and not self._suspects:
+            sentences.append(_sentence(f"Why: {evidence_in_words(self.cases[0])}"))
+        title = "  Seen to be right" + ", in other calls" * (self.grade is Grade.BROKEN and not self.call)
+        lines = [title, *(wrapped(sentence, 4) for sentence in sentences)]
+        if self.elsewhere:
+            others = seen_right.sentences(self.elsewhere, 0)
+            lines += ["    In the reference run, on its own build:", *(wrapped(sentence, 6) for sentence in others)]
+        return lines
+
+    def in_full(self) -> str:
+        lines = [
+            f"{printable(self.name)}  {self.grade}",
+            *([wrapped(f"Also called {_some(self.spellings)}.", 2)] if self.spellings else []),
+            *(self._of_one_case() if self.call else []),
+            *self._when_and_instead(),
+            *self._of_suspects(),
+            *self._seen_to_be_right(),
+        ]
+        return "\n".join(lines)
+
+    def in_a_line(self, name: str) -> str:
+        """Its grade, with the names of its rules."""
+        notes = [wording.counted(len(self._suspects), "suspect")] * bool(self._suspects)
+        notes += [rule.name for rule in self._rules]
+        start = f"{printable(name):<36} {self.grade:<16} "
+        words = textwrap.shorten(
+            ", ".join(notes), max(WIDTH - len(start), 20), placeholder=" ...", break_on_hyphens=False
+        )
+        return (start + words).rstrip()
