@@ -1,90 +1,37 @@
-"""The cases of one node of a user's model, with its own attributes, shapes and dtypes.
+"""The exercises of one node of a user's model that a formula can answer.
 
-A node that treats each sample by itself is held to MXNet's own answer for one period of samples. A few kernels that
-mix the samples, or whose weight is the large tensor, have a formula. Either way the control shows whether it holds.
+A formula serves where a layer moves data, draws at random, or sums along a long axis. Any other layer is held to a
+short copy of itself, which worker/short_copies.py makes.
 """
 
 from __future__ import annotations
 
-import ast
-import re
+import math
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from largetensor.cases.kinds import args, filled
-from largetensor.cases.layouts import AS_GIVEN, Setting
+from largetensor.cases.exercises import LONG_SUM, Answer, Backward, Exercise, anchors, head_of
 from largetensor.cases.nodes import Node, Sized
-from largetensor.cases.records import Arguments, Case, Record
-from largetensor.cases.tensors import BITS, LOGITS, LOUD, POSITIVE, SIGNED, Between, OneOf, Tensor, Values
+from largetensor.cases.repeating import Repeating
+from largetensor.cases.tensors import towering
 from largetensor.catalog import registry
-from largetensor.model.results import MODEL_FAMILY
-from largetensor.model.scale import Scale
+from largetensor.catalog.sums_of_layers import SUMS, Sum
+from largetensor.catalog.values_of_layers import BATCH_NORMS, RANGES, inputs_of
 from largetensor.oracle import formulas
 from largetensor.oracle.chance import Dropped
-from largetensor.oracle.dtypes import is_float
-from largetensor.oracle.expectations import ACCUMULATED
+from largetensor.oracle.expectations import ELEMENTWISE, EXACT, Equals
+from largetensor.oracle.folded import Folded
 from largetensor.oracle.formulas import Array
-from largetensor.oracle.samples import Fading, PerSample
 
-TRAINING = "with autograd.train_mode():\n    out = {call}"
-#: Training takes a layer's gradients together, and some kernels skip one unless another is wanted too.
-TOGETHER = "for other in [{others}]:\n    other.attach_grad()\n"
-_NEEDS_POSITIVE = re.compile(
-    r"(^|_)(log(2|10|1p)?|r?sqrt|r?cbrt|r?power|r?div|r?true_divide|reciprocal|r?mod)(_scalar)?$"
-)
-#: So that a recurrent state forgets within a period, and no gate saturates.
-_SMALL_WEIGHTS = Between(-1 / 16, 1 / 16)
-#: Gets the node at the size of its inputs, and then the inputs.
-Formula = Callable[..., Any]
-
-
-def _attribute(sized: Sized, *names: str, default: Any = None) -> Any:
-    text = next((sized.attributes[name] for name in names if name in sized.attributes), None)
-    return default if text is None else ast.literal_eval(text)
-
-
-def _changed_axis(a: tuple[int, ...], b: tuple[int, ...]) -> int:
-    return next((axis for axis in range(len(a)) if a[axis] != b[axis]), 0)
-
-
-def _reshaped(sized: Sized, x: Array) -> Array:
-    return np.reshape(x, sized.outputs[0].shape)
-
-
-def _reduced(function: Callable) -> Formula:
-    return lambda sized, x: _reshaped(sized, function(x, _attribute(sized, "axis")))
-
-
-def _connected(sized: Sized, x: Array, weight: Array, *bias: Array) -> Array:
-    return _reshaped(sized, formulas.affine(np.reshape(x, (-1, weight.shape[1])), weight, *bias))
-
-
-def _joined(sized: Sized, *parts: Array) -> Array:
-    return np.concatenate(parts, _changed_axis(parts[0].shape, sized.outputs[0].shape))
-
-
-def _split(sized: Sized, x: Array) -> list[Array]:
-    axis = _attribute(sized, "axis", default=1)
-    if sized.outputs[0].shape == x.shape[:axis] + x.shape[axis:][1:]:
-        return [formulas.cut(x, axis % x.ndim, at) for at in range(x.shape[axis])]
-    return np.split(x, np.cumsum([part.shape[axis] for part in sized.outputs[:-1]]).tolist(), axis)
-
-
-def _by_batch(sized: Sized, x: Array, gamma: Array, beta: Array, *_: Array) -> Array:
-    axis = _attribute(sized, "axis", default=1) % x.ndim
-    others, eps = tuple(each for each in range(x.ndim) if each != axis), _attribute(sized, "eps", default=1e-3)
-    gamma = 0 * gamma + 1 if _attribute(sized, "fix_gamma", default=True) else gamma
-    return formulas.scaled(formulas.standardised(x, others, eps), gamma, beta, axis)
-
-
-def _dropped(sized: Sized, x: Array) -> Dropped:
-    rate = _attribute(sized, "p", default=0.5)
-    return Dropped(x / (1 - rate), rate)
-
-
+#: A float32 sum of more terms than this can stop growing.
+_MAY_STALL = 2**24
+#: With so many sums, those with a needle in them leave enough ordinary ones.
+_ENOUGH_SUMS = 16
+#: These have another kernel, or do another thing, outside of training.
+DIFFER_IN_TRAINING = (*BATCH_NORMS, "Dropout", "RNN", "Pooling")
 _RESHAPES = (
     "Reshape",
     "Flatten",
@@ -95,132 +42,194 @@ _RESHAPES = (
     "squeeze",
     "_npi_squeeze",
 )
-#: These only move data, and a formula is the stronger check.
-_ALWAYS: dict[str, Formula] = {
-    **{name: _reshaped for name in (*_RESHAPES, "_copy", "_npi_copy")},
-    **{name: lambda sized: filled(sized.outputs[0].shape, 0) for name in ("_zeros", "_npi_zeros")},
-    **{name: lambda sized: filled(sized.outputs[0].shape, 1) for name in ("_ones", "_npi_ones")},
-    **{name: _joined for name in ("Concat", "_npi_concatenate")},
-    **{name: _split for name in ("SliceChannel", "_split_v2")},
-    "Embedding": lambda sized, x, weight: weight[x],
+_COPIES = ("_copy", "_npi_copy", "BlockGrad")
+
+
+def _sum_of(node: Node, sized: Sized) -> Sum | None:
+    return SUMS[node.op](sized) if node.op in SUMS and sized.inputs[0].is_float and sized.inputs[0].shape else None
+
+
+def terms_of_a_gradient(sized: Sized, number: int) -> int:
+    """Roughly how many terms each element of an input's gradient sums. A filter has one for each pixel of a channel."""
+    shape, output = sized.inputs[number].shape, max(sized.outputs, key=lambda each: each.size)
+    is_filter = "num_filter" in sized.attributes or "num_hidden" in sized.attributes
+    channels = sized.attribute("num_filter", "num_hidden") if is_filter and number else math.prod(shape)
+    return max(1, output.size // max(1, channels))
+
+
+def needs_a_run(node: Node) -> bool:
+    """It has a tensor of 2^31 bytes, or a sum that may stop growing."""
+    summed = _sum_of(node, node.real)
+    terms = [terms_of_a_gradient(node.real, number) for number, is_learned in enumerate(node.is_learned) if is_learned]
+    return (
+        node.real.is_near_a_limit or max([*terms, summed.terms if summed and not summed.is_exact else 0]) > _MAY_STALL
+    )
+
+
+def _joined(sized: Sized, *parts: Array) -> Array:
+    shapes = zip(parts[0].shape, sized.outputs[0].shape, strict=True)
+    return np.concatenate(parts, next((axis for axis, (a, b) in enumerate(shapes) if a != b), 0))
+
+
+def _split(sized: Sized, x: Array) -> list[Array]:
+    axis = sized.attribute("axis", default=1)
+    if sized.outputs[0].shape == x.shape[:axis] + x.shape[axis:][1:]:
+        return [formulas.cut(x, axis % x.ndim, at) for at in range(x.shape[axis])]
+    return np.split(x, np.cumsum([part.shape[axis] for part in sized.outputs[:-1]]).tolist(), axis)
+
+
+def _sliced(sized: Sized, x: Array) -> Array:
+    begins, ends = sized.attribute("begin"), sized.attribute("end")
+    if "axis" in sized.attributes:
+        return formulas.cut(x, sized.attribute("axis") % x.ndim, slice(begins, ends))
+    return x[tuple(map(slice, begins, ends, sized.attribute("step") or [None] * len(begins)))]
+
+
+#: Each gets the node's tensors, and then its inputs.
+_MOVES: dict[str, Callable[..., Any]] = {
+    **dict.fromkeys((*_RESHAPES, *_COPIES), lambda sized, x: x),
+    **dict.fromkeys(("_zeros", "_npi_zeros"), lambda sized: Folded.zeros(sized.outputs[0].shape)),
+    **dict.fromkeys(("_ones", "_npi_ones"), lambda sized: Folded.zeros(sized.outputs[0].shape) + 1),
+    **dict.fromkeys(
+        ("_full", "_npi_full"), lambda sized: Folded.zeros(sized.outputs[0].shape) + sized.attribute("value")
+    ),
+    **dict.fromkeys(("Concat", "_npi_concatenate"), _joined),
+    **dict.fromkeys(("SliceChannel", "_split_v2"), _split),
+    **dict.fromkeys(("slice", "slice_axis"), _sliced),
+    **dict.fromkeys(("tile", "_npi_tile"), lambda sized, x: np.tile(x, sized.attribute("reps"))),
+    **dict.fromkeys(
+        ("broadcast_to", "_npi_broadcast_to", "broadcast_axis"),
+        lambda sized, x: np.broadcast_to(x, sized.outputs[0].shape),
+    ),
 }
-#: For a kernel that works along the long axis, with the values in which that shows.
-_ALONG: dict[str, tuple[Formula, Values]] = {
-    **{name: (_reduced(np.sum), LOUD) for name in ("sum", "_npi_sum")},
-    **{name: (_reduced(np.mean), LOUD) for name in ("mean", "_npi_mean")},
-    **{name: (_reduced(np.max), LOUD) for name in ("max", "_npi_max")},
-    **{name: (_reduced(np.argmax), LOUD) for name in ("argmax", "_npi_argmax")},
-    "softmax": (lambda sized, x: formulas.softmax(x, _attribute(sized, "axis", default=-1)), LOGITS),
-    "log_softmax": (lambda sized, x: formulas.log_softmax(x, _attribute(sized, "axis", default=-1)), LOGITS),
-    "FullyConnected": (_connected, SIGNED),
-}
+#: The number of the input that is looked up in.
+_TABLES = {"Embedding": 1, "take": 0, "_npi_take": 0}
 
 
-def _batch_axes(node: Node, small: Sized) -> dict[int, int] | None:
-    """By each tensor's number, its axis that is long. None unless there is one such length, which every output has."""
-    axes = {}
-    for number, (large, little) in enumerate(zip(node.real.tensors, small.tensors, strict=True)):
-        differing = [axis for axis, length in enumerate(large.shape) if length != little.shape[axis]]
-        if len(differing) > 1 or (not differing and number >= len(small.inputs)):
-            return None
-        if differing:
-            axes[number] = differing[0]
-    is_mixed = "softmax" in node.op and axes[0] == _attribute(small, "axis", default=-1) % len(small.inputs[0].shape)
-    lengths = {node.real.tensors[number].shape[axis] for number, axis in axes.items()}
-    return axes if len(lengths) == 1 and min(axes) < len(small.inputs) and not is_mixed else None
+def _row_sparse(gradient: Array) -> list[Answer]:
+    return [Answer(Equals(part.untracked())) for part in formulas.row_sparse_parts(gradient)]
 
 
-class _Recipe:
-    def __init__(self, node: Node, small: Sized) -> None:
-        self._node, self._small = node, small
-        # A period of large samples must fit in memory, and a control needs several periods.
-        real = node.real.largest.size
-        self._scale = replace(Scale.of(real), least_period=101 if max(small.largest.shape) >= 1000 else 11)
+class _Formula:
+    """Makes the exercises of a node, at its real size or at a control's."""
 
-    def _sized(self, s: Setting) -> Sized:
-        return self._node.real if s.scale.size >= self._scale.size else self._small
+    def __init__(self, node: Node, sized: Sized, seed: int) -> None:
+        self._node, self._sized, self._random = replace(node, real=sized), sized, np.random.default_rng(seed)
+        self._learned = [number for number, is_learned in enumerate(node.is_learned) if is_learned]
 
-    def _values(self, number: int, sized: Sized, s: Setting) -> Values:
-        node, tensor = self._node, sized.inputs[number]
-        if node.op == "Embedding" and number == 0:
-            return OneOf(s.shaped(sized.inputs[1].shape).positions)
-        if not is_float(np.dtype(tensor.dtype)):
-            return BITS
-        if _NEEDS_POSITIVE.search(node.op) or (node.op == "BatchNorm" and number in (1, 4)):
-            return POSITIVE
-        return _SMALL_WEIGHTS if node.op == "RNN" and number == 1 else SIGNED
+    def _exercise(
+        self, inputs: list[Repeating], outputs: list[Answer], backward: list[Backward], **more: Any
+    ) -> Exercise:
+        function = registry.generated_function(self._node.op)
+        return Exercise(function, self._sized, inputs, outputs, backward if self._learned else [], **more)
 
-    def _arguments(self, s: Setting, first: Values | None) -> Arguments:
-        sized, tensors = self._sized(s), list[Tensor]()
-        for number, given in enumerate(sized.inputs):
-            values = first if first and number == 0 else self._values(number, sized, s)
-            # Needles lie along the longest axis. A half cannot hold them.
-            s.shaped(given.shape or (1,), int(np.argmax(self._node.real.inputs[number].shape or (1,))))
-            values = replace(values, needle=None) if given.dtype == "float16" else values
-            tensor = s.tensor(values, given.shape, given.dtype)
-            tensors.append(replace(tensor, constant=not self._node.is_learned[number]))
-        s.shaped(sized.largest.shape)
-        attributes = {key: value for key, value in sized.attributes.items() if (key, value) != ("dtype", "None")}
-        if self._node.op == "BatchNorm":
-            attributes["momentum"] = "1"  # the moving statistics stay as they are, and need no memory of their own
-        attributes.pop("ctx", None)
-        return args(*tensors, **{key: int(value) if value.isdigit() else value for key, value in attributes.items()})
+    def _evaluated(self, formula: Callable, inputs: list[Repeating]) -> tuple[list[Folded], list[Folded]]:
+        folded = [each.folded() for each in inputs]
+        for number in self._learned:
+            folded[number].tracked = True
+        answer = formula(*folded)
+        return folded, answer if isinstance(answer, list) else [answer]
 
-    def record(self, reference: PerSample | Formula, first: Values | None = None) -> Record:
-        node, small = self._node, self._small
+    def _gradients(self, folded: list[Folded], answers: list[Folded], heads: list[Repeating]) -> dict[int, Folded]:
+        pairs = list(zip(answers, (head.folded() for head in heads), strict=True))
+        shares = {number: [answer.gradient(folded[number], head) for answer, head in pairs] for number in self._learned}
+        return {number: sum(parts[1:], parts[0]) for number, parts in shares.items()}
 
-        def on_folded(*inputs: Array) -> Any:
-            is_real = [each.shape for each in inputs] == [each.shape for each in node.real.inputs]
-            return reference(node.real if is_real else small, *inputs)  # type: ignore[operator]
+    def _heads(self, answers: list[Folded], terms: int) -> list[Repeating]:
+        pairs = zip(answers, self._sized.outputs, strict=True)
+        return [head_of(Repeating.drawn(answer.shape, self._random), out.dtype, terms) for answer, out in pairs]
 
-        def of_no_input(shape: str) -> Any:
-            return reference(node.real if shape == node.real.attributes["shape"] else small)  # type: ignore[operator]
-
-        return Record(
-            registry.generated_function(node.op),
-            reference if isinstance(reference, PerSample) else on_folded if small.inputs else of_no_input,
-            lambda s: self._arguments(s, first),
-            (AS_GIVEN,),
-            tolerance=ACCUMULATED,
-            dtypes=(node.real.largest.dtype,),
-            returns=tuple(output.dtype for output in node.real.outputs),
-            needs_real_output=node.op == "Pooling",
-            scale=self._scale,
-            extents=(small.largest.size, node.real.largest.size),
-        )
-
-    def records(self) -> list[Record]:
-        node, small = self._node, self._small
-        if node.op in _ALWAYS:
-            return [self.record(_ALWAYS[node.op])]
-        if not (axes := _batch_axes(node, small)):
-            return [self.record(*_ALONG[node.op])] if node.op in _ALONG else []
-        count, names = len(small.inputs), Arguments.names(len(small.inputs))
-        named = {(names[number] if number < count else number - count): axis for number, axis in axes.items()}
-        plain = self.record((PerSample if small == node.at_small_batch else Fading)(None, named))
-        if node.op == "Dropout" and _attribute(small, "p", default=0.5) and not _attribute(small, "axes"):
-            training = self.record(_dropped).with_gradient(lambda head, x: _dropped(small, head))
-        elif node.op == "BatchNorm" and not _attribute(small, "use_global_stats"):
-            training = self.record(_by_batch, LOUD)
-        else:
-            return [plain]
-        return [plain.forward_only(), training.named("training").written_as(TRAINING)]
-
-
-def cases_of_node(node: Node) -> list[Case]:
-    """Empty if there is no reference for it."""
-    cases, size = [], "x".join(map(str, node.real.largest.shape))
-    for record in _Recipe(node, node.small).records() if node.small else []:
-        names = Arguments.names(len(node.real.inputs))
-        weights = {
-            name: parameter.rpartition(".")[2]
-            for name, parameter, is_learned in zip(names, node.parameters, node.is_learned, strict=True)
-            if parameter and is_learned
+    def moved(self, formula: Callable, inputs: list[Repeating] | None = None, terms: int | None = None) -> Exercise:
+        inputs = inputs or inputs_of(self._node, self._random)
+        folded, answers = self._evaluated(formula, inputs)
+        terms = terms or max([terms_of_a_gradient(self._sized, number) for number in self._learned], default=1)
+        terms = 1 if self._node.op in ("Concat", "_npi_concatenate") else terms
+        heads = self._heads(answers, terms)
+        is_sparse = self._sized.attribute("sparse_grad")
+        gradients = {
+            number: _row_sparse(gradient) if is_sparse else [Answer.summed(gradient, terms)]
+            for number, gradient in self._gradients(folded, answers, heads).items()
         }
-        for case in record.cases(MODEL_FAMILY):
-            others = [name for name in weights if name != case.wrt and case.wrt in weights]
-            template = TOGETHER.format(others=", ".join(others)) * bool(others) + record.template
-            direction = case.wrt and ("backward" if case.wrt == "x" else f"backward-{weights.get(case.wrt, case.wrt)}")
-            parts = (record.op, node.name.partition(" ")[0], size, record.mode, direction)
-            cases.append(replace(case, id="/".join(filter(None, parts)), record=record.written_as(template)))
-    return cases
+        outputs = [Answer(Equals(answer.untracked()), EXACT) for answer in answers]
+        return self._exercise(inputs, outputs, [Backward(heads, gradients)], is_local=terms == 1)
+
+    def looked_up(self) -> Exercise:
+        """The rows that are asked for lie just past each limit, at both ends, and at places drawn from the seed."""
+        at, inputs = _TABLES[self._node.op], inputs_of(self._node, self._random)
+        table, indices = inputs[at], inputs[1 - at]
+        axis = self._sized.attribute("axis", default=0) % len(table.shape)
+        length, count = table.shape[axis], min(indices.size, 251)
+        far = [*np.unravel_index(anchors(table.size), table.shape)[axis].tolist(), *anchors(length)[::-1], 0]
+        rows = np.array([*sorted(set(far), reverse=True), *self._random.integers(length, size=count)])[:count]
+        if indices.dtype.kind == "f":  # which holds only some of the whole numbers
+            spacing = 2 ** max(0, (length - 1).bit_length() - np.finfo(indices.dtype).nmant - 1)
+            rows = np.minimum(rows, np.finfo(indices.dtype).max) // spacing * spacing
+        else:
+            rows = np.minimum(rows, np.iinfo(indices.dtype).max)
+        inputs[1 - at] = Repeating((indices.size,), rows.astype(indices.dtype))
+        # An index has no gradient, and a take's axes before the indices stay before them.
+        self._learned = [number for number in self._learned if number == at]
+        terms = max(2, indices.size // min(count, length))
+        return self.moved(lambda *given: np.take(given[at], given[1 - at], axis), inputs, terms)
+
+    def dropped(self, rate: float) -> Exercise:
+        (tensor,) = self._sized.inputs
+        x = Repeating.drawn((tensor.size,), self._random, 0).between(*RANGES[2], tensor.dtype)
+        head = Repeating.drawn((tensor.size,), self._random, 0).between(*RANGES[2], tensor.dtype)
+        output, gradient = (Answer(Dropped(each.folded() / (1 - rate), rate), ELEMENTWISE) for each in (x, head))
+        return self._exercise([x], [output], [Backward([head], {0: [gradient]})], is_local=True)
+
+    def _with_needles(self, tensor: Repeating, height: float, shift: int = 0) -> Repeating:
+        height = min(height, 2**13) if tensor.dtype == np.float16 else height
+        spots = [spot - shift for spot in anchors(tensor.size) if spot >= shift]
+        return tensor.with_needles({spot: height * (1 + rank / 64) for rank, spot in enumerate(spots)})
+
+    def summed(self, summed: Sum, has_needles: bool, is_ordinary: bool) -> Exercise:
+        """Needles show a sum that misses what lies past a limit. Ordinary values show one that stops growing."""
+        long_axis = max(summed.axes, key=lambda axis: summed.view[axis])
+        inputs, drawn = inputs_of(self._node, self._random), Repeating.drawn(summed.view, self._random, long_axis)
+        inputs[0] = drawn.between(-0.5, 1.5, inputs[0].dtype.name)
+        for number, (view, axis) in summed.others.items():
+            inputs[number] = Repeating.drawn(view, self._random, axis).between(-0.5, 1.5, inputs[number].dtype.name)
+        if has_needles:
+            height = summed.needle(summed.terms) * (-1 if self._node.op.endswith("min") else 1)
+            inputs = [
+                self._with_needles(each, height) if number in (0, *summed.others) else each
+                for number, each in enumerate(inputs)
+            ]
+        folded, answers = self._evaluated(summed.formula, inputs)
+        (head,) = self._heads(answers, summed.terms)
+        if head.shape == summed.view:
+            # A head that goes with the input keeps the sum of their products from cancelling.
+            alike = Repeating(head.shape, (drawn.core + self._random.random(drawn.core.shape)) / 2)
+            head = head_of(alike, head.dtype.name, summed.terms)
+            next_in_the_sum = math.prod(summed.view[long_axis + 1 :])
+            head = self._with_needles(head, towering(summed.terms), next_in_the_sum) if has_needles else head
+
+        def answer(values: Folded, terms: int) -> Answer:
+            found = Answer(Equals(values.untracked())) if summed.is_exact else Answer.summed(values, terms)
+            return found if is_ordinary else replace(found, terms=None)
+
+        gradients = {
+            number: [answer(gradient, max(summed.terms, terms_of_a_gradient(self._sized, number)))]
+            for number, gradient in self._gradients(folded, answers, [head]).items()
+        }
+        mode = "" if is_ordinary else "needles"
+        return self._exercise(inputs, [answer(answers[0], summed.terms)], [Backward([head], gradients)], mode=mode)
+
+
+def exercises_by_formula(node: Node, sized: Sized, seed: int) -> list[Exercise]:
+    """Those of training, at these sizes. Empty if a short copy is to answer instead."""
+    formula, summed = _Formula(node, sized, seed), _sum_of(node, node.real)
+    with np.errstate(all="ignore"):
+        if node.op in _MOVES:
+            return [formula.moved(lambda *inputs: _MOVES[node.op](sized, *inputs))]
+        if node.op in _TABLES:
+            return [formula.looked_up()]
+        if node.op == "Dropout" and (rate := sized.attribute("p", default=0.5)) and not sized.attribute("axes"):
+            return [formula.dropped(rate)]
+        if not (summed and (summed.terms >= LONG_SUM or node.op in BATCH_NORMS) and (here := _sum_of(node, sized))):
+            return []
+        if math.prod(summed.view) // summed.terms >= _ENOUGH_SUMS and not summed.others:
+            return [formula.summed(here, True, True)]
+        return [formula.summed(here, False, True), formula.summed(here, True, False)]

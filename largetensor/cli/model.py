@@ -28,8 +28,8 @@ def act(arguments: Namespace) -> int:
         graph = networks.Graph.infer(shown_path(arguments.model), text, inputs, scripts, worker)
     finally:
         worker.stop()
-    if not selected and not any(node.real.is_near_a_limit for node in graph.nodes):
-        raise NothingToDo(layers.heading(graph.layers(lambda cases: [])[0]))
+    if not selected and not graph.nodes:
+        raise NothingToDo(layers.heading(graph.network({})))
     from largetensor.notebook.run import Run  # Jupyter takes seconds to import, and bad input is refused at once
 
     with closing(Run(**parameters.model_dump())) as run:

@@ -1,25 +1,25 @@
-"""From a model's graph and input shapes to its layers that are near a limit, and their cases."""
+"""From a model's graph and input shapes to the layers that need an answer, and those that have one without a run."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+import hashlib
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from largetensor import rules
 from largetensor.cases.inline import AnyCase
-from largetensor.cases.nodes import Given, Node
-from largetensor.cases.records import Case
+from largetensor.cases.nodes import Given, Inferred, Node
 from largetensor.cases.scripts import Script
-from largetensor.catalog import catalogue, kernels
-from largetensor.catalog.layers_of_models import cases_of_node
+from largetensor.catalog.layers_of_models import needs_a_run
 from largetensor.control.process import Worker, WorkerLost
-from largetensor.model import trust
 from largetensor.model.errors import BadParameters
-from largetensor.model.networks import Layer, Network
-from largetensor.model.sizes import LIMITS, MAX_SIZE
-from largetensor.model.trust import CaseTrust
-from largetensor.worker.requests import InferNodes, Start
+from largetensor.model.networks import Cause, Layer, Network
+from largetensor.model.sizes import MAX_SIZE
+from largetensor.worker.requests import Describe, InferNodes, Start
 
 _INFERENCE_SECONDS = 600
 _MOST_BYTES = 2**26
@@ -52,74 +52,98 @@ def scripts_of(cases: Iterable[AnyCase]) -> tuple[Script, ...]:
     return tuple(dict.fromkeys(script for case in cases for script in case.scripts))
 
 
-def _largest_batch(nodes: Sequence[Node], measure: Callable[[Given], int]) -> int:
-    """A tensor grows in proportion to the batch, or not at all."""
-    most = MAX_SIZE
-    for node in nodes:
-        batch, other_batch = node.batches
-        others = node.at_small_batch.tensors if node.at_small_batch else [None] * len(node.real.tensors)
-        for number, (tensor, other) in enumerate(zip(node.real.tensors, others, strict=True)):
-            is_weight = number < len(node.parameters) and node.parameters[number]
-            if is_weight or (other and other.shape == tensor.shape and other_batch != batch):
-                most = most if measure(tensor) < LIMITS[0] else 0
-            elif measure(tensor):
-                most = min(most, (LIMITS[0] - 1) * batch // measure(tensor))
-    return most
-
-
 @dataclass(frozen=True)
 class Graph:
     name: str
     inputs: dict[str, Given]
-    nodes: list[Node]
-    scripts: tuple[Script, ...]
+    inferred: Inferred
+    #: How a worker is started for its layers.
+    start: Start
+    has_onednn: bool
+    #: The rules are about one release. On any other build, a node that meets one is run like the rest.
+    trusts_rules: bool
 
     @classmethod
     def infer(
         cls, name: str, text: str, inputs: dict[str, Given], scripts: tuple[Script, ...], worker: Worker
     ) -> Graph:
+        start = Start(native=os.environ.get("MXNET_ONEDNN_ENABLED") == "0", scripts=scripts)
         try:
-            worker.prepare(Start(scripts=scripts))
-            nodes = worker.ask(InferNodes(text, inputs), _INFERENCE_SECONDS)
+            worker.prepare(start)
+            build = worker.ask(Describe(), _INFERENCE_SECONDS).description
+            has_onednn = not start.native and bool({"ONEDNN", "MKLDNN"} & set(build["features"]))
+            trusts_rules = build["version"] == rules.MXNET
+            inferred = worker.ask(InferNodes(text, inputs, has_onednn, trusts_rules), _INFERENCE_SECONDS)
         except WorkerLost as lost:
             raise BadParameters(f"{name}: MXNet could not work out its shapes: {lost}") from None
-        if isinstance(nodes, str):
-            raise BadParameters(f"{name}: {nodes}")
-        if node := next((node for node in nodes if node.real.largest.size > MAX_SIZE), None):
+        if isinstance(inferred, str):
+            raise BadParameters(f"{name}: {inferred}")
+        graph = cls(name, inputs, inferred, start, has_onednn, trusts_rules)
+        if node := next((node for node in graph.to_run.values() if node.real.largest.size > MAX_SIZE), None):
             raise BadParameters(f"{name}: {node.name} has a tensor past the limit of 2^36 elements at these shapes")
-        return cls(name, inputs, nodes, scripts)
+        return graph
 
-    def layers(self, trust_in: Callable[[list[Case]], list[CaseTrust]]) -> tuple[Network, list[Case]]:
-        """Nodes that make the same call share their cases."""
-        by_call: dict[str, list[Case]] = {}
-        layers = []
-        for node in (node for node in self.nodes if node.real.is_near_a_limit):
-            if (call := repr((node.op, node.real, node.is_learned))) not in by_call:
-                by_call[call] = [replace(case, scripts=self.scripts) for case in cases_of_node(node)]
-            known = [each for each in trust_in(kernels.reaching(node.op, catalogue())) if not each.is_refused]
-            faults = {
-                each.direction: f"{each.id}: {each.fault.why} ({each.fault.source})" if each.fault.why else each.id
-                for each in sorted(reversed(known), key=lambda each: bool(each.fault and each.fault.why))
-                if each.fault
-            }
-            layers.append(
-                Layer(
-                    name=node.name,
-                    op=node.op,
-                    shape=list(node.real.largest.shape),
-                    dtype=node.real.largest.dtype,
-                    cases=[case.id for case in by_call[call]],
-                    kernel={str(grade): count for grade, count in trust.grades(known).items() if count},
-                    faults=dict(faults.items()),
-                )
+    @cached_property
+    def nodes(self) -> list[Node]:
+        """Those that need an answer."""
+        nodes = self.inferred.nodes
+        return [node for node in nodes if needs_a_run(node) or node.misinferred or node.rules_met(self.has_onednn)]
+
+    def _causes(self, node: Node) -> list[Cause]:
+        met = node.rules_met(self.has_onednn) if self.trusts_rules else []
+        causes = [
+            Cause(
+                rule=rule.name,
+                text=f"{rule.sentence} {rule.safe_side}".strip(),
+                source=rule.source,
+                advice=_advice(rule),
             )
-        network = Network(
-            name=self.name,
-            shapes=[f"{name}={','.join(map(str, each.shape))}:{each.dtype}" for name, each in self.inputs.items()],
-            nodes=len(self.nodes),
-            largest_bytes=max(tensor.nbytes for node in self.nodes for tensor in node.real.tensors),
-            layers=layers,
-            batch_under_bytes=_largest_batch(self.nodes, lambda tensor: tensor.nbytes),
-            batch_under_elements=_largest_batch(self.nodes, lambda tensor: tensor.size),
+            for rule in met
+        ]
+        return causes + ([Cause(text=f"{node.misinferred.rstrip('.')}.")] if node.misinferred else [])
+
+    @cached_property
+    def to_run(self) -> dict[str, Node]:
+        """The first node that makes each call, unless it is known to be broken."""
+        firsts: dict[str, Node] = {}
+        for node in (node for node in self.nodes if not self._causes(node)):
+            firsts.setdefault(node.call, node)
+        return firsts
+
+    def _layer(self, node: Node, cases: list[str]) -> Layer:
+        met = node.rules_met(self.has_onednn) if self.trusts_rules else []
+        first = self.to_run.get(node.call, node)
+        return Layer(
+            name=node.name,
+            op=node.op,
+            shape=list(node.real.largest.shape),
+            dtype=node.real.largest.dtype,
+            cases=cases,
+            causes=self._causes(node),
+            same_as=None if first is node else first.name,
+            other_rules=[rule.name for rule in rules.for_operator(node.op) if rule not in met],
         )
-        return network, [case for cases in by_call.values() for case in cases]
+
+    def network(self, cases: Mapping[str, list[str]]) -> Network:
+        """`cases` has the ids of the cases that have been made so far, by the call that they check."""
+        inferred = self.inferred
+        return Network(
+            name=self.name,
+            shapes=[f"{name}={each}" for name, each in self.inputs.items()],
+            digest=hashlib.sha256("".join(node.call for node in inferred.nodes).encode()).hexdigest()[:12],
+            onednn_off=self.start.native,
+            nodes=len(inferred.nodes),
+            largest_bytes=max(tensor.nbytes for node in inferred.nodes for tensor in node.real.tensors),
+            layers=[self._layer(node, cases.get(node.call, [])) for node in self.nodes],
+            batch_under_bytes=inferred.batch_under_bytes,
+            batch_under_elements=inferred.batch_under_elements,
+            has_one_batch=inferred.batch is None,
+            safe_batch=inferred.safe_batch,
+            safe_shapes=[
+                f"{name}={each}" for name, each in inferred.safe_shapes.items() if each != self.inputs.get(name)
+            ],
+        )
+
+
+def _advice(rule: rules.Rule) -> str:
+    return f"{rule.advice} `{rule.instead.code}`" if rule.instead and rule.instead.code else rule.advice

@@ -46,7 +46,7 @@ def unless_overflow(outcome: Outcome, planned: int) -> Outcome:
 class Planner:
     """It runs each control once, when it is first needed."""
 
-    def __init__(self, job: Job, worker: Worker, _: object = None) -> None:
+    def __init__(self, job: Job, worker: Worker) -> None:
         self._job, self._case, self._asked, self._worker = job, job.case, job.asked(worker.budget), worker
         self._seconds = max(job.timeout or CONTROL_SECONDS, 10)  # a process's first control also imports the catalogue
         self._controls: dict[str, tuple[Setup, Outcome]] = {}

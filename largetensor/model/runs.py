@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from pydantic import AwareDatetime, field_validator
 
 from largetensor.model.attempts import Stored
 from largetensor.model.evidence import Evidence, Grade
-from largetensor.model.networks import Network, Safety
+from largetensor.model.networks import Network, unanswered
 from largetensor.model.results import Result
 from largetensor.model.sizes import LIMITS
 
@@ -57,7 +57,13 @@ class Header(Stored):
     files: dict[str, list[str]] = {}
     #: The code of the user's own checks, by file or by case.
     code: dict[str, str] = {}
+    #: The last model that was checked, and those before it.
     model: Network | None = None
+    earlier_models: list[Network] = []
+
+    @property
+    def models(self) -> list[Network]:
+        return [*self.earlier_models, self.model] if self.model else []
 
     @field_validator("parameters")
     @classmethod
@@ -117,6 +123,11 @@ class Verdict:
             broken=tuple(case.id for case in cases if strict and _is_an_old_worry(case)),
         )
 
+    def with_broken_layers(self, names: list[str]) -> Verdict:
+        """Layers of a model that are broken without a run, and so have no case."""
+        grades = {**self.grades, Grade.BROKEN: self.grades[Grade.BROKEN] + len(names)}
+        return replace(self, grades=grades, new_failures=(*names, *self.new_failures))
+
     @property
     def exit_code(self) -> int:
         if self.halted:
@@ -169,11 +180,11 @@ class Results(Stored):
         halted = self.run.halted
         if not halted and (missing or not self.run.finished):
             halted = f"the run was cut short, with {len(missing):,} of its cases to go"
+        ruled, unknown = unanswered(self.run.models, self.cases)
         if not halted and self.run.model:
-            by_id = {case.id: case for case in self.cases}
-            unknown = [layer for layer in self.run.model.layers if layer.safety(by_id) is Safety.UNKNOWN]
-            if unknown and not any(case.is_new_failure for case in self.cases):
-                halted = f"{len(unknown)} of the model's layers could not be checked"
+            if unknown and not ruled and not any(case.is_new_failure for case in self.cases):
+                halted = f"{unknown} of the model's layers could not be checked"
         elif not halted and not any(case.has_verdict or case.is_new_suspect for case in self.cases):
             halted = "no case ran"
-        return Verdict.of(self.cases, halted, len(missing), strict=bool(self.run.parameters.get("strict")))
+        strict = bool(self.run.parameters.get("strict"))
+        return Verdict.of(self.cases, halted, len(missing), strict=strict).with_broken_layers(ruled)

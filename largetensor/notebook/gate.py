@@ -1,4 +1,4 @@
-"""A gate for a pull request: operators in, verdict out."""
+"""A gate for a pull request: operators or a model in, verdict out."""
 
 from __future__ import annotations
 
@@ -8,19 +8,36 @@ from typing import Any
 
 from largetensor.cases.records import Record
 from largetensor.model.errors import BadParameters
+from largetensor.model.parameters import Parameters
 from largetensor.model.results import MODEL_FAMILY
 from largetensor.model.runs import Verdict
+from largetensor.notebook import models
 from largetensor.notebook.run import Run
 
 
-def verify(*operators: str | Record, **parameters: Any) -> Verdict:
+def _of_a_model(model: Any, keywords: dict[str, Any]) -> Verdict:
+    parameters = {key: value for key, value in keywords.items() if key in Parameters.model_fields}
+    shapes = {key: value for key, value in keywords.items() if key not in (*parameters, "shapes")}
+    with closing(Run(only=[MODEL_FAMILY], **parameters)) as run:
+        run.verify(model, shapes | keywords.get("shapes", {}))
+        return run.finish()
+
+
+def verify(*operators: Any, **parameters: Any) -> Verdict:
     """Run every case of these operators, and write the report. `parameters` are the keys of a params file.
 
     The verdict is true if nothing new is wrong, and each of the operators has a case that was judged.
+
+    In place of operators it takes one model, with the shape of each input: `verify(block, data=(2**25, 128))`. A shape
+    whose name is no keyword, or is a parameter's, goes in the dict `shapes`. The verdict is true if the model is safe.
     """
     given = [each for item in operators for each in (item if isinstance(item, list | tuple) else [item])]
     if not given or "only" in parameters:
         raise BadParameters('name the operators as arguments, as in verify("nd.take", "np.split")')
+    if any(map(models.is_a_model, given)):
+        if given[1:]:
+            raise BadParameters("verify takes one model at a time, and no operators beside it")
+        return _of_a_model(given[0], parameters)
     names = [each for each in given if not isinstance(each, Record)]
     with closing(Run(only=names or [MODEL_FAMILY], **parameters)) as run:  # that family selects nothing
         of_the_names = run.run_all()

@@ -2,22 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from largetensor.cases.inline import AnyCase
 from largetensor.cases.nodes import Given
-from largetensor.cases.records import Case
-from largetensor.control import networks, status
-from largetensor.control.jobs import Effort
+from largetensor.control import networks
+from largetensor.control.layers import LayerCheck
 from largetensor.control.networks import Graph
 from largetensor.control.sitting import Sitting
 from largetensor.model.errors import BadParameters
-from largetensor.model.networks import Network
-from largetensor.model.parameters import Parameters, shown_path
+from largetensor.model.parameters import shown_path
 from largetensor.model.results import MODEL_FAMILY
-from largetensor.model.runs import sizes_of
+from largetensor.model.runs import Results, Verdict
+from largetensor.notebook.showing import show
+from largetensor.report import fragments, layers, wording
 from largetensor.worker.launch import tidy
 
 
@@ -30,34 +31,55 @@ def _traced(block: Any, inputs: dict[str, Given]) -> str:
         raise BadParameters(f"the block cannot take these shapes: {tidy(str(error))[:300]}") from None
 
 
+def _of_a_block(block: Any, given: dict[str, Given], infer: Callable[[str, str], Graph]) -> Graph:
+    """MXNet may refuse to trace a block for its size alone. A short batch then gives the graph, and shows where."""
+    name, inputs = type(block).__name__, {key: each for key, each in given.items() if key not in block.collect_params()}
+    try:
+        text = _traced(block, inputs)
+    except BadParameters:
+        short = {key: replace(each, shape=(min(each.shape[0], 2), *each.shape[1:])) for key, each in inputs.items()}
+        with suppress(BadParameters):
+            graph = infer(name, _traced(block, short))
+            if any(layer.causes for layer in graph.network({}).layers):
+                return graph
+        raise
+    return infer(name, text)
+
+
 def graph_of(model: Any, shapes: dict[str, Any], sitting: Sitting) -> Graph:
     """Of a HybridBlock, or of the file that one has exported."""
-    if not (inputs := networks.parse_shapes(shapes)):
-        raise BadParameters("give the shape of each input, as in run.verify(block, data=(2**25, 128))")
+    if not (given := networks.parse_shapes(shapes)):
+        raise BadParameters("give the shape of each input, as in verify(block, data=(2**25, 128))")
+
+    def infer(name: str, text: str) -> Graph:
+        return Graph.infer(name, text, given, networks.scripts_of(sitting.cases.values()), sitting.worker)
+
     if isinstance(model, str | Path):
-        name, text = shown_path(str(model)), networks.read_graph(Path(model))
-    else:
-        name, text = type(model).__name__, _traced(model, inputs)
-    return Graph.infer(name, text, inputs, networks.scripts_of(sitting.cases.values()), sitting.worker)
+        return infer(shown_path(str(model)), networks.read_graph(Path(model)))
+    return _of_a_block(model, given, infer)
 
 
-def _layers(graph: Graph, sitting: Sitting) -> tuple[Network, list[Case]]:
-    """What is known of a kernel comes from the archive at the default size, or for the same library, the reference."""
-    header = sitting.ledger.header
-    usual = header.but(parameters=Parameters().stored()) if header.is_small else header
-    sheet = sitting.archive.survey()[0].sheet(usual)
-    if sheet.sizes == sizes_of(Parameters().stored()):
-        sheet = sheet.but(cases=status.reference().sheet(usual).cases | sheet.cases)
-    return graph.layers(lambda cases: status.of_sheet(cases, sheet, sitting.known))
+def is_a_model(what: Any) -> bool:
+    return hasattr(what, "hybridize") or (isinstance(what, str | Path) and str(what).endswith(".json"))
 
 
-def check(graph: Graph, sitting: Sitting, work_through: Callable[[Sequence[AnyCase], str, Effort], None]) -> None:
-    """Slices first. What they cannot judge gets an ordinary check."""
-    network, cases = _layers(graph, sitting)
-    ledger = sitting.ledger
-    ledger.forget([case.id for case in ledger.results.values() if case.family == MODEL_FAMILY])
-    ledger.note(model=network)
-    if sitting.parameters.slices == "never":
-        return work_through(cases, graph.name, Effort.THOROUGH)
-    work_through(cases, f"{graph.name}, on slices", Effort.SLICES)
-    work_through([case for case in cases if ledger.results[case.id].pending], graph.name, Effort.FIRST_VERDICT)
+def check(graph: Graph, sitting: Sitting) -> Verdict:
+    """Run its layers, and show the answer. An earlier check of the same model and shapes gives way to it."""
+    ledger, network = sitting.ledger, graph.network({})
+    earlier = [each for each in ledger.header.models if each.identity != network.identity]
+    kept = {case_id for each in earlier for layer in each.layers for case_id in layer.cases}
+    ledger.forget([case.id for case in ledger.results.values() if case.family == MODEL_FAMILY and case.id not in kept])
+    ledger.note(earlier_models=earlier, model=network)
+    cases: dict[str, list[str]] = {}
+    for call, node in graph.to_run.items():
+        # A layer's results are recorded together, so that an interrupt cannot leave it safe on a part of them.
+        results = LayerCheck(node, graph.start, sitting).results()
+        cases[call] = [result.id for result in results]
+        ledger.note(model=graph.network(cases), planned=[*ledger.header.planned, *cases[call]])
+        for result in results:
+            print(wording.progress_line(ledger.record(result)), flush=True)
+    own = [ledger.results[case_id] for ids in cases.values() for case_id in ids]
+    header = ledger.header.but(earlier_models=[], planned=[], finished=ledger.header.started)
+    alone = Results(run=header, cases=own)
+    show(fragments.network(alone), layers.as_text(alone))
+    return alone.verdict

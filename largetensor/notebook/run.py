@@ -18,13 +18,13 @@ from largetensor.control.sitting import Sitting
 from largetensor.model import reasons
 from largetensor.model.errors import BadParameters, suggestion, validated
 from largetensor.model.parameters import Parameters
-from largetensor.model.results import MODEL_FAMILY, OWN_FAMILY, Direction, Result
+from largetensor.model.results import OWN_FAMILY, Direction, Result
 from largetensor.model.runs import Results, Verdict
 from largetensor.notebook import charting, debugging, models, packing, progress, variables, verdicts
 from largetensor.notebook.cells import is_run_by_hand
 from largetensor.notebook.showing import brief_interrupts, piece, show, tell, warn
 from largetensor.notebook.work import Work
-from largetensor.report import fragments, layers, wording
+from largetensor.report import fragments, wording
 from largetensor.worker.requests import Call
 
 if TYPE_CHECKING:
@@ -184,8 +184,7 @@ class Run:
         The verdict is true if nothing new is wrong, and each operator had a case judged.
         """
         self._warn_of_changed_parameters()
-        is_graph = isinstance(what, str | Path) and str(what).endswith(".json")
-        if is_graph or hasattr(what, "hybridize"):
+        if models.is_a_model(what):
             given = shapes if isinstance(shapes, dict) else {"data": shapes} if shapes else {}
             return self.verify_graph(models.graph_of(what, given | named_shapes, self._sitting))
         if isinstance(what, Record):
@@ -204,11 +203,7 @@ class Run:
         return self._verdict_of(shown, self._sitting.halted or verdicts.unjudged(shown))
 
     def verify_graph(self, graph: Graph) -> Verdict:
-        models.check(graph, self._sitting, self._work.run)
-        results = self._sitting.ledger.snapshot()
-        show(fragments.network(results), layers.as_text(results))
-        cases = [case for case in results.cases if case.family == MODEL_FAMILY]
-        return results.but(run=self._work.so_far().run.but(planned=[case.id for case in cases]), cases=cases).verdict
+        return models.check(graph, self._sitting)
 
     def forget(self, case_id: str) -> None:
         """Take a check of your own out of the run. In JupyterLab, deleting it from its cell does that too."""

@@ -74,11 +74,11 @@ def junit(results: Results) -> str:
         suite = ElementTree.SubElement(root, "testsuite", name=family, time=f"{sum(c.seconds for c in cases):.3f}")
         for case in cases:
             _add_case(suite, case, results.run)
-    if ruled := without_a_case(results, verdict):
+    if ruled := [row for row in layers.rows(results) if row.layer.causes]:  # they are broken without a case
         suite = ElementTree.SubElement(root, "testsuite", name="layers")
-        for name in ruled:
-            element = ElementTree.SubElement(suite, "testcase", classname=MODEL_FAMILY, name=name)
-            ElementTree.SubElement(element, "failure", type="listed", message=_RULED).text = _RULED
+        for row in ruled:
+            element = ElementTree.SubElement(suite, "testcase", classname=MODEL_FAMILY, name=row.layer.name)
+            ElementTree.SubElement(element, "failure", type="listed", message=row.reason).text = row.reason
     if halted := verdict.halted:
         suite = ElementTree.SubElement(root, "testsuite", name="run")
         ElementTree.SubElement(
@@ -115,9 +115,10 @@ def summary(results: Results, found: changes.Changes) -> str:
     lines += ["", f"No verdict: {code_span(verdict.halted)}"] if verdict.halted else []
     lines += ["", f"**{wording.SMALL_RUN}**"] if run.is_small else []
     lines += ["", code_span(hint)] if (hint := wording.advice(results).replace("`", "")) else []
-    if run.model:
-        lines += ["", code_span(layers.heading(run.model))]
-        lines += _listing("Layers", [(row.layer.name, f"{row.safety}: {row.reason}") for row in layers.rows(results)])
+    for model in run.models:
+        rows = layers.rows(results, model)
+        lines += ["", code_span(layers.heading(model))]
+        lines += _listing("Layers", [(row.layer.name, f"{row.safety}: {row.reason}") for row in rows])
     new = [(case.id, case.failure.message) for case in results.cases if case.failure and not case.known]
     lines += _listing("New failures", [*((name, _RULED) for name in without_a_case(results, verdict)), *new])
     fixed = [(case.id, wording.when_fixed(case.cause).replace("`", "")) for case in results.cases if case.fixed]

@@ -9,7 +9,7 @@ from largetensor import rules
 from largetensor.model.attempts import Checked, Ending, Kind, Role
 from largetensor.model.evidence import Evidence, Grade, Listing
 from largetensor.model.parameters import Parameters
-from largetensor.model.results import MODEL_FAMILY, MXNET_SMALL, OWN_FAMILY, Result
+from largetensor.model.results import MXNET_SMALL, OWN_FAMILY, Result
 from largetensor.model.runs import Header, Results, Verdict
 from largetensor.model.sizes import LIMITS, near_power
 
@@ -207,9 +207,9 @@ def _size_that_ran(case: Result) -> int:
 
 
 def rerun_command(case: Result, run: Header) -> str:
-    if case.family == MODEL_FAMILY and run.model:
-        shapes = [word for shape in run.model.shapes for word in ("--shape", shape)]
-        return shlex.join(["largetensor-report", "--model", run.model.name, *shapes])
+    if model := next((each for each in run.models for layer in each.layers if case.id in layer.cases), None):
+        shapes = [word for shape in model.shapes for word in ("--shape", shape)]
+        return shlex.join(["largetensor-report", "--model", model.name, *shapes])
     # A sum grows towards the run's size, and comes by the same lengths again.
     size = 0 if case.evidence.role is Role.GROWING else _size_that_ran(case)
     return command("--only", case.id, case.family, run, size, case.seed)

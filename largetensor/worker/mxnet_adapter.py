@@ -11,7 +11,7 @@ import warnings
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, redirect_stdout, suppress
-from functools import reduce
+from functools import partial, reduce
 from pathlib import Path
 from typing import Any
 
@@ -38,6 +38,8 @@ _WIDE = "INT64_TENSOR_SIZE"
 _LARGE = 2**25
 #: The file name of a case's code in a traceback.
 CASE_FILE = "<case>"
+#: The attribute in which a traced parameter says whether it is trained. An exported file does not say.
+GRAD_REQ = "__grad_req__"
 
 #: How MXNet spells a dtype that NumPy lacks.
 _BFLOAT16 = np.dtype([("bfloat16", np.uint16)])
@@ -59,6 +61,14 @@ _MODULES = {
     "autograd": mx.autograd,
     "NDArray": mx.nd.NDArray,
 }
+
+
+def _own_dtype(dtype: Any) -> Any:
+    return _BFLOAT16 if np.dtype(dtype) == BFLOAT16 else dtype
+
+
+def _numpys_dtype(dtype: Any) -> np.dtype:
+    return np.dtype(BFLOAT16 if dtype == _BFLOAT16 else dtype)
 
 
 def start(native: bool) -> None:
@@ -148,15 +158,26 @@ def inferred(nodes: list[dict[str, Any]], given: dict[str, Spec]) -> tuple[dict[
     with warnings.catch_warnings(), redirect_stdout(None):  # on an error, MXNet prints its arguments
         warnings.simplefilter("ignore")
         shapes = symbol.infer_shape(**{name: spec.shape for name, spec in given.items() if spec.shape is not None})
-        dtypes = symbol.infer_type(**{name: spec.dtype for name, spec in given.items() if spec.dtype})
+        dtypes = symbol.infer_type(**{name: _own_dtype(spec.dtype) for name, spec in given.items() if spec.dtype})
     if shapes[0] is None or dtypes[0] is None:
         raise ValueError("the shapes and dtypes that are known do not settle the others")
     arguments, outputs, states = (
-        [Given(tuple(shape), np.dtype(dtype).name) for shape, dtype in zip(*pair, strict=True)]
+        [Given(tuple(shape), _numpys_dtype(dtype).name) for shape, dtype in zip(*pair, strict=True)]
         for pair in zip(shapes, dtypes, strict=True)
     )
     names = [*symbol.list_arguments(), *symbol.list_auxiliary_states()]
     return dict(zip(names, [*arguments, *states], strict=True)), outputs
+
+
+def _unallocated(shape: tuple[int, ...], dtype: Any) -> Array:
+    return mx.np.ndarray(mx.nd.ndarray._new_alloc_handle(shape, mx.cpu(), True, _own_dtype(dtype)))
+
+
+def _stand_in(parameter: Any) -> None:
+    """In place of Gluon's initialization, which would allocate the parameter and its gradient."""
+    if parameter._deferred_init:
+        parameter._deferred_init, parameter._device_list, parameter._device_map = (), [mx.cpu()], [[], [0]]
+        parameter._data = [_unallocated(parameter.shape, parameter.dtype)]
 
 
 @contextmanager
@@ -168,28 +189,28 @@ def _initialized_for_now(block: Any) -> Iterator[None]:
     before = [dict(vars(each)) for each in touched]
     try:
         for each in unready:
+            each._finish_deferred_init = partial(_stand_in, each)
             each.initialize(force_reinit=True)
         yield
     finally:
         for each, attributes in zip(touched, before, strict=True):
+            vars(each).pop("_finish_deferred_init", None)
             vars(each).update(attributes)
 
 
 def exported(block: Any, inputs: dict[str, Given]) -> str:
     """A HybridBlock's graph. Its forward pass is only traced, on arrays that have a shape and no memory."""
-    deferred = mx._deferred_compute
-    handles = (mx.nd.ndarray._new_alloc_handle(each.shape, mx.cpu(), True, each.dtype) for each in inputs.values())
-    arrays = [mx.np.ndarray(handle) for handle in handles]
+    deferred, arrays = mx._deferred_compute, [_unallocated(each.shape, each.dtype) for each in inputs.values()]
     variables = [mx.sym.var(name).as_np_ndarray() for name in inputs]  # set_variable does not keep them alive
     deferred.set_variable(arrays, variables)
     with _initialized_for_now(block):
         with mx.autograd.pause(), deferred.context():
             outputs = parts(block(*arrays))
-        graph = json.loads(deferred.get_symbol(outputs, sym_cls=mx.sym.np._Symbol).tojson())
+        graph = json.loads(deferred.get_symbol(outputs, sym_cls=mx.sym.np._Symbol).tojson(remove_amp_cast=False))
         deferred.clear(outputs)
-        names = {each.var().name: name for name, each in block.collect_params().items()}
-    for node in graph["nodes"]:
-        node["name"] = names.get(node["name"], node["name"])
+        parameters = {each.var().name: (name, each.grad_req) for name, each in block.collect_params().items()}
+    for node in (node for node in graph["nodes"] if node["name"] in parameters):
+        node["name"], node["attrs"][GRAD_REQ] = parameters[node["name"]]
     return json.dumps(graph)
 
 
@@ -222,7 +243,7 @@ def wrap(array: np.ndarray, as_np: bool = False) -> Array:
 
 def copied(array: np.ndarray, as_np: bool) -> Array:
     """In MXNet's own memory, whose alignment some kernels need."""
-    own = mx.nd.empty(array.shape, dtype=_BFLOAT16 if array.dtype == BFLOAT16 else array.dtype)
+    own = mx.nd.empty(array.shape, dtype=_own_dtype(array.dtype))
     view(own)[...] = array
     return own.as_np_ndarray() if as_np else own
 
@@ -232,7 +253,7 @@ def view(array: Array) -> np.ndarray:
     if isinstance(array, np.ndarray):
         return array.view(BFLOAT16) if array.dtype == _BFLOAT16 else array
     array.wait_to_read()
-    dtype = BFLOAT16 if array.dtype == _BFLOAT16 else array.dtype
+    dtype = _numpys_dtype(array.dtype)
     if not array.size:
         return np.empty(array.shape, dtype)
     address = ctypes.c_void_p()
@@ -281,9 +302,23 @@ def overwrite_workspace() -> None:
     mx.nd.SequenceLast(mx.nd.ones((1, 2**14))).wait_to_read()  # fills it with ones
 
 
-def backward(outputs: Sequence[Array], heads: Sequence[Array]) -> None:
-    mx.autograd.backward(list(outputs), list(heads))
+def backward(outputs: Sequence[Array], heads: Sequence[Array], keeps_graph: bool = False) -> None:
+    mx.autograd.backward(list(outputs), list(heads), retain_graph=keeps_graph)
     wait()
+
+
+def marked(variable: Array, is_sparse: bool) -> Array:
+    """The gradient that a backward pass will fill. Unlike `attach_grad`'s, a dense one is not cleared first."""
+    if is_sparse:
+        gradient = mx.nd.sparse.zeros("row_sparse", variable.shape, dtype=variable.dtype)
+    else:
+        view(gradient := mx.nd.empty(variable.shape, dtype=variable.dtype))
+    mx.autograd.mark_variables([variable], [gradient])
+    return gradient
+
+
+def mode(is_training: bool, is_recorded: bool) -> AbstractContextManager:
+    return (mx.autograd.record if is_recorded else mx.autograd.pause)(train_mode=is_training)
 
 
 class Unanswered(Exception):
@@ -306,7 +341,9 @@ def _gradients(code: str, variables: dict[str, Array], gradient: Gradient, as_np
         variables[name].attach_grad()
     with mx.autograd.record():
         results = execute(code, variables)
-    shaped = (head.astype(out.dtype, "C").reshape(out.shape) for head, out in zip(heads, results, strict=True))
+    shaped = (
+        head.astype(_numpys_dtype(out.dtype), "C").reshape(out.shape) for head, out in zip(heads, results, strict=True)
+    )
     backward(results, [wrap(head, as_np) for head in shaped])
     return [view(variables[name].grad) for name in names]
 

@@ -6,8 +6,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
+from largetensor.cases.exercises import Exercise
 from largetensor.cases.inline import AnyCase
-from largetensor.cases.nodes import Given, Node
+from largetensor.cases.nodes import Given, Inferred, Node
 from largetensor.cases.records import Case
 from largetensor.cases.scripts import Script
 from largetensor.model.attempts import Checked, Ending, Failure
@@ -186,11 +187,41 @@ class ListRegistry(Request[dict[str, list[str]]]):
 
 
 @dataclass(frozen=True)
-class InferNodes(Request[list[Node] | str]):
+class InferNodes(Request[Inferred | str]):
     """The nodes of a model's graph at these inputs, or why they cannot be worked out."""
 
     graph: str
     inputs: dict[str, Given]
+    onednn: bool
+    #: Whether the rules are about this build.
+    trusts_rules: bool
+
+
+@dataclass(frozen=True)
+class PlanLayer(Request[list[Exercise] | str]):
+    """What a node of a model is to be put through, or why nothing can say what it should give."""
+
+    node: Node
+    seed: int
+
+
+@dataclass(frozen=True)
+class LayerForward(Request[Outcome]):
+    """After this the process is good only for the same exercise's backward passes."""
+
+    exercise: Exercise
+    seed: int
+    budget: int
+    #: In full, in windows or on slices.
+    checked: Checked
+    #: It goes on even if the kernel strides through more than the budget holds, which is very slow.
+    is_patient: bool = False
+
+
+@dataclass(frozen=True)
+class LayerBackward(Request[Outcome]):
+    #: Counted from 1.
+    step: int
 
 
 @dataclass(frozen=True)

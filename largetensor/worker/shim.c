@@ -57,6 +57,8 @@ EXPORT Report *shim_report = &unshared;
 
 // ---- Allocation
 
+#include "pager.c"
+
 static struct { void *start, *base; size_t size, length; } mappings[MOST_MAPPINGS];
 
 static void *noted(void *start, size_t size) {
@@ -76,6 +78,7 @@ static void poison_windows(char *start, size_t size) {
 
 // A page costs memory once it is touched. Linux refuses malloc a request for more than the machine has.
 static void *addresses_only(size_t alignment, size_t size, int is_zeroed) {
+  if (pager.frame_count) return paged(size, is_zeroed);
   if (alignment < PAGE) alignment = PAGE;
   size_t length = size + alignment;
   int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
@@ -100,6 +103,7 @@ static int mapping_at(const void *start) {
 }
 
 EXPORT size_t shim_size_of_mapping(const void *start) {
+  if (buffer_at(start)) return buffer_at(start)->size;
   int i = mapping_at(start);
   return i < 0 ? 0 : mappings[i].size;
 }
@@ -124,6 +128,7 @@ EXPORT int posix_memalign(void **start, size_t alignment, size_t size) {
 }
 
 EXPORT void free(void *start) {
+  if (buffer_at(start)) return free_paged(buffer_at(start));
   int i = mapping_at(start);
   if (i < 0) return __libc_free(start);
   void *base = mappings[i].base;

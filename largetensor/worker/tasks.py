@@ -19,7 +19,7 @@ from largetensor.model.attempts import Ending, Kind
 from largetensor.model.peek import Peek
 from largetensor.model.results import OWN_FAMILY
 from largetensor.model.scale import CONTROL, TINY, Scale
-from largetensor.worker import diagnosis, graphs, memory, requests, slices
+from largetensor.worker import advice, diagnosis, exercising, layers, memory, requests, slices
 from largetensor.worker import mxnet_adapter as mxnet
 from largetensor.worker.asserting import run_inline
 from largetensor.worker.guard import Guard
@@ -174,8 +174,14 @@ def answer(request: Request) -> Any:
             return mxnet.has(op)
         case requests.ListRegistry():
             return registered()
-        case requests.InferNodes(graph, inputs):
-            return graphs.nodes_or_why_not(graph, inputs)
+        case requests.InferNodes(graph, inputs, onednn, trusts_rules):
+            return advice.inferred_or_why_not(graph, inputs, onednn, trusts_rules)
+        case requests.PlanLayer(node, seed):
+            return exercising.exercises_of(node, seed)
+        case requests.LayerForward() as forward:
+            return _unless_our_own_code_fails(lambda: layers.begin(forward))
+        case requests.LayerBackward(step):
+            return _unless_our_own_code_fails(lambda: layers.go_on(step))
         case requests.Call(function):
             return call(function)
         case requests.KeepStock(nbytes):
