@@ -51,7 +51,8 @@ def longest_sum(c: Call) -> int:
 def einsum_terms(c: Call) -> int:
     """The longest sum, forward or backward. The axes under an ellipsis are taken for a batch."""
     given, arrow, kept = (c.subscripts or c.operands[0]).replace(" ", "").partition("->")
-    lengths, wanted = {}, [kept if arrow else "".join(label for label in given if given.count(label) == 1)]
+    lengths: dict[str, int] = {}
+    wanted = [kept if arrow else "".join(label for label in given if given.count(label) == 1)]
     for labels, operand in zip(given.split(","), c.inputs, strict=False):
         before, _, after = labels.partition("...")
         lengths |= dict(zip(before, operand.shape, strict=False))
