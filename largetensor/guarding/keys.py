@@ -10,7 +10,7 @@ import numpy as np
 from largetensor.guarding.library import NOT_GIVEN, Array, PerThread, get_dtype, get_shape
 
 #: A value of such a type is its own key.
-PLAIN = frozenset({int, float, bool, str, type(None), type(...), type, type(NOT_GIVEN)})
+PLAIN: frozenset[type] = frozenset({int, float, bool, str, type(None), type(...), type, type(NOT_GIVEN)})
 _SEQUENCES = (list, tuple)
 _POSITIONS = frozenset({int, slice, type(None), type(...), np.int32, np.int64})
 
