@@ -48,6 +48,7 @@ def test_a_users_own_latest_and_index_are_left_alone(tmp_path):
     (tmp_path / "latest").mkdir()
     for name in ("latest/summary.md", "index.html"):
         (tmp_path / name).write_text("mine")
+    stored(tmp_path, results_of([passed("a")], day=-1))  # an archive's only run links to no index
     report = shared(tmp_path, results_of([passed("a")]))
     assert [(tmp_path / name).read_text() for name in ("latest/summary.md", "index.html")] == ["mine", "mine"]
     assert "../largetensor-index.html" in report.read_text()

@@ -41,10 +41,12 @@ def test_the_largest_batch_is_right_where_a_tensor_grows_with_its_square():
     assert (found.batch_under_elements, found.batch_under_bytes, found.safe_batch) == (46_340, 23_170, 23_170)
 
 
-def test_where_no_batch_helps_the_largest_volume_is_given():
-    text = traced(chain(nn.Conv3D(32, 3, padding=1), nn.MaxPool3D()), data=(1, 1, 4, 4, 4))
+@pytest.mark.parametrize(("use_bias", "side"), [(False, 255), (True, 161)])
+def test_where_no_batch_helps_the_largest_volume_is_given(use_bias, side):
+    """32 channels of 256^3 are 2^31 bytes. The gradient of a bias sums more than 2^22 terms from 162^3."""
+    text = traced(chain(nn.Conv3D(32, 3, padding=1, use_bias=use_bias), nn.MaxPool3D()), data=(1, 1, 4, 4, 4))
     found = inferred(text, data=(1, 1, 512, 512, 512))
-    assert not found.safe_batch and found.safe_shapes["data"].shape == (1, 1, 255, 255, 255)
+    assert not found.safe_batch and found.safe_shapes["data"].shape == (1, 1, side, side, side)
 
 
 def test_a_long_sum_is_at_risk_far_under_any_limit():
