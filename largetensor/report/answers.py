@@ -173,7 +173,7 @@ class Answer:
         label = "Claim" if "/inline-" in case.id else "Call" + ", with oneDNN off" * case.native
         lines = [f"  {label}", *(f"    {printable(line)}" for line in self.call.splitlines())]
         if (seen := case.evidence) and seen.has_failed:
-            lines += [f"  Failed on {seen.date:%Y-%m-%d}", wrapped(f"{fault_in_words(case)}: {seen.text}", 4)]
+            lines += [f"  Failed on {seen.date:%Y-%m-%d}: {fault_in_words(case)}", wrapped(seen.text, 4)]
         return lines
 
     def _of_suspects(self) -> list[str]:

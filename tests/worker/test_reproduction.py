@@ -34,7 +34,10 @@ def test_a_known_failure_fails_at_its_size_and_passes_small(tmp_path, size, code
     assert ("could not construct a memory descriptor" in done.stderr) == bool(code)
 
 
-def test_the_script_of_every_kind_of_case_passes_small(tmp_path):
+def test_the_script_of_every_kind_of_case_passes_small(tmp_path, monkeypatch):
+    monkeypatch.setenv(
+        "ONEDNN_MAX_CPU_ISA", "AVX2"
+    )  # the scripts are on trial, so every machine takes the same kernels
     cases = [
         case for case in selection.everything().values() if not (case.native or calls.may_meet(case, Scale.of(20000)))
     ]
