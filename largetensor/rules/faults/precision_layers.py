@@ -80,6 +80,8 @@ WRITE_IT_OUT = "Take the mean and the variance from `nd.moments`, which adds in 
 _WRITTEN_OUT = """\
 mean, variance = nd.moments(x, axes={axes}, keepdims=True)
 out = (x - mean) / nd.sqrt(variance + 0.001) * gamma.reshape({shape}) + beta.reshape({shape})"""
+_IN_FLOAT32 = """\
+out = nd.BatchNorm(x.astype('float32'), gamma, beta, moving_mean, moving_var, fix_gamma=False).astype('float16')"""
 
 RULES = [
     long_sum("onednn-softmax-sum", [SOFTMAX, LOG_SOFTMAX, MASKED_SOFTMAX, SOFTMAX_OUTPUT],
@@ -130,6 +132,14 @@ RULES = [
              safe_side=f"{BY_THE_PROCESSOR} Outside training, the forward pass adds nothing up.",
              instead=WayRound(WRITE_IT_OUT, _WRITTEN_OUT.format(axes=(0, 2, 3), shape=(1, -1, 1, 1)),
                               "nd.BatchNorm/ordinary-images/vector")),
+    long_sum("batch-norm-half-gradient", [BATCH_NORM],
+             "a channel has more than 2^17 float16 values over the batch, and the input's gradient is wanted",
+             lambda c: c.x.dtype == "float16" and c.x.wants_gradient and not c.arguments.get("use_global_stats")
+                       and c.x.size // c.x.shape[c.axis] > 2**17,
+             backward=True, source="src/operator/nn/batch_norm.cc:318",
+             why="Each step of the gradient is rounded to float16, which alone is up to 0.7% off. The drift of the "
+                 "channel's float32 sums adds the rest.",
+             instead=WayRound("Cast to float32 first.", _IN_FLOAT32, "nd.BatchNorm/ordinary/tall/backward/float16")),
     long_sum("sync-norm-sum", [SYNC_BATCH_NORM], "the batch, or one channel of one sample, has more than 2^22 values",
              lambda c: has_batch_statistics(c) and is_too_long(max(c.x.shape[0], c.x.after(1)), "float32"),
              in_gradient=True, source="src/operator/contrib/sync_batch_norm-inl.h:314",
