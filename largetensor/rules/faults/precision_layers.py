@@ -1,5 +1,7 @@
 """Long sums that every element is then divided by: softmax and the normalizations."""
 
+import math
+
 from largetensor.rules.calls import Call
 from largetensor.rules.faults.images import CONTRAST
 from largetensor.rules.faults.layers import (
@@ -64,10 +66,20 @@ def has_batch_statistics(c: Call) -> bool:
     return not c.arguments.get("use_global_stats") or c.wants_gradient
 
 
+def is_an_image_for_onednn(c: Call) -> bool:
+    return is_for_onednn(c) and c.x.after(c.axis) >= 16
+
+
 def channel_is_too_long(c: Call) -> bool:
     """oneDNN adds an image up in lanes, unless a convolution has left it in a layout whose lanes are channels."""
-    lanes = 2 if is_for_onednn(c) and c.x.after(c.axis) >= 16 else 1
-    return is_too_long(c.x.size // c.x.shape[c.axis], widened(c.x.dtype), lanes)
+    return is_too_long(c.x.size // c.x.shape[c.axis], widened(c.x.dtype), 2 if is_an_image_for_onednn(c) else 1)
+
+
+def channel_is_too_long_for_the_gradient(c: Call) -> bool:
+    if not c.x.wants_gradient or c.arguments.get("use_global_stats"):
+        return False
+    most = {"float32": 2**22 if is_an_image_for_onednn(c) else 2**20, "float16": 2**17}
+    return c.x.size // c.x.shape[c.axis] > most.get(c.x.dtype, math.inf)
 
 
 def instance_terms(c: Call) -> int:
@@ -80,8 +92,9 @@ WRITE_IT_OUT = "Take the mean and the variance from `nd.moments`, which adds in 
 _WRITTEN_OUT = """\
 mean, variance = nd.moments(x, axes={axes}, keepdims=True)
 out = (x - mean) / nd.sqrt(variance + 0.001) * gamma.reshape({shape}) + beta.reshape({shape})"""
-_IN_FLOAT32 = """\
-out = nd.BatchNorm(x.astype('float32'), gamma, beta, moving_mean, moving_var, fix_gamma=False).astype('float16')"""
+_IN_FLOAT64 = """\
+wide = [each.astype('float64') for each in (x, gamma, beta, moving_mean, moving_var)]
+out = nd.BatchNorm(*wide, fix_gamma=False).astype(x.dtype)"""
 
 RULES = [
     long_sum("onednn-softmax-sum", [SOFTMAX, LOG_SOFTMAX, MASKED_SOFTMAX, SOFTMAX_OUTPUT],
@@ -132,14 +145,14 @@ RULES = [
              safe_side=f"{BY_THE_PROCESSOR} Outside training, the forward pass adds nothing up.",
              instead=WayRound(WRITE_IT_OUT, _WRITTEN_OUT.format(axes=(0, 2, 3), shape=(1, -1, 1, 1)),
                               "nd.BatchNorm/ordinary-images/vector")),
-    long_sum("batch-norm-half-gradient", [BATCH_NORM],
-             "a channel has more than 2^17 float16 values over the batch, and the input's gradient is wanted",
-             lambda c: c.x.dtype == "float16" and c.x.wants_gradient and not c.arguments.get("use_global_stats")
-                       and c.x.size // c.x.shape[c.axis] > 2**17,
-             backward=True, source="src/operator/nn/batch_norm.cc:318",
-             why="Each step of the gradient is rounded to float16, which alone is up to 0.7% off. The drift of the "
-                 "channel's float32 sums adds the rest.",
-             instead=WayRound("Cast to float32 first.", _IN_FLOAT32, "nd.BatchNorm/ordinary/tall/backward/float16")),
+    long_sum("batch-norm-gradient", [BATCH_NORM],
+             "the input's gradient is wanted, and a channel has more than 2^20 float32 values over the batch "
+             "(2^22 where oneDNN takes images), or 2^17 in float16",
+             channel_is_too_long_for_the_gradient,
+             backward=True, source="src/operator/nn/batch_norm.cc:318", safe_side=BY_THE_PROCESSOR,
+             why="The head gradient's mean is added up in float32, and taken from values of like size, which magnifies "
+                 "its error. In float16 each step is rounded too, which alone is up to 0.7% off.",
+             instead=WayRound("Cast to float64 first.", _IN_FLOAT64, "nd.BatchNorm/ordinary/tall/native/backward")),
     long_sum("sync-norm-sum", [SYNC_BATCH_NORM], "the batch, or one channel of one sample, has more than 2^22 values",
              lambda c: has_batch_statistics(c) and is_too_long(max(c.x.shape[0], c.x.after(1)), "float32"),
              in_gradient=True, source="src/operator/contrib/sync_batch_norm-inl.h:314",
