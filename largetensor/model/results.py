@@ -252,7 +252,11 @@ class Result(Stored):
         """The seconds that an ordinary check at the size asked for is expected to take."""
         if self.has_verdict and self.is_exhausted:
             return self.seconds
-        return max((attempt.estimate for attempt in self._checks if attempt.estimate), default=None)
+        estimates = [attempt.estimate for attempt in self._checks if attempt.estimate]
+        grown = [each for each in self.attempts if (each.role, each.ending) == _GROWN and each.elements]
+        if grown and not estimates:  # a sum of ordinary values has had no slices to give one
+            return round(grown[-1].op_seconds * self.asked.elements / grown[-1].elements, 2)
+        return max(estimates, default=None)
 
     @property
     def plan_gib(self) -> float | None:

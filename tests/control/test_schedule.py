@@ -2,7 +2,7 @@
 
 from hypothesis import given
 from hypothesis import strategies as st
-from samples import failed, header, passed, suspect
+from samples import SIZE, attempt, failed, header, passed, result, suspect
 
 from largetensor.catalog import catalogue, selection
 from largetensor.control import schedule
@@ -15,6 +15,21 @@ def test_every_operator_gets_a_case_before_any_gets_a_second():
     order, operators = schedule.breadth_first(catalogue()), {case.op for case in catalogue()}
     assert {case.op for case in order[: len(operators)]} == operators
     assert sorted(case.id for case in order) == sorted(case.id for case in catalogue())
+
+
+def test_sums_that_have_only_grown_go_to_the_full_size_cheapest_first():
+    def grown(seconds):
+        attempts = [attempt(role="growing", elements=SIZE // part, op_seconds=seconds / part) for part in (64, 16)]
+        evidence = result("a", *attempts, obstacle={"kind": "not_sliced", "text": ""}).as_evidence(
+            "night", header().started
+        )
+        assert evidence.estimate == seconds
+        return Standing(evidence, is_past_slices=True)
+
+    standings = {"nd.sum/ordinary/vector": grown(80), "np.sum/ordinary/vector": grown(1)}
+    cases = [*map(selection.find, standings)]
+    stages = schedule.stages(cases, lambda: cases, lambda case: standings[case.id], may_slice=True)
+    assert next(stage.cases for stage in stages if stage.cases) == cases[::-1]
 
 
 def test_failures_and_suspects_come_early_then_a_kernels_first_ordinary_check_and_last_the_weakest_and_oldest():
