@@ -10,6 +10,7 @@ from largetensor.rules.rule import (
     NEGATIVE_LENGTH,
     ONEDNN_OFF,
     OTHER_SIZE,
+    SHAPE,
     STRAY,
     VALUE,
     Rule,
@@ -35,6 +36,22 @@ IM2COL = Operator("nd.im2col(data, kernel, stride)")
 COL2IM = Operator("nd.col2im(data, output_size, kernel, stride)")
 UPSAMPLING = Operator("nd.UpSampling(*data; scale, sample_type)")
 SAMPLER = Operator("nd.BilinearSampler(data, grid)")
+BILINEAR_RESIZE = Operator(
+    "nd.contrib.BilinearResize2D(data, like, height=1, width=1, scale_height, scale_width, mode='size')"
+)
+
+
+def resized_sides(c: Call) -> tuple[float, ...]:
+    rows, columns = c.data.shape[2:]
+    if c.mode == "like":
+        return c.like.shape[2:]
+    if c.mode.startswith("to_"):  # such as "to_even_up", which changes a side by one at most
+        return tuple(
+            side + (side % 2 == ("even" in c.mode)) * (1 if "up" in c.mode else -1) for side in (rows, columns)
+        )
+    if c.scale_height is not None:
+        return rows * c.scale_height, columns * (c.scale_width or 0)
+    return c.height, c.width
 
 
 def image(c: Call) -> tuple[int, ...]:
@@ -144,6 +161,11 @@ RULES = [
          why="The output's height and width are `int`.",
          instead=WayRound("Use `nd.repeat` along each side.", "out = nd.repeat(nd.repeat(x, 2, axis=2), 2, axis=3)",
                           "nd.UpSampling/nearest/long-last")),
+    Rule("bilinear-sides", [BILINEAR_RESIZE], "the output's height or width is 2^15 or more",
+         lambda c: max(resized_sides(c)) >= 2**15,
+         kinds=ERROR + SHAPE, says=(NEGATIVE_LENGTH, "shape_is_known"),
+         source="src/operator/contrib/bilinear_resize-inl.h:256",
+         why="The output's height and width are `int16_t`.", instead=None),
     Rule("sampler-offset", [SAMPLER], "the images have more than 2^31 elements between them",
          lambda c: c.data.size > INT,
          kinds=STRAY, source="src/operator/bilinear_sampler.cc:58",

@@ -21,6 +21,7 @@ RESIZES = [
     _image("random_crop", "xrange, yrange, width, height"),
     _image("random_resized_crop"),
 ]
+CROP = _image("crop", "x, y, width, height")
 CV_RESIZE = Operator("nd._internal._cvimresize(src, w, h)", "mxnet.image.imresize", "npi.cvimresize")
 BORDER = Operator("mxnet.image.copyMakeBorder(src)", "nd._internal._cvcopyMakeBorder")
 BOX_IOU = Operator("nd.contrib.box_iou(lhs, rhs)", "npx.box_iou")
@@ -145,4 +146,10 @@ RULES = [
                           "spatial_scale=1, pooled_size=1))\n"
                           "out = nd.concat(*each, dim=0)",
                           "nd.contrib.PSROIPooling/vector")),
+    Rule("crop-corner", [CROP], "`x`, `y`, `width` or `height` is 2^31 or more",
+         lambda c: max(c.arguments.get(name) or 0 for name in ("x", "y", "width", "height")) >= INT,
+         kinds=ERROR, says=("Invalid Parameter format",), source="src/operator/image/crop-inl.h:45",
+         why="These four parameters are `int`.",
+         instead=WayRound("Use `nd.slice_axis`.", "out = nd.slice_axis(x, 0, y, y + height)",
+                          "nd.image.crop/far/column")),
 ]  # fmt: skip
