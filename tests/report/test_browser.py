@@ -20,7 +20,8 @@ mxnet.nd.floor = lambda x: planted.refuse(floor(x), 2**24, {MARKUP!r})
 REFERENCE = ROOT / "reports/reference/report.html"
 OPEN_ALL = "document.querySelectorAll('details').forEach(each => each.open = true)"
 SMALLEST_TEXT = """Math.min(...[...document.querySelectorAll('td, dd, p, code, figcaption, svg text')].slice(0, 20000)
-    .map(each => parseFloat(getComputedStyle(each).fontSize) * (each.getScreenCTM ? each.getScreenCTM().a : 1)))"""
+    .map(each => [parseFloat(getComputedStyle(each).fontSize), each.getScreenCTM?.() ?? new DOMMatrix()])
+    .map(([size, matrix]) => size * Math.hypot(matrix.a, matrix.b)))"""
 
 
 def green_then_red(folder):

@@ -76,9 +76,9 @@ def channel_is_too_long(c: Call) -> bool:
 
 
 def channel_is_too_long_for_the_gradient(c: Call) -> bool:
-    if not c.x.wants_gradient or c.arguments.get("use_global_stats"):
+    if not c.x.wants_gradient or c.arguments.get("use_global_stats") or is_an_image_for_onednn(c):
         return False
-    most = {"float32": 2**22 if is_an_image_for_onednn(c) else 2**20, "float16": 2**17}
+    most = {"float32": 2**20, "float16": 2**17}
     return c.x.size // c.x.shape[c.axis] > most.get(c.x.dtype, math.inf)
 
 
@@ -147,7 +147,7 @@ RULES = [
                               "nd.BatchNorm/ordinary-images/vector")),
     long_sum("batch-norm-gradient", [BATCH_NORM],
              "the input's gradient is wanted, and a channel has more than 2^20 float32 values over the batch "
-             "(2^22 where oneDNN takes images), or 2^17 in float16",
+             "(unless oneDNN takes images), or 2^17 in float16",
              channel_is_too_long_for_the_gradient,
              backward=True, source="src/operator/nn/batch_norm.cc:318", safe_side=BY_THE_PROCESSOR,
              why="The head gradient's mean is added up in float32, and taken from values of like size, which magnifies "
