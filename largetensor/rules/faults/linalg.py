@@ -20,6 +20,7 @@ from largetensor.rules.rule import (
 DOT = Operator("nd.dot(lhs, rhs, transpose_a=False, transpose_b=False)", "nd.sparse.dot")
 GEMM2 = Operator("nd.linalg.gemm2(A, B, transpose_a=False, transpose_b=False)", "nd.linalg_gemm2")
 GEMM = Operator("nd.linalg.gemm(A, B, C, transpose_a=False, transpose_b=False)", "nd.linalg_gemm")
+EINSUM = Operator("np.einsum(*operands; subscripts)")
 KHATRI_RAO = Operator("nd.khatri_rao(*matrices)")
 PINV = Operator("np.linalg.pinv(a, rtol)")
 SPECTRA = [Operator(f"np.linalg.{name}(a)") for name in ("eig", "eigh", "eigvals", "eigvalsh")]
@@ -47,6 +48,26 @@ def longest_side(c: Call) -> int:
     """`dot` sees each input as a matrix: the axis that is summed over, and all the others together."""
     inner = c.lhs.shape[0 if c.transpose_a else -1]
     return max(inner, c.lhs.size // inner, c.rhs.size // inner)
+
+
+def einsum_labels(c: Call) -> tuple[dict[str, int], list[str], str]:
+    """Each label's length, and the labels of the operands and of the result. Axes under an ellipsis are left out."""
+    given, arrow, kept = (c.subscripts or c.operands[0]).replace(" ", "").partition("->")
+    lengths: dict[str, int] = {}
+    for labels, operand in zip(given.split(","), c.inputs, strict=False):
+        before, _, after = labels.partition("...")
+        lengths |= dict(zip(before, operand.shape, strict=False))
+        lengths |= dict(zip(after[::-1], operand.shape[::-1], strict=False))
+    single = "".join(sorted(label for label in lengths if given.count(label) == 1))
+    return lengths, given.split(","), kept if arrow else single
+
+
+def einsum_stride(c: Call) -> int:
+    """The longest step along an axis of an operand. The backward pass steps through the result too."""
+    lengths, _, kept = einsum_labels(c)
+    result = [lengths[label] for label in kept if label in lengths]
+    shapes = [*(each.shape for each in c.inputs), result if c.wants_gradient else ()]
+    return max((math.prod(shape[at + 1 :]) for shape in shapes for at, n in enumerate(shape) if n > 1), default=0)
 
 
 def is_dense(c: Call) -> bool:
@@ -112,4 +133,10 @@ RULES = [
          kinds=CRASH, at_any_size=True, source="python/mxnet/numpy/linalg.py:581",
          why="The default cutoff, `None`, is passed on as if it were an array, and read through a null pointer.",
          instead=WayRound("Give the cutoff.", "out = np.linalg.pinv(x, 1e-15)", "np.linalg.pinv/vector")),
+    Rule("einsum-stride", [EINSUM],
+         "one step along an axis passes 2^31 elements or more, in an operand or, for the gradient, in the result",
+         lambda c: einsum_stride(c) >= INT,
+         kinds=STRAY, source="src/operator/numpy/np_einsum_op-inl.h:64", why="The strides are computed in `int`.",
+         instead=WayRound("Take one row at a time.", "out = np.stack([np.einsum('j->', row) for row in x])",
+                          "np.einsum/ordinary-sum/long-last")),
 ]  # fmt: skip

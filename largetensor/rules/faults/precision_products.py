@@ -5,7 +5,7 @@ import math
 from largetensor.rules.calls import Call, Input
 from largetensor.rules.faults.convolution import CONVOLUTION, convolves_by_onednn
 from largetensor.rules.faults.layers import DENSE
-from largetensor.rules.faults.linalg import DOT, GEMM, GEMM2, is_dense
+from largetensor.rules.faults.linalg import DOT, EINSUM, GEMM, GEMM2, einsum_labels, is_dense
 from largetensor.rules.operators import Operator
 from largetensor.rules.rule import WayRound
 from largetensor.rules.sums import BLAS_LANES, BY_THE_PROCESSOR, LANES, is_too_long, long_sum
@@ -16,7 +16,6 @@ NP_DOT = Operator("np.dot(a, b)", "np.ndarray.dot")
 MATMUL = Operator("np.matmul(a, b)")
 TENSORDOT = Operator("np.tensordot(a, b, axes=2)")
 INNER, VDOT = Operator("np.inner(a, b)"), Operator("np.vdot(a, b)")
-EINSUM = Operator("np.einsum(*operands; subscripts)")
 #: The axes before the last two are a batch of products, and no sum runs over them.
 _IN_BATCHES = {each.name for each in (BATCH_DOT, GEMM, GEMM2, MATMUL)}
 
@@ -49,27 +48,23 @@ def longest_sum(c: Call) -> int:
 
 
 def einsum_terms(c: Call) -> int:
-    """The longest sum, forward or backward. The axes under an ellipsis are taken for a batch."""
-    given, arrow, kept = (c.subscripts or c.operands[0]).replace(" ", "").partition("->")
-    lengths: dict[str, int] = {}
-    wanted = [kept if arrow else "".join(label for label in given if given.count(label) == 1)]
-    for labels, operand in zip(given.split(","), c.inputs, strict=False):
-        before, _, after = labels.partition("...")
-        lengths |= dict(zip(before, operand.shape, strict=False))
-        lengths |= dict(zip(after[::-1], operand.shape[::-1], strict=False))
-        wanted += [labels] if operand.wants_gradient else []
+    """The longest sum, forward or backward."""
+    lengths, operands, kept = einsum_labels(c)
+    wanted = [kept, *(labels for labels, operand in zip(operands, c.inputs, strict=False) if operand.wants_gradient)]
     return max(math.prod(length for label, length in lengths.items() if label not in own) for own in wanted)
 
 
 def lanes(c: Call) -> int:
-    return LANES if c.onednn and c.op == DENSE.name else BLAS_LANES
+    """`nd.dot` gives two vectors to another routine of BLAS than `np.dot` does."""
+    is_of_vectors = c.op == DOT.name and all(each.ndim == 1 for each in c.inputs)
+    return LANES if is_of_vectors or (c.onednn and c.op == DENSE.name) else BLAS_LANES
 
 
 RULES = [
     long_sum("product-sum", [DOT, NP_DOT, MATMUL, TENSORDOT, INNER, VDOT, BATCH_DOT, GEMM2, GEMM, SYRK, DENSE,
                              CONVOLUTION],
              "more than 2^27 float32 products go into one element of the result, or of a gradient that is wanted "
-             "(2^25 for `FullyConnected` with oneDNN on)",
+             "(2^25 for `nd.dot` of two vectors, and for `FullyConnected` with oneDNN on)",
              lambda c: is_dense(c) and c.x.dtype == "float32" and is_too_long(longest_sum(c), "float32", lanes(c)),
              in_gradient=True, source="src/operator/linalg_impl.h:95", safe_side=BY_THE_PROCESSOR,
              why="BLAS and oneDNN add in float32. Their blocks and lanes only put off the point where the sum stops.",
