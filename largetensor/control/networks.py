@@ -146,4 +146,7 @@ class Graph:
 
 
 def _advice(rule: rules.Rule) -> str:
-    return f"{rule.advice} `{rule.instead.code}`" if rule.instead and rule.instead.code else rule.advice
+    code = rule.instead.code if rule.instead else ""
+    if "\n" in code:  # a layer's answer is one paragraph, which would run the lines together
+        return f"{rule.advice} `--status {rule.operators[0].name}` has the code."
+    return f"{rule.advice} `{code}`" if code else rule.advice

@@ -78,6 +78,8 @@ def _of_its_operator(layer: Layer) -> str:
         counts = ", ".join(f"{count} {grade}" for grade, count in layer.kernel.items())
         return " Broken there: ".join([f"Its kernel in the catalogue: {counts}.", *layer.faults.values()])
     known = [rule.sentence for rule in map(rules.named, layer.other_rules) if rule]
+    if len(known) > 2:  # they would bury the layer's own answer
+        return f"Other calls of `{layer.op}` meet {len(known)} known faults: `--status {layer.op}` says when."
     return " ".join([f"Other calls of `{layer.op}` are known to fail.", *known]) if known else ""
 
 

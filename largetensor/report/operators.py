@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
+from largetensor import rules
 from largetensor.model import trust
 from largetensor.model.evidence import Grade
 from largetensor.model.trust import CaseTrust
@@ -31,6 +32,12 @@ class Operator:
     rows: list[grid.Row]
     #: The ids of the cases that are neither broken nor suspect, by their grade and what was seen.
     others: dict[tuple[Grade, str], list[str]]
+
+    @property
+    def other_rules(self) -> list[rules.Rule]:
+        """No case here has shown them. A user's call may meet them all the same."""
+        shown = {cause.rule for cause, _ in self.causes}
+        return [rule for rule in rules.for_operator(self.name) if rule not in shown]
 
     @property
     def is_suspect(self) -> bool:

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from markupsafe import Markup
 from nbformat import NotebookNode
 
+from largetensor import rules
 from largetensor.archive.map import Map
 from largetensor.model.evidence import Grade
 from largetensor.model.results import MODEL_FAMILY, OWN_FAMILY, Result
@@ -115,6 +116,7 @@ def report(
         families={family: members for family, members in families.items() if members},
         featured=selected if len(selected) <= _FEATURED else set(),
         causes=found,
+        rules_version=rules.MXNET,
         cause_of={case.id: cause for cause in found for case in cause.cases},
         changes=changed,
         headings=changes,

@@ -162,6 +162,13 @@ def test_every_broken_case_has_its_call_message_cause_way_round_and_command(nigh
             assert rule.source in card and rule.advice.replace("`", "") in text(card)
 
 
+def test_an_operator_has_all_its_conditions_even_those_that_no_case_has_met(tmp_path):
+    html = (publish(tmp_path, results_of([passed("np.mean/vector")])) / "report.html").read_text()
+    said, rule = text(blocks(html + "<h2", "op")["np.mean"]), rules.named("onednn-sum")
+    assert all(each.replace("`", "") in said for each in (rule.sentence, rule.source, rule.advice))
+    assert "No case of this operator has shown it" in said
+
+
 def test_every_suspect_is_named_in_its_section_among_the_changes_and_by_its_operator(night):
     section = night.html.partition('id="suspects"')[2].partition("<h2")[0]
     changed = night.html.partition('id="changes"')[2].partition("<h2")[0]
