@@ -54,7 +54,7 @@ MODELS = {
     "volume": Model(blocks.volume, "2,1,4,4,4", "data=1,1,512,512,512",
                     layer_faults.one_gradient_element, "Activation"),
     "volumes": Model(blocks.volume, "2,1,4,4,4", "data=40,1,128,128,128",
-                     layer_faults.one_output_element, "Convolution"),
+                     layer_faults.one_output_element, "Activation"),
     "resnet-18": Model(_ZOO.resnet18_v1, "1,3,32,32", "data=700,3,224,224",
                        layer_faults.last_sample_gives_no_gradient, "Convolution"),
     "mobilenet": Model(_ZOO.mobilenet_v2_1_0, "1,3,32,32", "data=512,3,224,224"),
