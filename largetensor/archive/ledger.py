@@ -9,6 +9,7 @@ from typing import Any
 from largetensor.archive.known import KnownFailures
 from largetensor.archive.run_folder import RunFolder
 from largetensor.model import reasons
+from largetensor.model.attempts import Role
 from largetensor.model.results import Result
 from largetensor.model.runs import Results
 
@@ -29,6 +30,14 @@ def _was_not_begun(result: Result, earlier: Result) -> bool:
     )
 
 
+def _with_what_it_held(result: Result, earlier: Result) -> Result:
+    """A case that was not begun may have learnt of a symptom from the maps. Its own attempts stay on record."""
+    learnt = [each for each in result.attempts if each.role is Role.EARLIER and each not in earlier.attempts]
+    if not learnt or result.attempts != [*learnt, *earlier.lasting] or result.obstacle != reasons.NO_TIME:
+        return result
+    return result.but(attempts=[*earlier.attempts, *learnt], seconds=earlier.seconds, budget_gib=earlier.budget_gib)
+
+
 class Ledger:
     def __init__(self, folder: RunFolder, stored: Results, known: KnownFailures, order: Iterable[str]) -> None:
         """`order` has the ids of cases as they should stand in results.json. Any others follow."""
@@ -38,8 +47,10 @@ class Ledger:
         self.save()
 
     def record(self, result: Result) -> Result:
-        result = self._known.marked(result, self.header)
         earlier = self.results.get(result.id)
+        is_of_this_check = earlier and earlier.fingerprint in (None, result.fingerprint)
+        result = _with_what_it_held(result, earlier) if earlier and is_of_this_check else result
+        result = self._known.marked(result, self.header)
         if earlier and _was_not_begun(result, earlier):
             result = earlier.but(obstacle=reasons.NO_TIME) if earlier.obstacle == reasons.NOT_SLICED else earlier
         if not earlier or not (result is earlier or _says_less(result, earlier)):

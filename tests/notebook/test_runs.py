@@ -179,7 +179,11 @@ def test_the_reference_run_of_the_first_release_resumes(tmp_path, capsys):
     assert run_report("--resume", "--time-limit", 0.1, "--out", tmp_path).returncode == 0
     after = cases_in(tmp_path / "reference")
     assert list(after) == list(selection.everything())
-    assert all(is_kept(case, after[case_id]) for case_id, case in before.items() if not case["pending"])
+    changed = [case for case_id, case in before.items() if not (case["pending"] or is_kept(case, after[case_id]))]
+    for case in changed:  # a smaller pass does not stand against a symptom in the shipped map, and stays on record
+        now = after[case["id"]]
+        assert case["reduced"] and now["suspect"]
+        assert (case["elements"], "passed") in [(each.get("elements"), each["ending"]) for each in now["attempts"]]
 
 
 ONE_CASE = ["--only", "nd.sin/vector", "--size", "20000"]
