@@ -8,6 +8,7 @@ dependencies:
   - libgomp
   - libgcc
   - cloudpickle>=3
+  - expecttest>=0.2
   - ipython>=8
   - jinja2>=3.1
   - jupyter>=1.1

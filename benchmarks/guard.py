@@ -15,6 +15,7 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from typing import Any
 
+from largetensor.model import libraries
 from largetensor.model.shipped_files import ROOT
 
 _ROUNDS = 31
@@ -66,8 +67,8 @@ def _measure() -> None:
     """In a process of its own. Rounds with and without the hooks take turns, so that the machine's load cancels."""
     from mxnet import nd
 
-    from largetensor.guarding.large import LargeCalls
-    from largetensor.guarding.watching import Watcher
+    from largetensor.libraries.mxnet.guard.large import LargeCalls
+    from largetensor.libraries.mxnet.guard.watching import Watcher
 
     def seconds(loop: Callable[[], Any], hooks: int) -> float:
         with ExitStack() as stack:
@@ -92,6 +93,33 @@ def _measure() -> None:
         )
 
 
+def _measure_in_torch() -> None:
+    import torch
+
+    from largetensor import guard
+
+    x, net = torch.ones(16, 16), torch.nn.Sequential(torch.nn.Linear(16, 16), torch.nn.ReLU(), torch.nn.Linear(16, 16))
+    optimizer = torch.optim.SGD(net.parameters(), lr=0.01)
+
+    def train() -> None:
+        for _ in range(20):
+            optimizer.zero_grad()
+            torch.nn.functional.mse_loss(net(x), x).backward()
+            optimizer.step()
+
+    def seconds(loop: Callable[[], Any], is_guarded: bool) -> float:
+        with guard() if is_guarded else ExitStack():
+            loop()
+            started = time.process_time()
+            loop()
+            return time.process_time() - started
+
+    loops = {"PyTorch: small calls": lambda: [(x @ x + x).relu().sum() for _ in range(200)], "PyTorch: training": train}
+    for name, loop in loops.items():
+        more = statistics.median(seconds(loop, True) / seconds(loop, False) - 1 for _ in range(_ROUNDS))
+        print(f"{name:<36} {more:>8.1%}")
+
+
 def _status(*arguments: str) -> float:
     with tempfile.TemporaryDirectory() as empty:
         command = [sys.executable, str(ROOT / "run_report.py"), "--out", empty, "--status", *arguments]
@@ -108,8 +136,10 @@ def main() -> None:
     print(f"\n{'More CPU time':<36} {'guard()':>8} {'--guard':>8}")
     for name, guarded, listed in map(json.loads, lines.splitlines()):
         print(f"{name:<36} {guarded:>8.1%} {listed:>8.1%}")
+    if libraries.named("torch").is_installed:
+        subprocess.run([*command, "torch"], cwd=ROOT, env=environment, check=True)
     print(f"--status np.split: {_status('np.split'):.2f} s of CPU time; of every operator: {_status():.2f} s")
 
 
 if __name__ == "__main__":
-    _measure()
+    _measure_in_torch() if sys.argv[1:] else _measure()

@@ -11,7 +11,7 @@ from typing import Any
 import mxnet
 import numpy as np
 
-from largetensor.worker.mxnet_adapter import view
+from largetensor.libraries.mxnet.adapter import view
 
 Array = Any
 _FAR, _FAR_IN_BYTES = 2**31, 2**29

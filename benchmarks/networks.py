@@ -22,10 +22,11 @@ from mxnet import gluon, np
 
 from benchmarks import blocks, layer_faults
 from largetensor.archive.run_folder import RunFolder
-from largetensor.cases.nodes import Given
 from largetensor.cases.scripts import Script
-from largetensor.control import machine, networks
+from largetensor.control import machine
 from largetensor.control.process import Worker
+from largetensor.libraries.mxnet.models import networks
+from largetensor.libraries.mxnet.models.nodes import Given
 from largetensor.model.sizes import GIB
 from largetensor.notebook.run import Run
 from largetensor.report import layers
@@ -98,7 +99,7 @@ def _with_a_fault(model: Model, path: Path) -> str:
         closing(Run(only="model", memory=_BUDGET, out=str(path.parent / "planted"))) as run,
         redirect_stdout(sys.stderr),
     ):
-        run.verify_graph(replace(graph, inferred=replace(graph.inferred, nodes=[node])))
+        run.verify(replace(graph, inferred=replace(graph.inferred, nodes=[node])))
         found = [f"found, {case.id}: {case.failure.message}" for case in run.results if case.failure]
     return f"{model.fault.__name__.replace('_', ' ')}: {found[0] if found else 'NOT FOUND'}"
 

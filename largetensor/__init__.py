@@ -1,4 +1,4 @@
-"""Verifies MXNet operators past 2^31 and 2^32 elements. The names in `__all__` are the whole public interface."""
+"""Verifies array operators past 2^31 and 2^32 elements. The names in `__all__` are the whole public interface."""
 
 import importlib
 from typing import Any
@@ -20,7 +20,7 @@ __all__ = [
     "view",
 ]
 
-# Imported on first use: the worker needs no Jupyter, and the command line needs no MXNet.
+# Imported on first use: the worker needs no Jupyter, and the command line needs no library.
 _HOMES = {
     "Between": "cases.tensors",
     "KnownFault": "guarding.faults",

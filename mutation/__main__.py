@@ -7,6 +7,7 @@ import sys
 from collections import Counter, defaultdict
 
 from largetensor.catalog import selection
+from largetensor.model import libraries
 from mutation import running
 from mutation.reasons import is_survivor, reason_for
 
@@ -15,7 +16,9 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("patterns", nargs="*", help="families, operators or case ids (default: everything)")
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--library", choices=libraries.NAMES, default=libraries.DEFAULT)
     arguments = parser.parse_args()
+    libraries.use(arguments.library)
     planted, unmutated = running.run(selection.select(arguments.patterns), arguments.seed)
     outcomes, unexplained = Counter[str](), defaultdict(list)
     for each in planted:

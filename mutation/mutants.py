@@ -92,7 +92,7 @@ def _one_wrong(place: int, tolerance: float, expected: Expectation) -> Callable[
         flat = output.reshape(-1)
         if isinstance(expected, Drawn | DrawnInTurn):
             numbers = flat.view(np.int8) if flat.dtype.kind == "b" else flat
-            numbers[place] = np.nan if is_float(flat.dtype) else -100
+            numbers[place] = np.nan if is_float(flat.dtype) else np.array(-100).astype(numbers.dtype)
         elif not is_float(flat.dtype) and tolerance == ORDINARY:
             flat[place] += 1 + int(3 * tolerance * abs(flat[place]))
         elif not is_float(flat.dtype):

@@ -13,11 +13,11 @@ from largetensor.cases.records import Case
 from largetensor.cases.tensors import Tensor
 from largetensor.model.scale import TINY, Scale
 from largetensor.oracle.dtypes import is_float, tolerance_in
-from largetensor.oracle.expectations import Scope
+from largetensor.oracle.expectations import WhatToCheck
 from largetensor.worker import inputs, shares
 from largetensor.worker.guard import Guard
-from largetensor.worker.mxnet_adapter import Unanswered
-from largetensor.worker.requests import Setup
+from largetensor.worker.library import Unanswered
+from largetensor.worker.requests import HowToRun
 from largetensor.worker.trial import Trial, problem_of
 from mutation.fates import Fate, Planted
 from mutation.mutants import Misreading, misreadings, miswritings, saturating_sums, without_the_last_terms
@@ -28,7 +28,7 @@ _ANYWHERE = ("one element is wrong", "two rows are swapped", "a block of the inp
 
 
 class _Mutated(Trial):
-    """A trial that shares its problem with the others of its case, and may hand MXNet an altered input."""
+    """A trial that shares its problem with the others of its case, and may hand the library an altered input."""
 
     def __init__(self, first: Trial, tensor: Tensor | None = None, misreading: Misreading | None = None) -> None:
         vars(self).update(vars(first), _given=[], _own=[], _pooled=[])
@@ -46,7 +46,7 @@ class _Mutated(Trial):
         array.reshape(-1)[self._misreading.where] = self._misreading.values
         return array
 
-    def scope(self, output: np.ndarray) -> Scope:
+    def scope(self, output: np.ndarray) -> WhatToCheck:
         whole = super().scope(output)
         return replace(whole, spans=self.on_slices.spans(output.size)) if self.on_slices else whole
 
@@ -78,7 +78,7 @@ def _stand_ins(flat: np.ndarray, where: slice) -> list[np.ndarray]:
 
 class _Experiment:
     def __init__(self, case: Case, dtype: str, seed: int) -> None:
-        self._first = Trial(case, Setup(Scale.of(TINY), dtype, seed, budget=2**31))
+        self._first = Trial(case, HowToRun(Scale.of(TINY), dtype, seed, budget=2**31))
         self.problem, self._random = self._first.problem, np.random.default_rng(seed)
         is_local = all(expected.local for expected in self.problem.expected)
         self._windows = next(shares.choices(self.problem)) if is_local and not case.is_ordinary else None

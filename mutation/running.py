@@ -13,6 +13,7 @@ from pathlib import Path
 from largetensor.cases.inline import AnyCase
 from largetensor.cases.records import Case
 from largetensor.control import machine
+from largetensor.model import libraries
 from largetensor.worker import launch
 from mutation.fates import Planted
 
@@ -23,13 +24,13 @@ Subject = tuple[str, str]
 def _in_one_process(subjects: list[Subject], native: bool, seed: int) -> dict[Subject, list[Planted]]:
     """A subject that ends the process has no mutants, and a fresh process goes on with the rest."""
     done: dict[Subject, list[Planted]] = {}
-    environment = launch.environment(threads=1) | {"MXNET_ONEDNN_ENABLED": str(int(not native))}
+    environment = launch.environment(threads=1)
     while left := subjects[len(done) :]:
         with tempfile.NamedTemporaryFile() as answers:
             call = [sys.executable, "-m", "mutation.serving", answers.name]
             ended = subprocess.run(
                 call,
-                input=pickle.dumps((left, seed)),
+                input=pickle.dumps((libraries.current().name, native, left, seed)),
                 env=environment,
                 capture_output=True,
                 cwd=Path(__file__).parent.parent,

@@ -6,9 +6,13 @@ import sys
 
 from largetensor.cases.records import Case
 from largetensor.catalog import selection
+from largetensor.model import libraries
+from largetensor.worker.library import adapter
 from mutation.planting import against_every_mutant
 
-subjects, seed = pickle.load(sys.stdin.buffer)
+library, native, subjects, seed = pickle.load(sys.stdin.buffer)
+libraries.use(library)
+adapter().start(native)
 with open(sys.argv[1], "wb", buffering=0) as answers:
     for case_id, dtype in subjects:
         case = selection.find(case_id)

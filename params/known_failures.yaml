@@ -1,4 +1,4 @@
-# Confirmed faults of MXNet. Nearly all of them are rules, in largetensor/rules/faults. This file has what a rule cannot say:
+# Confirmed faults of MXNet. Nearly all of them are rules, in largetensor/libraries/mxnet/rules. This file has what a rule cannot say:
 # faults of one processor, and the notebook's inline checks, whose calls no rule can read. docs/formats.md describes the entries.
 format: 1
 rules: true

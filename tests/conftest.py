@@ -19,10 +19,12 @@ from largetensor.catalog import cases_of, selection
 from largetensor.control.jobs import Job
 from largetensor.control.process import Worker
 from largetensor.control.verifying import verify
+from largetensor.model import libraries
 from largetensor.model.scale import Scale
 from largetensor.model.sizes import GIB
 
 ROOT = Path(__file__).parent.parent
+NOTEBOOK = libraries.named("mxnet").notebook
 #: Large enough for both controls and for windows. Its limits are 2^23 and 2^24.
 MEDIUM = 2**24 + 2**16
 WRAPPING_DEGREES = """
@@ -36,6 +38,20 @@ os.environ.setdefault("OMP_WAIT_POLICY", "passive")
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=150, database=None)
 settings.load_profile("seeded")
+
+
+needs_torch = pytest.mark.skipif(not libraries.named("torch").is_installed, reason="PyTorch is not installed")
+
+
+@pytest.fixture(autouse=True)
+def with_the_default_library_afterwards():
+    yield
+    libraries.use(libraries.DEFAULT)
+
+
+@pytest.fixture
+def in_torch():
+    libraries.use("torch")
 
 
 @pytest.fixture(scope="session")

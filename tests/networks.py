@@ -2,8 +2,8 @@
 
 from mxnet import gluon
 
-from largetensor.control.networks import parse_shapes
-from largetensor.worker import advice, mxnet_adapter
+from largetensor.libraries.mxnet.models import advice, tracing
+from largetensor.libraries.mxnet.models.networks import parse_shapes
 
 
 class Calls(gluon.HybridBlock):
@@ -38,7 +38,7 @@ def legacy(operator, **options):
 
 
 def traced(block, **shapes):
-    return mxnet_adapter.exported(block, parse_shapes(shapes))
+    return tracing.exported(block, parse_shapes(shapes))
 
 
 def inferred(text, **shapes):

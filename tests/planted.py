@@ -6,7 +6,7 @@ import time
 
 import numpy as np
 
-from largetensor.worker import mxnet_adapter
+from largetensor.libraries.mxnet import adapter as mxnet_adapter
 
 
 def _flat(out):

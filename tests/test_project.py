@@ -9,17 +9,16 @@ from importlib import metadata
 import nbformat
 import pytest
 import yaml
-from conftest import ROOT
+from conftest import NOTEBOOK, ROOT
 from packaging.requirements import Requirement
 
 from largetensor.archive.known import KnownFailures
 from largetensor.archive.run_folder import RunFolder
 from largetensor.cases.fingerprints import Fingerprints
-from largetensor.catalog import FAMILIES, selection
+from largetensor.catalog import families, selection
 from largetensor.control import status
 from largetensor.model.evidence import Grade
 from largetensor.model.parameters import Parameters
-from largetensor.model.shipped_files import NOTEBOOK
 from largetensor.report import findings, pages
 
 NOTEBOOK_CELLS = nbformat.read(NOTEBOOK, 4).cells
@@ -28,7 +27,9 @@ NOTEBOOK_CELLS = nbformat.read(NOTEBOOK, 4).cells
 def test_environment_yml_lists_what_pyproject_does():
     *conda, pip = yaml.safe_load((ROOT / "environment.yml").read_text())["dependencies"]
     listed = {*conda, *pip["pip"]} - {"python=3.11", "libgomp", "libgcc", "pip", "--editable ."}
-    required = {Requirement(name) for name in metadata.requires("largetensor") if "extra ==" not in name}
+    every = map(Requirement, metadata.requires("largetensor"))
+    needed = (each for each in every if not each.marker or each.marker.evaluate({"python_version": "3.11"}))
+    required = {Requirement(f"{each.name}{each.specifier}") for each in needed}
     assert {Requirement(name.replace("_", "-")) for name in listed} == required
 
 
@@ -36,14 +37,14 @@ def test_the_parameters_cell_has_every_key_with_its_default():
     (cell,) = (cell for cell in NOTEBOOK_CELLS if "parameters" in cell.metadata.get("tags", []))
     exec(cell.source, {}, values := {})
     assert set(values) == set(Parameters.model_fields)
-    assert Parameters(**values) == Parameters()
+    assert Parameters(**values) == Parameters(out="reports")
 
 
 def test_the_notebook_has_no_outputs_and_a_whole_section_for_each_family():
     assert not any(cell.get("outputs") for cell in NOTEBOOK_CELLS)
     code = "\n".join(cell.source for cell in NOTEBOOK_CELLS)
     for call in ("run.verify", "run.chart", "assert run.outcome"):
-        assert tuple(re.findall(rf'{call}\("(\w+)"\)', code)) == (*FAMILIES, "own")
+        assert tuple(re.findall(rf'{call}\("(\w+)"\)', code)) == (*families(), "own")
 
 
 def test_the_findings_page_is_current():

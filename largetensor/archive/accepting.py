@@ -17,6 +17,7 @@ from largetensor.archive.known import ANY_VERSION, KnownFailure, KnownFailures, 
 from largetensor.archive.matching import without_numbers
 from largetensor.archive.run_folder import using_temporary_files, write_whole, writing_to
 from largetensor.archive.yaml_text import edited, written
+from largetensor.model import libraries
 from largetensor.model.errors import BadParameters, validated
 from largetensor.model.results import MODEL_FAMILY, Result
 from largetensor.model.runs import Header, Results
@@ -41,14 +42,16 @@ def entry_for(result: Result, version: str, cause: str | None = None) -> Entry:
     """It covers this failure, and the same one under another seed, but not a worse one."""
     assert result.failure
     told = {"cause": cause, "call": _in_one_line(result.evidence.call or ""), "happens": result.failure.message[:200]}
-    return {"case": result.id, "mxnet": version} | keys_for(result) | {key: text for key, text in told.items() if text}
+    named = {"case": result.id, libraries.current().name: version}
+    return named | keys_for(result) | {key: text for key, text in told.items() if text}
 
 
 def grouped(entries: Iterable[Entry]) -> list[Entry]:
     """One entry for the cases of an operator that fail alike. The first of them gives the call and what happens."""
     groups = defaultdict(list)
     for entry in entries:
-        alike = (entry["mxnet"], *entry["kinds"], entry.get("cause"), without_numbers(entry.get("says", "")))
+        version = entry[libraries.current().name]
+        alike = (version, *entry["kinds"], entry.get("cause"), without_numbers(entry.get("says", "")))
         groups[entry["case"].partition("/")[0], alike].append(entry)
     joined = []
     for first, *others in groups.values():
@@ -212,7 +215,8 @@ def accept(results: Results, path: Path) -> Accepted:
         if case.failure.ours:
             refused.append(case.id)
         elif fault := next((each for each in KnownFailures.shipped().processors if each.covers(case, run)), None):
-            processors[case.id] = fault.model_dump(mode="json", exclude_defaults=True) | {"mxnet": ANY_VERSION}
+            keys = fault.model_dump(mode="json", exclude_defaults=True, exclude={"version"})
+            processors[case.id] = {run.library_name: ANY_VERSION} | keys
         else:
             added.append(_new_entry(case))
     dropped, fixed = [entry.case for entry in was.failures if is_fixed(entry)], known.fixed[len(was.fixed) :]

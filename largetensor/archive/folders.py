@@ -19,11 +19,20 @@ from typing import Any
 
 from largetensor.archive.map import Map
 from largetensor.archive.run_folder import DamagedRun, RunFolder, write_whole, writing_to
+from largetensor.model import libraries
 from largetensor.model.errors import BadParameters
 from largetensor.model.runs import Header, Results
 
 _RUN_ID = re.compile(r"\d{8}-\d{6}(-\d+)?")
 MAP = "largetensor-map.json"
+
+
+def require_our_library(name: str, place: Path) -> None:
+    if name != (ours := libraries.current()).name:
+        raise BadParameters(
+            f"{place} holds evidence of {name}, and an archive is of one library: "
+            f"give --library {name}, or for {ours.name} another --out"
+        )
 
 
 def _take_in(folder: RunFolder, drawn: Map) -> None:
@@ -39,6 +48,7 @@ def _take_in(folder: RunFolder, drawn: Map) -> None:
         drawn.runs[name] = seen.but(stamp=stamp)
         return
     results = folder.read()
+    require_our_library(results.run.library_name, folder.path)
     # Without a digest, the sizes of the files must tell whether a run is unchanged.
     alike = (run for run in drawn.runs.values() if run.id == results.run.id and run.stamp[::2] == stamp[::2])
     twin = next((run for run in alike if run.digest in ("", digest)), None)
@@ -48,6 +58,10 @@ def _take_in(folder: RunFolder, drawn: Map) -> None:
         drawn.add(name, stamp, results)
     coverage = (twin or drawn.runs[name]).coverage
     drawn.runs[name] = drawn.runs[name].but(stamp=stamp, digest=digest, coverage=coverage)
+
+
+def _empty_map() -> Map:
+    return Map(library_name=libraries.current().name)
 
 
 def _is_copy(file: Path, folder: Path) -> bool:
@@ -60,6 +74,7 @@ class Archive:
 
     def create(self, parameters: dict[str, Any], planned: list[str], local: dict[str, Any] | None = None) -> RunFolder:
         started = datetime.now(timezone.utc)
+        self.survey()  # which refuses the archive of another library
         with writing_to(self.path):
             self.path.mkdir(parents=True, exist_ok=True)
             for number in itertools.count(1):
@@ -80,8 +95,10 @@ class Archive:
 
     def folders(self) -> list[RunFolder]:
         """Renamed runs, and then the others from the oldest on."""
+        # In a checkout, every library's reference run lies in the default archive.
+        others = [library.reference.name for library in libraries.every() if library is not libraries.current()]
         paths = [path for path in self.path.iterdir() if path.is_dir()] if self.path.is_dir() else []
-        paths = [path for path in paths if not path.is_symlink() and path.name != "latest"]
+        paths = [path for path in paths if not path.is_symlink() and path.name not in ("latest", *others)]
         renamed = [path for path in paths if not _RUN_ID.fullmatch(path.name) and (path / "results.json").exists()]
         return [*map(RunFolder, sorted(renamed) + sorted(path for path in paths if _RUN_ID.fullmatch(path.name)))]
 
@@ -99,17 +116,18 @@ class Archive:
         try:
             return Map.model_validate_json((self.path / MAP).read_bytes()), None
         except FileNotFoundError:
-            return Map(), None
+            return _empty_map(), None
         except (OSError, ValueError):
             why = "it cannot be read, so only the runs that are still here count, and none is pruned; move it away"
-            return Map(), f"{MAP}: {why}"
+            return _empty_map(), f"{MAP}: {why}"
 
     def survey(self) -> tuple[Map, list[str]]:
         """The map with every run in it, and what could not be read. Only a run that has changed is read."""
         if not self.path.is_dir():
-            return Map(), []
+            return _empty_map(), []
         with self.locked():
             drawn, unreadable = self._stored_map()
+            require_our_library(drawn.library_name, self.path)
             before, sound, damaged = dict(drawn.runs), set(), []
             for folder in self.folders():
                 try:

@@ -1,4 +1,4 @@
-"""Faults of MXNet that have been confirmed, and so do not turn a run red: the rules, and known-failure files."""
+"""Faults of a library that have been confirmed, and so do not turn a run red: the rules, and known-failure files."""
 
 from __future__ import annotations
 
@@ -16,8 +16,8 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, fie
 from largetensor import rules
 from largetensor.archive import matching
 from largetensor.archive.predictions import Predictions
-from largetensor.model import shipped_files
-from largetensor.model.attempts import Checked, Failure, Kind
+from largetensor.model import libraries
+from largetensor.model.attempts import Checked, Failure, Kind, with_plain_key
 from largetensor.model.errors import suggestion, validated
 from largetensor.model.evidence import Listing
 from largetensor.model.parameters import Count, Parameters
@@ -77,16 +77,25 @@ def keys_for(result: Result) -> dict[str, Any]:
 class _Entry(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True)
 
-    mxnet: Annotated[str, AfterValidator(_version)]
+    #: A file has it under the name of the library.
+    version: Annotated[str, AfterValidator(_version)]
     kinds: tuple[Kind, ...]
     #: A key of the file's `causes`.
     cause: str | None = None
     happens: str = ""
-    #: How plain MXNet confirmed it, or why it could not.
+    #: How the plain library confirmed it, or why it could not.
     reproduced: str = ""
 
+    @model_validator(mode="before")
+    @classmethod
+    def _as_it_is_read(cls, stored: Any) -> Any:
+        own = libraries.current().name
+        if isinstance(stored, dict) and not {own, "version"} & stored.keys():
+            raise ValueError(f'an entry needs `{own}`, with a version or "{ANY_VERSION}"')
+        return with_plain_key(stored, "version")
+
     def is_for(self, version: str) -> bool:
-        return self.mxnet == ANY_VERSION or _release(self.mxnet) == _release(version)
+        return self.version == ANY_VERSION or _release(self.version) == _release(version)
 
 
 class KnownFailure(_Entry):
@@ -193,7 +202,7 @@ def _as_an_entry(result: Result, rule: Rule) -> KnownFailure:
     return KnownFailure(
         case=result.id,
         dtype=result.evidence.dtype,
-        mxnet=rules.MXNET,
+        version=libraries.current().version,
         kinds=tuple(map(Kind, rule.kinds_in(result.direction))),
         cause=rule.name,
         from_size=ANY_SIZE if rule.at_any_size else result.evidence.reach,
@@ -279,9 +288,13 @@ class KnownFailures(BaseModel):
         )
 
     @classmethod
-    @cache
     def shipped(cls) -> KnownFailures:
-        return cls.read(shipped_files.KNOWN_FAILURES)
+        return cls._read_once(libraries.current().known_failures)
+
+    @classmethod
+    @cache
+    def _read_once(cls, path: Path) -> KnownFailures:
+        return cls.read(path)
 
     @cached_property
     def by_case(self) -> dict[str, list[KnownFailure]]:
@@ -294,7 +307,7 @@ class KnownFailures(BaseModel):
         return tuple(entry for entry in self.by_case.get(case_id, []) if entry.is_for(run.version))
 
     def predicts_for(self, version: str) -> bool:
-        return self.rules and _release(version) == _release(rules.MXNET)
+        return self.rules and _release(version) == _release(libraries.current().version)
 
     @cached_property
     def _predictions(self) -> Predictions:
@@ -332,7 +345,7 @@ class KnownFailures(BaseModel):
         if not (entry := self.like(result)):
             return None
         cause = self.causes.get(entry.cause or "")
-        return Precedent(mxnet=entry.mxnet, **cause.model_dump() if cause else {})
+        return Precedent(version=entry.version, **cause.model_dump() if cause else {})
 
     def _listing(self, result: Result, run: Header) -> tuple[Listing | None, str | None]:
         """And the cause."""

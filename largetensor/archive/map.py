@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from pydantic import AwareDatetime, field_serializer
 
-from largetensor.model import shipped_files
+from largetensor.model import libraries
 from largetensor.model.attempts import Checked, Stored
 from largetensor.model.evidence import Evidence, Grade
 from largetensor.model.results import MODEL_FAMILY
@@ -88,6 +88,8 @@ class Summary(Stored):
 
 class Map(Stored):
     format: Literal[1] = 1
+    #: Whose evidence it holds.
+    library_name: str = libraries.DEFAULT
     #: By the name of the run's folder.
     runs: dict[str, Summary] = {}
     sheets: list[Sheet] = []
@@ -95,7 +97,7 @@ class Map(Stored):
     @classmethod
     def shipped(cls) -> Map:
         """That of the reference run."""
-        return cls.model_validate_json(shipped_files.REFERENCE_MAP.read_bytes())
+        return cls.model_validate_json((libraries.current().reference / "map.json").read_bytes())
 
     def sheet(self, run: Header) -> Sheet:
         key = (run.library, run.version, run.sizes)

@@ -15,8 +15,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from pydantic import ValidationError
-
+from largetensor.archive import first_release, second_release
 from largetensor.model.errors import BadParameters
 from largetensor.model.results import Result
 from largetensor.model.runs import FORMAT, Results
@@ -67,8 +66,16 @@ def write_whole(path: Path, text: str, encoding: str = "utf-8") -> None:
                 draft.unlink()
 
 
+def _as_of_today(case: Any) -> Any:
+    """A stored case of any release. What is no case at all is left for validation to refuse."""
+    if not isinstance(case, dict) or "status" not in case:
+        return case
+    case = case if "attempts" in case else first_release.with_attempts(case)
+    return case if "suspect" in case else second_release.with_symptoms(case)
+
+
 class RunFolder:
-    """The journal holds what has arrived since results.json was written, one record a line."""
+    """The journal holds what has arrived since results.json was written, one result a line."""
 
     def __init__(self, path: Path) -> None:
         self.path, self._results, self._journal = path, path / "results.json", path / "journal.jsonl"
@@ -78,6 +85,8 @@ class RunFolder:
             stored = json.loads(self._results.read_bytes())
             if isinstance(stored, dict) and stored.get("format", FORMAT) != FORMAT:
                 raise DamagedRun(f"{self.path.name} has format {stored['format']}, and this version reads {FORMAT}")
+            if isinstance(stored, dict) and isinstance(stored.get("cases"), list):
+                stored["cases"] = list(map(_as_of_today, stored["cases"]))
             results = Results.model_validate(stored)
         except OSError as error:
             raise DamagedRun(f"{self.path.name}: cannot read results.json: {error.strerror}") from None
@@ -87,8 +96,8 @@ class RunFolder:
             raise DamagedRun(f"{self.path.name}: results.json is damaged") from None
         cases = {case.id: case for case in results.cases}
         for line in self._journal.read_bytes().splitlines() if self._journal.exists() else []:
-            with suppress(ValidationError):  # a line that a kill cut short: its case runs again
-                case = Result.model_validate_json(line)
+            with suppress(ValueError, RecursionError):  # a line that a kill cut short: its case runs again
+                case = Result.model_validate(_as_of_today(json.loads(line)))
                 cases[case.id] = case
         return results.but(cases=list(cases.values()))
 

@@ -5,8 +5,10 @@ from __future__ import annotations
 import sys
 import sysconfig
 
-#: These are no code of the user's wherever they lie, as a build of MXNet on PYTHONPATH does.
-_PACKAGES = {*sys.stdlib_module_names, "largetensor", "mxnet", "numpy", "scipy"}
+from largetensor.model import libraries
+
+#: These are no code of the user's wherever they lie, as a build of a library on PYTHONPATH does.
+_PACKAGES = {*sys.stdlib_module_names, *libraries.NAMES, "largetensor", "numpy", "scipy"}
 _INSTALLED = tuple(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib"))
 
 

@@ -69,8 +69,8 @@ def weights(*shape: int, values: Values = SIGNED) -> Part:
 def batched(op: str, reference: Callable | None, *operands: Any, output: int = 0, **options: Any) -> Record:
     """The batch is long enough for its largest part to have the full size, or for an `output` of so many a sample.
 
-    `reference` gets one period of the batch as NumPy arrays. Where it is None, and for every gradient, MXNet's own
-    answer for that period is expected: the case then shows that size changes nothing, not that the formula is right.
+    `reference` gets one period of the batch as NumPy arrays. Where it is None, and for every gradient, the library's
+    own answer for that period is expected: that shows that size changes nothing, not that the formula is right.
     """
     parts = {name: value for name, value in options.items() if isinstance(value, Part)}
     counted = [name for name, value in options.items() if value is COUNT]

@@ -22,12 +22,15 @@ from largetensor.cases.authors import is_installed, is_the_users
 from largetensor.cases.inline import AnyCase, InlineCheck
 from largetensor.cases.records import Arguments, Record
 from largetensor.cases.variants import RULES
+from largetensor.model import libraries
 from largetensor.oracle.folded import Folded
 
 #: Raise this when a change to the worker or the oracle alters what a verdict means. All evidence then starts afresh.
 CHECKER = 1
 _CACHED: Any = type(cache(print))
-_OUR_REFERENCES = ("largetensor.catalog", "largetensor.cases.kinds", "largetensor.oracle.formulas")
+#: By the names that NumPy 1 has for them.
+_RENAMED = {id(np.max): "amax", id(np.min): "amin"}
+_OUR_REFERENCES = ("largetensor.libraries", "largetensor.cases.kinds", "largetensor.oracle.formulas")
 
 
 @cache
@@ -38,6 +41,12 @@ def _definitions(source: str) -> dict[int, list[ast.FunctionDef | ast.Lambda]]:
         if isinstance(node, ast.FunctionDef | ast.Lambda):
             found[min(each.lineno for each in (node, *getattr(node, "decorator_list", [])))].append(node)
     return found
+
+
+def _dumped(node: ast.AST) -> str:
+    """As Python 3.11 writes it."""
+    options: dict[str, Any] = {"show_empty": True} if sys.version_info >= (3, 13) else {}
+    return ast.dump(node, **options).replace(", type_params=[]", "")
 
 
 def _inner(code: CodeType) -> list[CodeType]:
@@ -57,13 +66,15 @@ def _code(code: CodeType, file: str) -> tuple[str, list[str]]:
         part for node in nodes for part in (node.args, *(node.body if isinstance(node.body, list) else [node.body]))
     ]
     unread = [(step.opname, step.argrepr) for step in steps if not isinstance(step.argval, CodeType)]
-    return " ".join(map(ast.dump, bodies)) or repr(unread), names
+    return " ".join(map(_dumped, bodies)) or repr(unread), names
 
 
 def _is_followed(function: FunctionType) -> bool:
     """A library's functions go by their names. So do the oracle's, for which CHECKER stands."""
     if (function.__module__ or "").startswith("largetensor."):
         return function.__module__.startswith(_OUR_REFERENCES)
+    if (function.__module__ or "").partition(".")[0] == "numpy" and not libraries.current().pins_numpy:
+        return False  # NumPy 1 wraps its functions in code that is in no file, and NumPy 2 does not
     return not is_installed(function.__code__.co_filename)
 
 
@@ -139,7 +150,9 @@ def _plain(value: Any, above: tuple[int, ...] = ()) -> str:
         return plain([getattr(value, field.name) for field in dataclasses.fields(value) if field.compare])
     if type(value).__module__.startswith("scipy.stats"):  # a distribution, frozen or not
         return plain([value.dist.name, value.args, value.kwds] if hasattr(value, "dist") else value.name)
-    return getattr(value, "__name__", None) or repr(value)
+    if isinstance(value, np.integer):
+        return str(value)
+    return _RENAMED.get(id(value)) or getattr(value, "__name__", None) or repr(value)
 
 
 def _declared(check: InlineCheck) -> Any:
@@ -176,6 +189,8 @@ class Fingerprints:
             parts = self._of_a_record(case.record, case.layout, case.wrt, case.tolerance)
             # Each is named only where it is set and has a say, so that other cases keep their evidence.
             parts += ["rounding decides"] * (case.record.rounding_decides and case.record.is_retyped)
+            parts += ["never on slices"] * case.record.needs_every_share
+            parts += ["with float positions"] * case.record.has_float_positions
             parts += [f"with the gradient of {name}" for name in case.record.together]
         parts += [script.text + script.digest for script in case.scripts]
         return hashlib.sha256(repr((CHECKER, case.op, case.native, parts)).encode()).hexdigest()[:12]

@@ -107,7 +107,7 @@ def at_the_end(record: Record, layout: str) -> Record:
 
 def as_an_index(record: Record) -> Record:
     """For positions that come as floats. They are cast, as their user would, so that a rounded one is wrong."""
-    return record.written_as("out = {call}.astype('int64')").returning("int64").otherwise_in()
+    return record.written_as("out = {call}.astype('int64')").returning("int64").in_one_dtype()
 
 
 def binary(record: Record, right: float | None = None, left: float | None = None) -> list[Record]:

@@ -6,7 +6,7 @@ import inspect
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cached_property, reduce
+from functools import cached_property, partial, reduce
 from operator import add
 from typing import Any
 
@@ -15,6 +15,7 @@ import numpy as np
 from largetensor.cases.layouts import Setting
 from largetensor.cases.records import Case
 from largetensor.cases.tensors import ONE_SIGN, SIGNED, ZEROS, Tensor, fitting_float16
+from largetensor.model import libraries
 from largetensor.model.scale import Scale
 from largetensor.oracle.algebra import reshape
 from largetensor.oracle.dtypes import stored_as
@@ -26,13 +27,19 @@ from largetensor.oracle.scan import POISON
 #: The names of inputs, and the head gradients from which their gradients are wanted.
 Gradient = tuple[list[str], list[np.ndarray]]
 #: Gives the library's own answers, from an operator's name, the code, small inputs, and those that are written to.
-Library = Callable[[str, str, dict[str, np.ndarray], list[str], Gradient | None], list[np.ndarray]]
+Asker = Callable[[str, str, dict[str, np.ndarray], list[str], Gradient | None], list[np.ndarray]]
 
 
 class _Name(str):
     """Stands in code as a variable, not as a string."""
 
     __repr__ = str.__str__
+
+
+def signature_of(reference: Callable) -> inspect.Signature:
+    """A reference is given the keywords that it names. One that is written in C names none."""
+    is_in_c = isinstance(reference, np.ufunc) or inspect.isbuiltin(inspect.unwrap(reference))
+    return inspect.Signature() if is_in_c else inspect.signature(reference)
 
 
 def _listed(value: Any) -> list:
@@ -44,17 +51,18 @@ def _expectation(value: Folded | Expectation) -> Expectation:
 
 
 def _stored(answer: Folded | Expectation, dtype: np.dtype) -> Folded | Expectation:
+    store = partial(stored_as, dtype=dtype, cuts_bfloat16=libraries.current().cuts_bfloat16)
     if isinstance(answer, Equals):
-        return Equals(Folded(stored_as(answer.values.core, dtype), answer.values.folds), answer.shape)
+        return Equals(Folded(store(answer.values.core), answer.values.folds), answer.shape)
     if isinstance(answer, Formula):
-        return replace(answer, function=lambda positions: stored_as(answer.function(positions), dtype))
-    return Folded(stored_as(answer.core, dtype), answer.folds) if isinstance(answer, Folded) else answer
+        return replace(answer, function=lambda positions: store(answer.function(positions)))
+    return Folded(store(answer.core), answer.folds) if isinstance(answer, Folded) else answer
 
 
 class Problem:
-    """Only a case that `asks_mxnet` needs a `library`, and only for what must come out."""
+    """Only a case that `asks_the_library` needs a `library`, and only for what must come out."""
 
-    def __init__(self, case: Case, scale: Scale, dtype: str, seed: int, library: Library | None = None) -> None:
+    def __init__(self, case: Case, scale: Scale, dtype: str, seed: int, library: Asker | None = None) -> None:
         self.case, self.scale, self.dtype, self.seed, self._library = case, scale, dtype, seed, library
         self._setting = Setting(case.layout, scale, dtype, seed)
         self._arguments = case.record.arguments(self._setting)
@@ -68,6 +76,8 @@ class Problem:
             name: resized.get(value, value) if type(value) is int else value for name, value in keywords.items()
         }
         spelt = {name: repr(value) for name, value in (keywords | self.case.record.options).items()}
+        if isinstance(dtype := (keywords | self.case.record.options).get("dtype"), str):
+            spelt["dtype"] = libraries.current().dtype_in_code.format(dtype)
         listed = ", ".join([*map(repr, positional), *(f"{name}={text}" for name, text in spelt.items())])
         return self.case.record.template.format(call=f"{self.case.op}({listed})", **spelt)
 
@@ -85,7 +95,7 @@ class Problem:
 
     def _evaluate(self, function: Callable, *leading: Any, arrays: dict[str, Any] | None = None) -> Any:
         positional, keywords = self._arguments.substituted(arrays or self._folded)
-        named = () if isinstance(function, np.ufunc) else inspect.signature(function).parameters
+        named = signature_of(function).parameters
         wanted = {name: value for name, value in (keywords | self.case.record.options).items() if name in named}
         with np.errstate(all="ignore"):
             return function(*leading, *positional, **wanted)
@@ -151,7 +161,7 @@ class Problem:
     def _head(self, shape: Shape, name: str) -> Tensor:
         size, dtype, wrt = math.prod(shape), self.case.record.options.get("dtype"), self.inputs[name]
         # One period cannot give a shared input's gradient unless the head is 0 in all that repeats.
-        is_shared = self.case.asks_mxnet and self._in_one_period()[0].is_shared(wrt.shape, name)
+        is_shared = self.case.asks_the_library and self._in_one_period()[0].is_shared(wrt.shape, name)
         if size <= 4 * math.isqrt(size) * wrt.size and not is_shared:
             # A normalization's gradient sums head times input along the axis, so that sum needs a needle in both.
             # A higher one would lay bare how the input's mean was rounded.
@@ -170,7 +180,7 @@ class Problem:
             return self.forward
         wrt = self._folded[self.case.wrt]
         heads = [reshape(head.folded(), out.shape) for head, out in zip(self.heads, self.forward, strict=True)]
-        if self.case.asks_mxnet:
+        if self.case.asks_the_library:
             period, gradients = self._asked(heads)
             return [Equals(period.extended(gradients[self._variables.index(self.case.wrt)], self.case.wrt))]
         if self.case.record.gradient:
@@ -210,7 +220,7 @@ class Problem:
     def dtypes(self) -> list[np.dtype]:
         """The dtype that each of `forward` must have. Unless the record says, it is the call's, or the data's."""
         record = self.case.record
-        if record.is_retyped and self.case.asks_mxnet:
+        if record.is_retyped and self.case.asks_the_library:
             return [answer.dtype for answer in self._asked_forward[1]]
         data = [self.inputs[name].dtype for name in self._variables]
         own = data[0] if data else self.dtype

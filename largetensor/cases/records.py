@@ -11,6 +11,7 @@ from typing import Any
 from largetensor.cases.layouts import Setting
 from largetensor.cases.scripts import Script
 from largetensor.cases.tensors import Tensor
+from largetensor.model import libraries
 from largetensor.model.errors import BadParameters
 from largetensor.model.results import Direction
 from largetensor.model.scale import TINY, Scale
@@ -20,7 +21,8 @@ from largetensor.oracle.samples import PerSample
 
 def require_a_name(op: object) -> None:
     if not isinstance(op, str):
-        example = f"nd.{getattr(op, '__name__', 'relu')}"
+        module, _, name = libraries.current().example.partition(".")
+        example = f"{module}.{getattr(op, '__name__', name)}"
         raise BadParameters(f'give the operator by its name, in quotes, as in "{example}"')
 
 
@@ -83,6 +85,10 @@ class Record:
     has_onednn_path: bool = False
     #: The forward pass works in its output. In scratch its threads would collide, too seldom for a control to show it.
     needs_real_output: bool = False
+    #: Slices could only go wrong: it counts every element, or checks all that one of its steps has written.
+    needs_every_share: bool = False
+    #: It keeps a position in a float32, which fails from 2^24 on. So it is tried there too, as that always fits.
+    has_float_positions: bool = False
     #: The code that leaves the result in `out`. It may use `{call}` and the keywords.
     template: str = "out = {call}"
     nature: Nature = Nature.OTHER
@@ -90,7 +96,7 @@ class Record:
     has_any_rank: bool = False
     #: The other dtypes in which its arguments and its reference make sense, if not in all.
     other_dtypes: tuple[str, ...] | None = None
-    #: A step of its formula cancels or is floored, so in a narrow float only MXNet can say what comes out.
+    #: A step of its formula cancels or is floored, so in a narrow float only the library can say what comes out.
     rounding_decides: bool = False
     #: It adds up values as users have them, and is judged by how far it is from the float64 answer.
     is_ordinary: bool = False
@@ -110,11 +116,16 @@ class Record:
     def named(self, mode: str) -> Record:
         return replace(self, mode=mode)
 
+    def unnamed(self) -> Record:
+        """Its ids leave out the mode that its options would give it."""
+        return self.named("")
+
     def spelt(self, op: str) -> Record:
         """The same check of another operator that takes the same arguments."""
         return replace(self, op=op, has_onednn_path=False)
 
     def on(self, *layouts: str) -> Record:
+        """In these layouts and no other. Those of a higher rank are generated only if `in_any_rank` follows."""
         return replace(self, layouts=layouts, has_any_rank=False)
 
     def in_any_rank(self) -> Record:
@@ -125,6 +136,10 @@ class Record:
 
     def otherwise_in(self, *dtypes: str) -> Record:
         return replace(self, other_dtypes=dtypes)
+
+    def in_one_dtype(self) -> Record:
+        """No case in another dtype is generated from it."""
+        return self.otherwise_in()
 
     def returning(self, *dtypes: str | None) -> Record:
         return replace(self, returns=dtypes)
@@ -146,11 +161,17 @@ class Record:
         return replace(self, together=names, differentiable=True)
 
     def both_paths(self) -> Record:
-        """oneDNN takes this call over, so MXNet's own kernel is tried too, with oneDNN off."""
+        """oneDNN takes this call over, so the library's own kernel is tried too, with oneDNN off."""
         return replace(self, has_onednn_path=True)
 
     def with_real_output(self) -> Record:
         return replace(self, needs_real_output=True)
+
+    def never_on_slices(self) -> Record:
+        return replace(self, needs_every_share=True)
+
+    def with_float_positions(self) -> Record:
+        return replace(self, has_float_positions=True)
 
     def written_as(self, template: str) -> Record:
         return replace(self, template=template)
@@ -232,7 +253,7 @@ class Case:
         return len(largest.shape if largest else Setting(self.layout, Scale.of(TINY), "", 0).shape)
 
     @property
-    def asks_mxnet(self) -> bool:
-        """Whether the expected values are MXNet's own for one period of a batch, and not a formula's."""
+    def asks_the_library(self) -> bool:
+        """Whether the expected values are the library's own for one period of a batch, and not a formula's."""
         reference = self.record.reference
         return isinstance(reference, PerSample) and bool(self.wrt or not reference.function)

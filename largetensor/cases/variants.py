@@ -12,12 +12,12 @@ from largetensor.cases.kinds import together
 from largetensor.cases.layouts import PRODUCTS, RANKS
 from largetensor.cases.records import Nature, Record
 from largetensor.cases.tensors import BITS, SPARSE, Between, OneOf, Values
+from largetensor.model import libraries
 from largetensor.oracle.dtypes import is_float
 from largetensor.oracle.samples import PerSample
 
 #: Raise this when a rule below changes what a generated case checks.
 RULES = 1
-DTYPES = ("float16", "float64", "int64", "int32", "int8", "uint8", "bool", "bfloat16", "float32")
 #: Many short rows, which is a batch.
 _SHORT_ROWS = "long-first-across"
 #: Needles settle these along an axis of any length, even in a dtype that cannot count that far.
@@ -56,7 +56,7 @@ def _as_a_batch(record: Record) -> str | None:
 
 
 def _narrowed(record: Record, dtype: np.dtype) -> Iterator[Record]:
-    """How an operator rounds, promotes and overflows there is MXNet's choice, so where it can be, it is asked."""
+    """How an operator rounds, promotes and overflows there is the library's choice, so it is asked if it can be."""
     plain, layout = _with_values(record, lambda values: _held_by(dtype, values)), _as_a_batch(record)
     if layout and not (record.nature is Nature.ELEMENTWISE and is_float(dtype) and not record.rounding_decides):
         kind = type(record.reference) if isinstance(record.reference, PerSample) else PerSample
@@ -95,7 +95,7 @@ def in_other_dtypes(records: Iterable[Record]) -> Iterator[Record]:
     records, seen = list(records), set()
     for record in records:
         key = (record.op, *(value for value in record.options.values() if isinstance(value, str)))
-        names = DTYPES if record.other_dtypes is None else record.other_dtypes
+        names = libraries.current().dtypes if record.other_dtypes is None else record.other_dtypes
         if key not in seen and names and _takes_one_dtype(record):
             seen.add(key)
             yield from (each for name in names if name != record.dtypes[0] for each in _in_dtype(record, name))

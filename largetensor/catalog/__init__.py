@@ -1,8 +1,7 @@
-"""What to check, as a table of records for each family; it may import `cases`, `oracle` and `model`."""
+"""From a library's tables of records to cases, and finding those; it may import `cases`, `oracle` and `model`."""
 
 from __future__ import annotations
 
-import importlib
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
@@ -10,16 +9,13 @@ from functools import cache
 
 from largetensor.cases.records import Case, Record
 from largetensor.cases.variants import in_higher_ranks, in_other_dtypes, with_all_gradients
-from largetensor.catalog import ordinary
+from largetensor.model import libraries
+from largetensor.model.libraries import Library
 from largetensor.model.results import OWN_FAMILY
 
-#: In the order of the notebook's sections.
-FAMILIES = (
-    *("creation", "conversion", "random", "arithmetic", "comparison", "rounding", "trigonometry", "exponential"),
-    *("reduction", "shape", "split_join", "indexing", "ordering", "sequence", "layers", "activation", "normalization"),
-    *("bitwise", "linalg", "convolution", "recurrent", "detection", "image", "optimizer", "quantized", "sparse"),
-    *("graph", "io"),
-)
+
+def families() -> tuple[str, ...]:
+    return libraries.current().families
 
 
 def cases_of(records: Iterable[Record], family: str) -> list[Case]:
@@ -32,15 +28,19 @@ def cases_of(records: Iterable[Record], family: str) -> list[Case]:
 
 
 @cache
-def cases_in(family: str) -> tuple[Case, ...]:
-    records = importlib.import_module(f"{__name__}.{family}").OPERATORS
+def _cases_in(library: Library, family: str) -> tuple[Case, ...]:
+    records = library.part(f"catalog.{family}").OPERATORS
     generated = [*in_higher_ranks(records), *in_other_dtypes(records), *with_all_gradients(records)]
-    return (*cases_of([*records, *generated], family), *cases_of(ordinary.records_of(family), family))
+    ordinary = library.part("catalog.ordinary").records_of(family)
+    return (*cases_of([*records, *generated], family), *cases_of(ordinary, family))
 
 
-@cache
+def cases_in(family: str) -> tuple[Case, ...]:
+    return _cases_in(libraries.current(), family)
+
+
 def catalogue() -> tuple[Case, ...]:
-    return tuple(case for family in FAMILIES for case in cases_in(family))
+    return tuple(case for family in families() for case in cases_in(family))
 
 
 def family_of(op: str) -> str:

@@ -40,7 +40,7 @@ def _try_the_reference(case: Case) -> None:
 
 def cases_of_record(record: Record, scripts: tuple[Script, ...] = ()) -> list[Case]:
     cases = [replace(case, id=f"{case.id}/own", scripts=scripts) for case in cases_of([record], OWN_FAMILY)]
-    if not cases[0].asks_mxnet:
+    if not cases[0].asks_the_library:
         _try_the_reference(cases[0])
     return cases
 

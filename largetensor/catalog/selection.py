@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 
 from largetensor.cases.inline import AnyCase, declared_in
-from largetensor.catalog import FAMILIES, catalogue, family_of, kernels, own
-from largetensor.model import shipped_files
+from largetensor.cases.scripts import Script
+from largetensor.catalog import catalogue, families, family_of, own
+from largetensor.model import libraries
 from largetensor.model.errors import BadParameters, suggestion
+from largetensor.model.libraries import Library
 from largetensor.model.results import MODEL_FAMILY
 
 #: Cases by their ids.
@@ -17,11 +19,15 @@ Cases = Mapping[str, AnyCase]
 
 
 @cache
+def _everything(library: Library) -> dict[str, AnyCase]:
+    cases: list[AnyCase] = [*declared_in(library.notebook, family_of), *catalogue()]
+    places = {family: place for place, family in enumerate(families())}
+    return {case.id: case for case in sorted(cases, key=lambda case: places.get(case.family, len(places)))}
+
+
 def everything() -> dict[str, AnyCase]:
     """The notebook's inline checks and the catalogue's cases by id, family by family."""
-    cases: list[AnyCase] = [*declared_in(shipped_files.NOTEBOOK, family_of), *catalogue()]
-    places = {family: place for place, family in enumerate(FAMILIES)}
-    return {case.id: case for case in sorted(cases, key=lambda case: places.get(case.family, len(places)))}
+    return _everything(libraries.current())
 
 
 def available(checks: Sequence[str]) -> dict[str, AnyCase]:
@@ -41,9 +47,10 @@ def matching(pattern: str, cases: Cases) -> set[str]:
         return {pattern}
     matches = re.compile(".*".join(map(re.escape, re.split(r"\*+", pattern)))).fullmatch
     found = {case.id for case in cases.values() if any(map(matches, (case.id, case.op, case.family)))}
-    found = found or {case.id for case in kernels.reaching(kernels.behind(pattern), cases.values())}
+    spellings = libraries.current().part("spellings")
+    found = found or {case.id for case in spellings.cases_behind(pattern, cases.values())}
     if not found and pattern != MODEL_FAMILY:
-        names = cases if "/" in pattern else {*FAMILIES, *kernels.names(), *(case.op for case in cases.values())}
+        names = cases if "/" in pattern else {*families(), *spellings.names(), *(case.op for case in cases.values())}
         raise BadParameters(f"no family, operator or case matches {pattern!r}{suggestion(pattern, names)}")
     return found
 
@@ -67,3 +74,8 @@ def find(case_id: str, cases: Cases | None = None) -> AnyCase:
         hint = f"; one of its cases is {of_op}" if of_op else suggestion(case_id, cases)
         raise BadParameters(f"there is no case {case_id!r}{hint}")
     return cases[case_id]
+
+
+def scripts_of(cases: Iterable[AnyCase]) -> tuple[Script, ...]:
+    """A record's or a model's operators may come from the files of checks."""
+    return tuple(dict.fromkeys(script for case in cases for script in case.scripts))

@@ -6,7 +6,7 @@ from argparse import Namespace
 from pathlib import Path
 
 from largetensor.archive import accepting
-from largetensor.archive.folders import Archive
+from largetensor.archive.folders import Archive, require_our_library
 from largetensor.cli import earlier
 from largetensor.model.errors import BadParameters
 
@@ -17,6 +17,7 @@ def act(arguments: Namespace) -> int:
         raise BadParameters("--accept needs --known-failures FILE, the file to write to")
     archive = Archive(parameters.folder)
     results = (archive.find(name) if name else archive.newest()).read()
+    require_our_library(results.run.library_name, archive.path)
     if not any(case.has_verdict or case.is_new_suspect for case in results.cases):
         raise BadParameters(f"{results.run.id} has no verdict on any case, so there is nothing to accept")
     accepted = accepting.accept(results, Path(parameters.known_failures).expanduser())

@@ -10,6 +10,7 @@ from largetensor.catalog import selection
 from largetensor.cli import given
 from largetensor.cli.nothing import NothingToDo
 from largetensor.control import resuming
+from largetensor.model import libraries
 from largetensor.model.errors import validated
 from largetensor.model.parameters import Parameters
 from largetensor.model.runs import Results
@@ -28,6 +29,7 @@ def parameters(arguments: Namespace) -> tuple[Parameters, RunFolder | None]:
     if arguments.failed:
         values["only"] = flags.get("only")
     resumed = resuming.with_its_files(validated(Parameters, values), folder)
+    libraries.use(resumed.library)
     if arguments.failed:
         return _for_failures(resumed, stored), None
     resuming.check_resumable(stored, resumed)

@@ -6,6 +6,7 @@ import argparse
 from collections.abc import Sequence
 from typing import NoReturn
 
+from largetensor.model import libraries
 from largetensor.model.errors import BadParameters
 
 
@@ -16,7 +17,7 @@ class _Parser(argparse.ArgumentParser):
 
 def parser() -> argparse.ArgumentParser:
     flags = _Parser(
-        description="Verify MXNet operators past 2^31 and 2^32 elements, and write an HTML report.",
+        description="Verify array operators past 2^31 and 2^32 elements, and write an HTML report.",
         epilog="Flags override the params file. Exit codes: 0 green, 1 red, 2 bad parameters, 3 no verdict.",
         allow_abbrev=False,
     )
@@ -26,6 +27,7 @@ def parser() -> argparse.ArgumentParser:
         metavar="FILE",
         help="a params file, or a shipped profile: quick (the default), sweep, nightly or smoke",
     )
+    add("--library", metavar="NAME", help=f"{' or '.join(libraries.NAMES)} (default: {libraries.DEFAULT})")
     add("--only", metavar="PATTERN", action="append", help="a family, operator or case id, with * as a wildcard")
     add("--size", metavar="N", help="the fewest elements in a case, such as 2**32+65536 or 4.3e9")
     add("--large-x", metavar="N", help="rows of the tall layout")
@@ -35,7 +37,7 @@ def parser() -> argparse.ArgumentParser:
     add("--timeout", metavar="SECONDS", help="for one case (default: scaled from its control)")
     add("--time-limit", metavar="SECONDS", help="for the whole run, spent where the archive knows least")
     add("--slices", metavar="WHEN", help="auto (under a time limit, where there is no evidence), only or never")
-    add("--out", metavar="DIR", help="the archive (default: reports)")
+    add("--out", metavar="DIR", help="the archive (default: reports, or for another library a folder in it)")
     add("--keep", metavar="N", help="prune the archive to the newest N runs")
     add("--scheduler", metavar="ADDRESS", help="run the cases on a Dask cluster")
     add("--known-failures", metavar="FILE", help="a known-failure file of your own")
@@ -59,7 +61,7 @@ def parser() -> argparse.ArgumentParser:
     instead("--report", metavar="RUN", nargs="?", const="", help="write the report of a run that was killed")
     instead("--list", action="store_true", help="print the selected case ids, and run nothing")
     instead("--compare", metavar=("A", "B"), nargs=2, help="print what differs between two runs")
-    instead("--repro", metavar="CASE", help="print a script for a bug report, which needs only MXNet and NumPy")
+    instead("--repro", metavar="CASE", help="print a script for a bug report, which needs only the library and NumPy")
     return flags
 
 

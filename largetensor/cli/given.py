@@ -6,7 +6,7 @@ from argparse import Namespace
 from pathlib import Path
 from typing import Any
 
-from largetensor.model import shipped_files
+from largetensor.model import libraries, shipped_files
 from largetensor.model.errors import BadParameters, validated
 from largetensor.model.parameters import Parameters
 from largetensor.model.yaml_files import read_mapping
@@ -15,9 +15,11 @@ _PROFILES = ("quick", "sweep", "nightly", "smoke")
 
 
 def profile(arguments: Namespace) -> dict[str, Any]:
-    name = arguments.params or "quick"
-    shipped = shipped_files.PROFILES / f"{name}.yaml"
-    return read_mapping(shipped if name in _PROFILES and not Path(name).is_file() else Path(name))
+    name, library = arguments.params or "quick", validated(Parameters, {"library": arguments.library}).library
+    if name not in _PROFILES or Path(name).is_file():
+        return read_mapping(Path(name))
+    own = libraries.named(library).profiles / f"{name}.yaml"
+    return read_mapping(own if own.exists() else shipped_files.PROFILES / own.name)
 
 
 def flags(arguments: Namespace) -> dict[str, Any]:
@@ -30,4 +32,6 @@ def parameters(arguments: Namespace) -> Parameters:
     """Of a new run. `earlier.parameters` also heeds --resume and --failed."""
     if arguments.shape and arguments.model is None:
         raise BadParameters("--shape needs --model")
-    return validated(Parameters, profile(arguments) | flags(arguments))
+    asked = validated(Parameters, profile(arguments) | flags(arguments))
+    libraries.use(asked.library)
+    return asked

@@ -16,6 +16,7 @@ from largetensor.control import trusting
 from largetensor.control.answering import Answering
 from largetensor.guarding import scripts, words
 from largetensor.guarding.notes import Large, Met, Started
+from largetensor.model import libraries
 from largetensor.model.errors import BadParameters
 from largetensor.model.parameters import Parameters
 from largetensor.model.text import printable
@@ -44,7 +45,7 @@ def _faults(met: Sequence[Met]) -> list[str]:
 def _without_evidence(
     large: Sequence[Large], versions: set[str], parameters: Parameters, known: KnownFailures
 ) -> list[str]:
-    """By the archive's evidence and the reference run's, as far as they are of the script's version of MXNet."""
+    """By the archive's evidence and the reference run's, as far as they are of the script's version."""
     if not large:
         return []
     sheets = [trusting.sheet_for(parameters, size_given=False)[0], *map(trusting.reference_sheet, versions)]
@@ -73,19 +74,26 @@ def act(arguments: Namespace) -> int:
         raise BadParameters(f"there is no script {script}")
     sys.stdout.flush()
     code, notes = scripts.run(script, arguments.script_arguments)
-    versions = {note.version for note in notes if isinstance(note, Started)}
+    started = sorted({(note.library, note.version) for note in notes if isinstance(note, Started)})
     met = [note for note in notes if isinstance(note, Met)]
     calls = {(note.file, note.line, note.op) for note in met}
     large = [n for n in notes if isinstance(n, Large) and (n.file, n.line, rules.operator_of(n.op)) not in calls]
-    unknown = _without_evidence(large, versions, parameters, known)
+    unknown = []
+    for name in dict(started):
+        # The flags are about one library. Another that the script uses is answered for by its own archive.
+        libraries.use(name)
+        own = (parameters, known) if name == parameters.library else (Parameters(library=name), KnownFailures.shipped())
+        versions = {version for library, version in started if library == name}
+        unknown += _without_evidence([note for note in large if note.library == name], versions, *own)
+    titles = " or ".join(library.title for library in libraries.every())
     verdict = f"{counted(len(calls), 'call')} met a known fault." if calls else "No call met a known fault."
     if unknown:
         verdict += f" There is no evidence for {counted(len(unknown), 'call')} past a limit."
     summary = [
-        verdict if versions else "The script did not import MXNet, so no call was watched.",
+        verdict if started else f"The script did not import {titles}, so no call was watched.",
         _ending(code),
-        *map(words.other_version, sorted(versions)),
+        *(words.other_version(libraries.named(name), version) for name, version in started),
     ]
     parts = [*_faults(met), *(["Past a limit, with no evidence:", *unknown] if unknown else [])]
     print(printable("\n\n".join(["", *parts, "\n".join(filter(None, summary))])[1:]))
-    return 1 if met else 3 if code or not versions else 0
+    return 1 if met else 3 if code or not started else 0

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from argparse import Namespace
 
-from largetensor.archive.folders import Archive
+from largetensor.archive.folders import Archive, require_our_library
 from largetensor.archive.known import KnownFailures
 from largetensor.catalog import selection
 from largetensor.cli import given
@@ -18,6 +18,7 @@ def act(arguments: Namespace) -> int:
     folder = archive.find(arguments.report) if arguments.report else archive.newest()
     with folder.claimed():
         results, parameters = folder.read(), resuming.with_its_files(asked, folder)
+        require_our_library(results.run.library_name, folder.path)
         cases, known = selection.available(parameters.checks), KnownFailures.of(parameters)
         report = sharing.share(folder, results, cases, known, executing.stored_notebook(folder.path), parameters.keep)
     if suspects := progress.suspects(results.cases):

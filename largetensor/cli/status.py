@@ -7,7 +7,6 @@ import signal
 from argparse import Namespace
 from functools import cached_property
 
-from largetensor import rules
 from largetensor.archive.known import KnownFailures
 from largetensor.archive.map import Sheet
 from largetensor.cli import given
@@ -15,6 +14,7 @@ from largetensor.cli.nothing import NothingToDo
 from largetensor.control import trusting
 from largetensor.control.answering import Answering
 from largetensor.control.asking import Subject
+from largetensor.model import libraries
 from largetensor.model.errors import validated
 from largetensor.model.parameters import Parameters
 from largetensor.model.sizes import LIMITS, near_power
@@ -63,8 +63,9 @@ class _Answers:
 
 def _caveats(sheet: Sheet) -> str:
     small = "This size is too small to verify anything about large tensors." * (sheet.size <= LIMITS[0])
-    other = f"The rules are those of MXNet {rules.MXNET}, and this build's faults may be others."
-    return f"{small} {other * (sheet.version != rules.MXNET)}".strip()
+    library = libraries.current()
+    other = f"The rules are those of {library.title} {library.version}, and this build's faults may be others."
+    return f"{small} {other * (sheet.version != library.version)}".strip()
 
 
 def act(arguments: Namespace) -> int:
@@ -85,7 +86,8 @@ def _print(arguments: Namespace) -> int:
     answers = _Answers(parameters, sheet, source)
     asked = (subject for pattern in patterns or ["*"] for subject in answers.answering.names.subjects(pattern))
     subjects = list({(subject.name, *(entry.id for entry in subject.entries)): subject for subject in asked}.values())
-    print(f"MXNet {sheet.version} at {near_power(sheet.size)} elements, from {source}:")
+    title = libraries.current().title
+    print(f"{title} {sheet.version} at {near_power(sheet.size)} elements, from {source}:")
     if patterns:
         print("\n\n".join(answers.to(subject, in_full=True).in_full() for subject in subjects))
     else:

@@ -1,1 +1,1 @@
-"""The parent, which plans cases and drives workers; it may import `archive`, and `worker` short of MXNet itself."""
+"""The parent, which plans cases and drives workers; it may import `archive`, and `worker` short of any library."""

@@ -10,24 +10,11 @@ from operator import attrgetter
 
 from largetensor import rules
 from largetensor.control.index import Entry, Index
+from largetensor.model import libraries
 from largetensor.model.errors import BadParameters, suggestion
 from largetensor.rules import Rule
 
-#: How a name may begin, and what the catalogue writes for that. They are applied in turn.
-_BEGINNINGS = [
-    (r"(mx|mxnet)\.", ""),
-    (r"(nd\.|ndarray\.)?NDArray\.", "NDArray."),
-    (r"(ndarray|symbol|sym)\.", "nd."),
-    (r"numpy\.", "np."),
-    (r"numpy_extension\.", "npx."),
-    (r"(nn|rnn|loss)\.", r"gluon.\1."),
-    (r"optimizer\.", ""),
-]
-#: A method that has no cases of its own is the function of its name.
-_METHODS = [(r"NDArray\.", "nd."), (r"np\.ndarray\.", "np.")]
-_OPTIMIZER = r"_?(preloaded_)?(multi_)?(mp_)?{}(_mom)?_update(_phase\d)?"
 _OP = attrgetter("op")
-_IN_PUBLIC = re.compile(r"(nd|np|npx|gluon|NDArray)\.(?!_internal|sparse)")
 
 
 @dataclass(frozen=True)
@@ -54,7 +41,7 @@ def _rewritten(name: str, changes: list[tuple[str, str]]) -> str:
 
 class Names:
     def __init__(self, index: Index) -> None:
-        self._index = index
+        self._index, self._own = index, libraries.current().part("names")
         self._entries: dict[str, list[Entry]] = defaultdict(list)
         self._names: dict[str, list[str]] = defaultdict(list)
         for entry in index.entries.values():
@@ -64,31 +51,29 @@ class Names:
 
     def _operator(self, kernel: str) -> Subject:
         names, own = self._names[kernel], self._entries.get(kernel, [])
-        public = sorted(filter(_IN_PUBLIC.match, names))
+        public = sorted(filter(self._own.IN_PUBLIC.match, names))
         name = Counter(entry.op for entry in own).most_common(1)[0][0] if own else (*public, kernel)[0]
         entries = own or [self._index.entries[case_id] for case_id in self._index.reached_by.get(kernel, [])]
         its_rules = dict.fromkeys(rule for each in names for rule in rules.for_operator(each))
         return Subject(name, entries, list(its_rules), [each for each in public if each != name])
 
     def _kernels(self, asked: str) -> list[str]:
-        known, name = self._index.kernels, _rewritten(asked, _BEGINNINGS)
+        known, name = self._index.kernels, _rewritten(asked, self._own.BEGINNINGS)
         if "." in name:
-            return [known[each] for each in (asked, name, _rewritten(name, _METHODS)) if each in known][:1]
-        for pattern in (re.escape(name), f"(?i:{re.escape(name)}|{_OPTIMIZER.format(re.escape(name))})"):
+            return [known[each] for each in (asked, name, _rewritten(name, self._own.METHODS)) if each in known][:1]
+        for pattern in (re.escape(name), self._own.loosely(name)):
             matches = re.compile(pattern).fullmatch
             if found := [kernel for each, kernel in known.items() if matches(each.rpartition(".")[2])]:
                 return list(dict.fromkeys(found))
         return []
 
     def of_a_node(self, op: str) -> Subject | None:
-        """By a registered name. A packed function's may be that of the Python function that calls it."""
-        short = op.removeprefix("_npi_")
-        names = (op, f"np.{short}", f"np.random.{short}", f"np.linalg.{short}", op.replace("_npx_", "npx."))
+        """By the name under which the guard has seen it."""
         known = self._index.kernels
-        return next((self._operator(known[name]) for name in names if name in known), None)
+        return next((self._operator(known[name]) for name in self._own.of_a_node(op) if name in known), None)
 
     def operators_called(self, name: str) -> list[Subject]:
-        """A name without its module may stand for several: `sum` is `nd.sum` and `np.sum`."""
+        """A name without its module may stand for several: `norm` is in more than one."""
         return [self._operator(kernel) for kernel in self._kernels(name)]
 
     def subjects(self, pattern: str) -> list[Subject]:
@@ -110,7 +95,7 @@ class Names:
         if "/" in pattern:
             return suggestion(pattern, self._index.entries)
         families = {entry.family for entry in self._index.entries.values()}
-        names = {*filter(_IN_PUBLIC.match, self._index.kernels), *families}
+        names = {*filter(self._own.IN_PUBLIC.match, self._index.kernels), *families}
         return suggestion(pattern, names if "." in pattern else {name.rpartition(".")[2] for name in names})
 
 

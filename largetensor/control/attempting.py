@@ -20,7 +20,7 @@ from largetensor.model import symptoms
 from largetensor.model.attempts import Attempt, Checked, Ending, Failure, Kind, Role
 from largetensor.model.sizes import GIB, LIMITS
 from largetensor.worker import launch
-from largetensor.worker.requests import IDLE, Answer, Check, KeepStock, Outcome, Request, Setup, Slice, Start
+from largetensor.worker.requests import IDLE, Answer, Check, HowToRun, KeepStock, Request, Slice, Start, WorkerReport
 
 _TRACE_POINTS = 12
 #: Past 2^31 elements a library can turn to a kernel that is far slower than the control's. That is no hang.
@@ -43,7 +43,7 @@ def gib(nbytes: float) -> float:
     return round(nbytes / GIB, 2)
 
 
-def describe(case: AnyCase, setup: Setup) -> str:
+def describe(case: AnyCase, setup: HowToRun) -> str:
     return (
         case.claim if isinstance(case, InlineCheck) else Problem(case, setup.scale, setup.dtype, setup.seed).describe()
     )
@@ -69,7 +69,7 @@ def run_plan(job: Job, plan: Plan, worker: Worker, request: Request[Answer]) -> 
         raise
 
 
-def planned(job: Job, plan: Plan, control: Outcome, ending: Ending) -> Attempt:
+def planned(job: Job, plan: Plan, control: WorkerReport, ending: Ending) -> Attempt:
     """What is known of an attempt before it has run."""
     return Attempt(
         role=Role.CHECK,
@@ -83,7 +83,7 @@ def planned(job: Job, plan: Plan, control: Outcome, ending: Ending) -> Attempt:
     )
 
 
-def _as_the_worker_saw_it(attempt: Attempt, outcome: Outcome) -> Attempt:
+def _as_the_worker_saw_it(attempt: Attempt, outcome: WorkerReport) -> Attempt:
     return attempt.but(
         dtype=outcome.dtype or attempt.dtype,
         elements=outcome.elements or attempt.elements,
@@ -103,7 +103,7 @@ def _trace(samples: list[int], points: int) -> list[float]:
     return [gib(part.max()) for part in np.array_split(np.array(samples), min(points, len(samples)))]
 
 
-def measured(job: Job, plan: Plan, control: Outcome, outcome: Outcome) -> Attempt:
+def measured(job: Job, plan: Plan, control: WorkerReport, outcome: WorkerReport) -> Attempt:
     attempt = planned(job, plan, control, outcome.ending).but(
         failure=outcome.failure, peak_gib=gib(max(outcome.samples))
     )
@@ -118,7 +118,7 @@ def measured(job: Job, plan: Plan, control: Outcome, outcome: Outcome) -> Attemp
     return attempt.but(call=describe(job.case, plan.setup)) if has_died else _as_the_worker_saw_it(attempt, outcome)
 
 
-def _cut_off(job: Job, plan: Plan, control: Outcome, waited: float, slowness: float) -> Attempt:
+def _cut_off(job: Job, plan: Plan, control: WorkerReport, waited: float, slowness: float) -> Attempt:
     """A call that has run far past its own estimate may have hung, which is a symptom."""
     attempt = planned(job, plan, control, Ending.OUT_OF_TIME).but(estimate=math.ceil(max(waited, plan.op_seconds)))
     expected = max(plan.op_seconds, job.history.op_seconds)
@@ -131,7 +131,7 @@ def _cut_off(job: Job, plan: Plan, control: Outcome, waited: float, slowness: fl
     )
 
 
-def _in_full(job: Job, plan: Plan, control: Outcome, worker: Worker, is_brief: bool) -> Attempt:
+def _in_full(job: Job, plan: Plan, control: WorkerReport, worker: Worker, is_brief: bool) -> Attempt:
     """An ordinary check. The worker is replaced if it may have come to harm."""
     timed_job = replace(job, patience=_SECONDS_FOR_AN_ERROR / 2) if is_brief else job
     timed_plan = replace(plan, op_seconds=0) if is_brief else plan
@@ -153,7 +153,7 @@ def _in_full(job: Job, plan: Plan, control: Outcome, worker: Worker, is_brief: b
     return measured(job, plan, control, outcome)
 
 
-def make(step: steps.Check, job: Job, plan: Plan, control: Outcome, worker: Worker) -> Attempt:
+def make(step: steps.Check, job: Job, plan: Plan, control: WorkerReport, worker: Worker) -> Attempt:
     """The attempt that the step asks for, or the note that it does not fit the memory or the time."""
     setup = replace(plan.setup, on_demand=step.expects_an_error, one_thread=step.role is Role.ONE_THREAD)
     plan = replace(plan, setup=replace(setup, watched=step.index))
@@ -171,7 +171,7 @@ def make(step: steps.Check, job: Job, plan: Plan, control: Outcome, worker: Work
     return attempt.but(role=step.role, call=None, trace=[])
 
 
-def _sliced(job: Job, request: Slice, worker: Worker) -> Outcome:
+def _sliced(job: Job, request: Slice, worker: Worker) -> WorkerReport:
     patience = CONTROL_SECONDS * worker.slowness
     try:
         worker.prepare(Start.of(job.case))
@@ -181,13 +181,14 @@ def _sliced(job: Job, request: Slice, worker: Worker) -> Outcome:
         return lost.outcome
 
 
-def _is_a_symptom(failure: Failure, history: History) -> bool:
+def _is_a_symptom(failure: Failure, ran_whole: bool, history: History) -> bool:
     if symptoms.signature(failure) == history.harmless:
         return False
-    return history.passed_on_slices or failure.message == IDLE or not symptoms.is_explained_by_slicing(failure)
+    is_explained = symptoms.is_explained_by_slicing(failure) and not (ran_whole or failure.message == IDLE)
+    return history.passed_on_slices or not is_explained
 
 
-def on_slices(job: Job, small: Setup, estimate: float, worker: Worker) -> Attempt:
+def on_slices(job: Job, small: HowToRun, estimate: float, worker: Worker) -> Attempt:
     """It passes, or is inconclusive. It never fails."""
     assert isinstance(job.case, Case)
     request = Slice(job.case, replace(small, scale=job.scale), estimate)
@@ -211,6 +212,6 @@ def on_slices(job: Job, small: Setup, estimate: float, worker: Worker) -> Attemp
         )
     seen = outcome.failure or Failure(kind=Kind.TIMEOUT, message="its shares touch too much memory")
     attempt = attempt.but(failure=Failure(kind=seen.kind, message=seen.message[:160], index=seen.index))
-    if _is_a_symptom(seen, job.history):
+    if _is_a_symptom(seen, outcome.ran_whole, job.history):
         return attempt.but(symptom=True, call=describe(job.case, request.setup))
     return attempt

@@ -18,7 +18,7 @@ from largetensor.control.executors import Queue, Waiting
 from largetensor.control.jobs import Job
 from largetensor.control.process import Worker
 from largetensor.control.verifying import verify
-from largetensor.model import reasons
+from largetensor.model import libraries, reasons
 from largetensor.model.errors import BadParameters
 from largetensor.model.results import Result
 from largetensor.model.sizes import GIB
@@ -40,7 +40,7 @@ class _Remote:
     """The worker process behind one Dask worker. One thread owns it, as a child dies with the thread that made it."""
 
     def __init__(self) -> None:
-        # Dask sets these to 1 for its own sake. The threads that it was given are MXNet's to use.
+        # Dask sets these to 1 for its own sake. The threads that it was given are the library's to use.
         threads = distributed.get_worker().state.nthreads
         self.worker = Worker(machine.budget(None), dict.fromkeys(THREAD_COUNTS, str(threads)))
         self.thread = ThreadPoolExecutor(1)
@@ -51,7 +51,8 @@ def _remote(address: str) -> _Remote:
     return _Remote()
 
 
-def _introduce(memory: int | None) -> tuple[Build, int]:
+def _introduce(library: str, memory: int | None) -> tuple[Build, int]:
+    libraries.use(library)
     host = distributed.get_worker()
     remote, limits = _remote(host.address), [limit for limit in (memory, host.memory_manager.memory_limit) if limit]
     remote.thread.submit(remote.worker.stop).result()
@@ -59,10 +60,15 @@ def _introduce(memory: int | None) -> tuple[Build, int]:
     return remote.thread.submit(remote.worker.build).result(), remote.worker.budget
 
 
-def _verify(job: Job, seconds_left: float) -> Result:
+def _verify(library: str, job: Job, seconds_left: float) -> Result:
     remote = _remote(distributed.get_worker().address)
     job = replace(job, deadline=time.time() + seconds_left)  # the hosts' clocks need not agree
-    return remote.thread.submit(verify, job, remote.worker).result()
+
+    def in_its_turn() -> Result:
+        libraries.use(library)  # another client may have had this worker check another
+        return verify(job, remote.worker)
+
+    return remote.thread.submit(in_its_turn).result()
 
 
 def _dismiss() -> None:
@@ -97,11 +103,12 @@ class Cluster:
 
     def _difference(self, build: Build) -> str:
         theirs, ours = (each.description for each in (build, self._build))
+        title = libraries.current().title
         if theirs == ours:
-            return f"its MXNet {theirs['version']} has other files or environment variables than this one"
+            return f"its {title} {theirs['version']} has other files or environment variables than this one"
         names = [f"{each['version']} ({each['commit'][:8] or 'no commit'})" for each in (theirs, ours)]
         flags = ", ".join(sorted(set(theirs["features"]) ^ set(ours["features"])))
-        return f"it has MXNet {names[0]}, not {names[1]}" + (f", and they differ in {flags}" if flags else "")
+        return f"it has {title} {names[0]}, not {names[1]}" + (f", and they differ in {flags}" if flags else "")
 
     def _admit(self, address: str, name: str) -> None:
         try:
@@ -112,7 +119,9 @@ class Cluster:
                 ours = platform.python_version().rpartition(".")[0]
                 self._refused[address] = f"the worker {name} is refused: it has Python {'.'.join(python)}, not {ours}"
                 return
-            build, budget = self._submit(address, _introduce, self._memory).result(timeout=120)
+            build, budget = self._submit(address, _introduce, libraries.current().name, self._memory).result(
+                timeout=120
+            )
         except Exception as error:
             self._refused[address] = f"the worker {name} cannot run cases: {error}"
             return
@@ -145,7 +154,10 @@ class Cluster:
             is_largest = host.budget > largest - GIB // 4
             if not host.busy and (waiting := queue.take(math.inf if is_largest else host.budget)):
                 job = replace(waiting.job, elsewhere=0 if is_largest else largest)
-                host.busy = waiting, self._submit(address, _verify, job, job.deadline - time.time())
+                host.busy = (
+                    waiting,
+                    self._submit(address, _verify, libraries.current().name, job, job.deadline - time.time()),
+                )
 
     def _collect(self, queue: Queue) -> Iterator[Result]:
         for host in self._hosts.values():

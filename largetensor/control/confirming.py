@@ -1,4 +1,4 @@
-"""Confirms a run's new failures in plain MXNet, and lists those that it has confirmed.
+"""Confirms a run's new failures in the plain library, and lists those that it has confirmed.
 
 python -m largetensor.control.confirming RUN [PATTERN ...]
 """
@@ -28,14 +28,14 @@ from largetensor.catalog import selection
 from largetensor.control import machine, scripts
 from largetensor.control.jobs import extent
 from largetensor.control.process import Worker, WorkerLost
-from largetensor.model import shipped_files
+from largetensor.model import libraries
 from largetensor.model.attempts import Failure, Kind, Role
 from largetensor.model.parameters import IDENTITY, Parameters
 from largetensor.model.results import Result
 from largetensor.model.scale import CONTROL, TINY, Scale
 from largetensor.model.sizes import GIB, LIMITS, as_typed, near_power, parse_bytes
 from largetensor.worker import launch
-from largetensor.worker.requests import Setup, WriteScript
+from largetensor.worker.requests import HowToRun, WriteScript
 
 _SECONDS, _IDLE_SECONDS, _MOST_MAPPINGS = 600, 5, 25_000
 #: How a script can end.
@@ -60,7 +60,7 @@ def _mappings(process: psutil.Popen) -> int:
 
 
 class Plain:
-    """Python with MXNet and nothing of ours in it. It is replaced after any script that may have harmed it."""
+    """Python with the library and nothing of ours in it. It is replaced after any script that may have harmed it."""
 
     def __init__(self, budget: int) -> None:
         self._budget, self._native = budget, False
@@ -69,9 +69,8 @@ class Plain:
     def _start(self, native: bool) -> psutil.Popen:
         ours, theirs = os.pipe()
         self._answers, self._native = open(ours), native  # noqa: SIM115
-        # With the threaded engine, an error in one script could surface in the next.
         speed = {"OMP_NUM_THREADS": str(machine.cores()), "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"}
-        plain = {"MXNET_ENGINE_TYPE": "NaiveEngine", "MXNET_USE_OPERATOR_TUNING": "0", "PYTHONOPTIMIZE": ""}
+        plain = {**libraries.current().plain_environment, "PYTHONOPTIMIZE": ""}
         process = psutil.Popen(
             [sys.executable, "-c", _RUNNER, str(theirs)],
             stdin=subprocess.PIPE,
@@ -96,7 +95,7 @@ class Plain:
         return NO_ROOM if re.search("(Failed|Unable) to allocate|Cannot allocate", said) else ending, said
 
     def run(self, script: str, native: bool) -> tuple[str, str]:
-        """How it ended, and what the error said. An earlier error can leave MXNet locked, so a hang is tried afresh."""
+        """How it ended, and what the error said. An earlier error can leave a lock held, so a hang is tried afresh."""
         if native != self._native:
             self.close()
         is_used = self._process is not None
@@ -104,7 +103,7 @@ class Plain:
         process.stdin.write(json.dumps(script).encode() + b"\n")
         process.stdin.flush()
         ending, said = self._ending(process)
-        # After an error MXNet keeps the inputs, and a process can have only so many mappings.
+        # After an error a library may keep the inputs, and a process can have only so many mappings.
         if ending not in (QUIET, ERROR) or launch.real_memory(process) > GIB or _mappings(process) > _MOST_MAPPINGS:
             self.close()
         return self.run(script, native) if ending == LATE and is_used else (ending, said)
@@ -154,13 +153,13 @@ def _is_the_same(failure: Failure, ending: str, said: str) -> bool:
 
 
 def confirm(result: Result, asked: Parameters, worker: Worker, plain: Plain) -> tuple[str, int | None]:
-    """How plain MXNet ended, and if that confirms the failure, at what size."""
+    """How the plain library ended, and if that confirms the failure, at what size."""
     case, failure = selection.find(result.id), result.failure
     assert failure
 
     def run(scale: Scale) -> tuple[str, str]:
         suspects = (failure.index or 0, failure.last or 0)
-        setup = Setup(scale, result.evidence.dtype, asked.seed, worker.budget)
+        setup = HowToRun(scale, result.evidence.dtype, asked.seed, worker.budget)
         script = scripts.written(WriteScript(case, setup, suspects, mapped=scale.size > 2 * CONTROL), worker)
         return plain.run(script, case.native)
 
@@ -183,10 +182,12 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("run", type=Path, help="a run's folder")
     parser.add_argument("patterns", nargs="*", help="families, operators or case ids (default: every new failure)")
-    parser.add_argument("--known-failures", type=Path, default=shipped_files.KNOWN_FAILURES)
+    parser.add_argument("--known-failures", type=Path, help="default: the shipped one")
     parser.add_argument("--memory", type=parse_bytes)
     arguments = parser.parse_intermixed_args()
-    results, file = RunFolder(arguments.run).read(), arguments.known_failures
+    results = RunFolder(arguments.run).read()
+    library = libraries.use(results.run.library_name)
+    file = arguments.known_failures or library.known_failures
     known = KnownFailures.read(file) if file.exists() else KnownFailures()
     asked = Parameters(**{key: results.run.parameters[key] for key in IDENTITY})
     wanted = {case.id: case for case in selection.select(arguments.patterns)}

@@ -216,8 +216,7 @@ def _course(progress: _Progress) -> Iterator[Step]:
         return
     yield from _growing(progress)
     if _wants_slices(job):
-        # A sum of ordinary values needs all its terms, so slices cannot judge it.
-        if not ways.is_ordinary(job) and not any(each.is_on_slices for each in job.earlier):
+        if ways.may_slice(job) and not any(each.is_on_slices for each in job.earlier):
             yield OnSlices()
         if not _to_look_into(progress):
             return

@@ -13,13 +13,15 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from largetensor.model import shipped_files
+from largetensor.model import libraries
+from largetensor.model.libraries import Library
 from largetensor.model.results import Direction
 
 _PACKAGE = Path(__file__).resolve().parent.parent
-FILE = Path(__file__).with_name("index.json.gz")
+_FILE = "index.json.gz"
 #: What has a say in it, beside the notebook's inline checks.
-_SOURCES = ("cases/*.py", "catalog/**/*.py", "catalog/*.json", "oracle/*.py", "rules/**/*.py", "model/scale.py")
+_SOURCES = ("cases/*.py", "catalog/*.py", "oracle/*.py", "rules/*.py", "model/scale.py")
+_OF_THE_LIBRARY = ("*.py", "kernels.json", "catalog/**/*.py", "rules/*.py")
 
 
 class Entry(NamedTuple):
@@ -50,25 +52,31 @@ class Index:
     reached_by: dict[str, list[str]]
 
 
-def _digest() -> str:
-    digest = hashlib.sha256()
-    for path in sorted(path for pattern in _SOURCES for path in _PACKAGE.glob(pattern)):
-        digest.update(path.read_bytes())
-    cells = ("".join(cell["source"]) for cell in json.loads(shipped_files.NOTEBOOK.read_bytes())["cells"])
+def _digest(library: Library) -> str:
+    digest, places = hashlib.sha256(), {_PACKAGE: _SOURCES, library.folder: _OF_THE_LIBRARY}
+    for folder, patterns in places.items():
+        for path in sorted(path for pattern in patterns for path in folder.glob(pattern)):
+            digest.update(path.read_bytes())
+    cells = ("".join(cell["source"]) for cell in json.loads(library.notebook.read_bytes())["cells"])
     digest.update("".join(cell for cell in cells if "@run.check(" in cell).encode())
     return digest.hexdigest()
 
 
 def write(index: Index) -> None:
     content = vars(index) | {"entries": list(index.entries.values())}
-    FILE.write_bytes(gzip.compress(f"{_digest()}\n{json.dumps(content)}".encode(), mtime=0))
+    library = libraries.current()
+    (library.folder / _FILE).write_bytes(gzip.compress(f"{_digest(library)}\n{json.dumps(content)}".encode(), mtime=0))
+
+
+def stored() -> Index | None:
+    """None if it is out of date."""
+    return _stored(libraries.current())
 
 
 @cache
-def stored() -> Index | None:
-    """None if it is out of date."""
-    with gzip.open(FILE) as file:
-        if file.readline().decode().strip() != _digest():
+def _stored(library: Library) -> Index | None:
+    with gzip.open(library.folder / _FILE) as file:
+        if file.readline().decode().strip() != _digest(library):
             return None
         content = json.loads(file.read())
     return Index(**content | {"entries": {row[0]: Entry._make(row) for row in content["entries"]}})

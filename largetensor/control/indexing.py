@@ -1,7 +1,8 @@
-"""Turning cases into entries of the index. `python -m largetensor.control.indexing` makes the stored one again."""
+"""Turning cases into entries of the index. `python -m largetensor.control.indexing [LIBRARY]` stores them again."""
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterable, Mapping
 
 from largetensor.cases.calls import predicted, threshold
@@ -9,10 +10,11 @@ from largetensor.cases.fingerprints import Fingerprints
 from largetensor.cases.inline import AnyCase
 from largetensor.cases.problem import Problem
 from largetensor.cases.records import Case
-from largetensor.catalog import kernels, selection, spellings
+from largetensor.catalog import selection
 from largetensor.control import index
 from largetensor.control.index import Entry, Index
 from largetensor.control.jobs import extent
+from largetensor.model import libraries
 from largetensor.model.scale import Scale
 from largetensor.model.sizes import DEFAULT_SIZE
 from largetensor.oracle.samples import PerSample
@@ -48,16 +50,10 @@ def entries_at(cases: Iterable[AnyCase], scale: Scale) -> list[Entry]:
 
 
 def outlined(cases: Mapping[str, AnyCase]) -> Index:
+    spellings = libraries.current().part("spellings")
     by_name = spellings.kernels_by_name(case.op for case in cases.values())
     without_cases = sorted(set(by_name.values()) - {by_name[case.op] for case in cases.values()})
-    by_record: dict[str, list[str]] = {}
-    for case in cases.values():
-        if isinstance(case, Case):
-            by_record.setdefault(kernels.record_name(case), []).append(case.id)
-    reached_by = {
-        kernel: [case_id for record in spellings.records_reaching(kernel) for case_id in by_record.get(record, [])]
-        for kernel in without_cases
-    }
+    reached_by = spellings.cases_by_kernel(without_cases, cases.values())
     return Index({case_id: outline(case) for case_id, case in cases.items()}, by_name, reached_by)
 
 
@@ -69,7 +65,7 @@ def stored_entry(case: AnyCase, entry: Entry, scale: Scale) -> Entry:
     return entry._replace(rules={rule.name: threshold(case, rule, scale) or scale.size for rule in met})
 
 
-def main() -> None:
+def write() -> None:
     cases, scale = selection.everything(), Scale.of(DEFAULT_SIZE)
     made = outlined(cases)
     for entry in entries_at(cases.values(), scale):
@@ -78,4 +74,6 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    for name in sys.argv[1:] or libraries.NAMES:
+        libraries.use(name)
+        write()

@@ -15,9 +15,9 @@ from largetensor.cases.records import Case
 from largetensor.control.history import History
 from largetensor.model.attempts import Attempt, Ending, Role
 from largetensor.model.reasons import Reason
-from largetensor.model.results import MXNET_SMALL, Asked, Fingerprint, Result
+from largetensor.model.results import Asked, Fingerprint, Result, own_answer
 from largetensor.model.scale import Scale
-from largetensor.worker.requests import Setup
+from largetensor.worker.requests import HowToRun
 
 
 def extent(case: AnyCase, scale: Scale) -> int:
@@ -61,8 +61,8 @@ class Job:
     def is_known(self, result: Result) -> bool:
         return any(entry.covers(result) for entry in self.known)
 
-    def asked(self, budget: int) -> Setup:
-        return Setup(self.scale, self.case.dtypes[0], self.seed, budget, self.dense)
+    def asked(self, budget: int) -> HowToRun:
+        return HowToRun(self.scale, self.case.dtypes[0], self.seed, budget, self.dense)
 
     def result(self, attempts: Sequence[Attempt] = (), obstacle: Reason | None = None) -> Result:
         """With the attempts that came earlier. An obstacle counts only if none of them has given a verdict."""
@@ -85,6 +85,6 @@ class Job:
             seed=self.seed,
             fingerprint=self.fingerprint,
             date=datetime.now(timezone.utc) if attempts or self.earlier else None,
-            reference=(MXNET_SMALL if case.asks_mxnet else "NumPy") if isinstance(case, Case) else None,
+            reference=(own_answer() if case.asks_the_library else "NumPy") if isinstance(case, Case) else None,
         )
         return result if result.has_verdict else result.but(obstacle=obstacle)

@@ -43,7 +43,7 @@ class Local:
     def __init__(self, first: Worker, cores: int, size: int) -> None:
         self._budget = first.budget
         largest, *others = shares_of(first.budget, cores, size)
-        # With one thread, MXNet leaves the parallel loops that its users run for serial ones.
+        # With one thread, a library leaves the parallel loops that its users run for serial ones.
         threads = os.environ.get("OMP_NUM_THREADS", str(max(2, cores // (1 + len(others)))))
         self._lanes = [_Lane(first, largest)]
         self._lanes += [_Lane(Worker(each, first.overrides | {"OMP_NUM_THREADS": threads}), each) for each in others]

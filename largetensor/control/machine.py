@@ -1,4 +1,4 @@
-"""The cores and the memory that this process may use."""
+"""The cores, the memory and the libraries that this process may use."""
 
 from __future__ import annotations
 
@@ -11,6 +11,8 @@ from typing import Any
 
 import psutil
 
+from largetensor.model.errors import BadParameters
+from largetensor.model.libraries import Library
 from largetensor.model.sizes import GIB
 
 #: Left to the system, and to the page tables of the aliased inputs.
@@ -81,6 +83,11 @@ def processor(cpuinfo: Path = _CPUINFO) -> str:
     fields = _fields(cpuinfo)
     wide = " with AVX-512" if "avx512f" in fields.get("flags", "").split() else ""
     return f"{fields.get('vendor_id')} family {fields.get('cpu family')}{wide}"
+
+
+def require(library: Library) -> None:
+    if not library.is_installed:
+        raise BadParameters(f"{library.title} is not installed: {library.how_to_get}")
 
 
 def budget(wanted: int | None) -> int:

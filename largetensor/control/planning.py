@@ -13,9 +13,9 @@ from largetensor.control.ways import Way
 from largetensor.model.attempts import Attempt, Checked, Ending, Role
 from largetensor.model.scale import TINY
 from largetensor.model.sizes import GIB
-from largetensor.worker.requests import Check, Control, Outcome, Setup, Start
+from largetensor.worker.requests import Check, Control, HowToRun, Start, WorkerReport
 
-#: What a worker holds before any tensor: Python, MXNet, and the checker's blocks.
+#: What a worker holds before any tensor: Python, the library, and the checker's blocks.
 BASE = 384 * 2**20
 CONTROL_SECONDS = 60
 _FAR_BEYOND = 64
@@ -23,7 +23,7 @@ _FAR_BEYOND = 64
 
 @dataclass(frozen=True)
 class Plan:
-    setup: Setup
+    setup: HowToRun
     provided: int
     workspace: int
     op_seconds: float
@@ -35,7 +35,7 @@ class Plan:
         return BASE + self.provided + self.workspace
 
 
-def unless_overflow(outcome: Outcome, planned: int) -> Outcome:
+def unless_overflow(outcome: WorkerReport, planned: int) -> WorkerReport:
     """A request far beyond the plan and the tensors is no lack of memory. A size that overflowed looks so."""
     if not (outcome.failure and outcome.refused > _FAR_BEYOND * max(planned, outcome.logical)):
         return outcome
@@ -49,10 +49,10 @@ class Planner:
     def __init__(self, job: Job, worker: Worker) -> None:
         self._job, self._case, self._asked, self._worker = job, job.case, job.asked(worker.budget), worker
         self._seconds = max(job.timeout or CONTROL_SECONDS, 10)  # a process's first control also imports the catalogue
-        self._controls: dict[str, tuple[Setup, Outcome]] = {}
-        self._proofs: dict[Setup, Outcome] = {}
+        self._controls: dict[str, tuple[HowToRun, WorkerReport]] = {}
+        self._proofs: dict[HowToRun, WorkerReport] = {}
 
-    def control(self, dtype: str) -> tuple[Setup, Outcome]:
+    def control(self, dtype: str) -> tuple[HowToRun, WorkerReport]:
         if dtype in self._controls:
             return self._controls[dtype]
         setup = replace(self._asked, dtype=dtype)
@@ -65,7 +65,7 @@ class Planner:
         self._controls[dtype] = setup, unless_overflow(outcome, BASE)
         return self._controls[dtype]
 
-    def _as_an_attempt(self, setup: Setup, outcome: Outcome, ending: Ending) -> Attempt:
+    def _as_an_attempt(self, setup: HowToRun, outcome: WorkerReport, ending: Ending) -> Attempt:
         attempt = Attempt(
             role=Role.CONTROL,
             ending=ending,
@@ -81,7 +81,7 @@ class Planner:
         said = {"call": outcome.call or None, "printed": outcome.printed or None}
         return attempt.but(failure=outcome.failure, checked=checked, **said)
 
-    def _seconds_at(self, growth: float, control: Outcome) -> float:
+    def _seconds_at(self, growth: float, control: WorkerReport) -> float:
         """For so many times the control's elements."""
         return control.op_seconds * growth ** (self._case.record.work_power if isinstance(self._case, Case) else 1)
 
@@ -96,7 +96,7 @@ class Planner:
             estimate=round(self._seconds_at(growth, outcome), 2), output_gib=round(outcome.provided * growth / GIB, 3)
         )
 
-    def _prove(self, setup: Setup) -> Outcome:
+    def _prove(self, setup: HowToRun) -> WorkerReport:
         """Scratch is wrong for a kernel that reads its output back, so it is used only where the control passes.
 
         The same control has just passed in real memory, so a failure here is the scratch's doing.
@@ -124,7 +124,7 @@ class Planner:
                 refusals.append(self._as_an_attempt(spared, proof, Ending.INCONCLUSIVE))
         if way.windows:
             small = replace(small, windows=True)
-            proof = self._prove(small) if may_alias else Outcome(out_of_memory=True)
+            proof = self._prove(small) if may_alias else WorkerReport(out_of_memory=True)
             if not proof.passed:
                 return None, (*refusals, self._as_an_attempt(small, proof, Ending.INCONCLUSIVE))
             provided = proof.provided

@@ -17,11 +17,12 @@ import psutil
 
 from largetensor.archive.run_folder import using_temporary_files
 from largetensor.control import machine
+from largetensor.model import libraries
 from largetensor.model.attempts import Failure, Kind
 from largetensor.model.errors import BadParameters
 from largetensor.model.sizes import GIB
 from largetensor.worker import launch
-from largetensor.worker.requests import Answer, Build, Describe, Outcome, Request, Start
+from largetensor.worker.requests import Answer, Build, Describe, Request, Start, WorkerReport
 
 _SAMPLE_SECONDS = 0.02
 _START_SECONDS, _USUAL_START_SECONDS = 900, 2
@@ -30,7 +31,7 @@ _START_SECONDS, _USUAL_START_SECONDS = 900, 2
 class WorkerLost(Exception):
     """The worker crashed, hung or ran out of memory. It is gone."""
 
-    def __init__(self, outcome: Outcome) -> None:
+    def __init__(self, outcome: WorkerReport) -> None:
         super().__init__(outcome.failure.message if outcome.failure else "the worker ran out of memory")
         self.outcome = outcome
 
@@ -40,10 +41,11 @@ class Interrupted(Exception):
 
 
 class _Program:
-    """The process that has loaded MXNet, and the one worker at a time that it forks."""
+    """The process that has loaded the library, and the one worker at a time that it forks."""
 
     def __init__(self, overrides: dict[str, str]) -> None:
         self._control, theirs = Pipe()
+        self.library = libraries.current()
         self.worker: tuple[psutil.Process, Connection] | None = None
         self.loading_seconds = 0.0
         with using_temporary_files():
@@ -58,7 +60,7 @@ class _Program:
             others = launch.preloads(environment.get("LD_PRELOAD", ""))
             environment["LD_PRELOAD"] = " ".join([f"/proc/self/fd/{shim.fileno()}", *others])
             self._process = subprocess.Popen(
-                [*launch.COMMAND, str(theirs.fileno()), str(self._report.fileno())],
+                [*launch.COMMAND, self.library.name, str(theirs.fileno()), str(self._report.fileno())],
                 pass_fds=[theirs.fileno(), self._report.fileno(), shim.fileno()],
                 stdin=subprocess.DEVNULL,
                 stdout=self._log,
@@ -99,7 +101,7 @@ class _Program:
         except (EOFError, ConnectionError):
             return self._process.wait()
 
-    def post_mortem(self) -> Outcome:
+    def post_mortem(self) -> WorkerReport:
         code = self._exit_code()
         self._log.seek(0)
         said = launch.last_words(self._log.read())
@@ -111,7 +113,7 @@ class _Program:
             how += f" under a `ulimit -v` of {limit / GIB:.1f} GiB"
         failure = Failure(kind=Kind.CRASH, message=f"the process {how}" + (f": {said}" if said else ""))
         # No fault of a library's ends in SIGKILL. That is the system's last answer to a lack of memory.
-        return Outcome(failure, out_of_memory=bool(refused) or code == -signal.SIGKILL, refused=refused)
+        return WorkerReport(failure, out_of_memory=bool(refused) or code == -signal.SIGKILL, refused=refused)
 
     def end_worker(self) -> None:
         """Its memory is free once this returns."""
@@ -128,14 +130,14 @@ class _Program:
             file.close()
 
 
-def _hung(seconds: float) -> Outcome:
-    return Outcome(Failure(kind=Kind.TIMEOUT, message=f"no answer within {seconds:.0f} s"))
+def _hung(seconds: float) -> WorkerReport:
+    return WorkerReport(Failure(kind=Kind.TIMEOUT, message=f"no answer within {seconds:.0f} s"))
 
 
 class Worker:
     def __init__(self, budget: int, overrides: dict[str, str] | None = None) -> None:
         self.budget, self.overrides = budget, overrides or {}
-        #: How many times slower than usual this host has loaded MXNet. Time limits grow by as much.
+        #: How many times slower than usual this host has loaded the library. Time limits grow by as much.
         self.slowness = 1.0
         #: Set from another thread, it ends the request that is being waited for.
         self.called_off = False
@@ -148,12 +150,12 @@ class Worker:
         self._started: Start | None = None
 
     def prepare(self, start: Start | None = None) -> None:
-        """Have a sound process that was started so. MXNet reads its oneDNN switch only once. Raises WorkerLost."""
+        """Have a sound process that was started so. A switch may be read only once. Raises WorkerLost."""
         start = start or Start()
+        if self._program and (self._program.has_ended or self._program.library is not libraries.current()):
+            self.stop()
         if self._program and self._program.has_a_live_worker and self._started == start:
             return
-        if self._program and self._program.has_ended:
-            self.stop()
         self._program = program = self._program or _Program(self.overrides)
         try:
             program.end_worker()
@@ -192,7 +194,7 @@ class Worker:
             while not connection.poll(_SAMPLE_SECONDS):
                 self.samples.append(self._memory())
                 if self.samples[-1] > self.budget:
-                    raise WorkerLost(Outcome(out_of_memory=True))
+                    raise WorkerLost(WorkerReport(out_of_memory=True))
                 if self.called_off:
                     raise Interrupted
                 if time.monotonic() > deadline:

@@ -37,7 +37,7 @@ def local(parameters: Parameters) -> dict[str, Any]:
 def _check_that_no_file_is_forgotten(stored: Results, parameters: Parameters) -> None:
     """Without its files, a run would lose its own checks, and their failures with them."""
     run = stored.run
-    if not (run.mxnet or run.halted or stored.cases):
+    if not (run.build or run.halted or stored.cases):
         raise BadParameters(f"{run.id} was ended before it had noted which files it was given: start a new run")
     flags = [
         f"--{key.replace('_', '-')} {name}"

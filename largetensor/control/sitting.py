@@ -8,32 +8,27 @@ from collections.abc import Generator, Iterator, Sequence
 from contextlib import ExitStack, closing
 
 from largetensor.archive.folders import Archive
-from largetensor.archive.known import KnownFailures, ProcessorFault
-from largetensor.archive.ledger import Ledger
+from largetensor.archive.known import KnownFailures
 from largetensor.archive.map import Map
-from largetensor.archive.run_folder import RunFolder
-from largetensor.cases import calls
-from largetensor.cases.fingerprints import Fingerprints
 from largetensor.cases.inline import AnyCase
 from largetensor.cases.records import Case
-from largetensor.catalog import FAMILIES, selection
-from largetensor.control import census, machine, resuming, schedule
+from largetensor.catalog import selection
+from largetensor.control import machine, opening, resuming, schedule
 from largetensor.control.executors import Executor
 from largetensor.control.history import Histories, History
+from largetensor.control.identities import Identities
 from largetensor.control.jobs import Effort, Job
 from largetensor.control.local import Local
 from largetensor.control.planning import CONTROL_SECONDS
-from largetensor.control.process import Worker, WorkerLost
+from largetensor.control.process import Worker
 from largetensor.control.schedule import Stage, Standing
-from largetensor.model import reasons
+from largetensor.model import libraries, reasons
 from largetensor.model.attempts import Ending, Kind
-from largetensor.model.errors import BadParameters
-from largetensor.model.parameters import Parameters, shown_path
+from largetensor.model.parameters import Parameters
 from largetensor.model.reasons import Obstacle, Reason
-from largetensor.model.results import MODEL_FAMILY, OWN_FAMILY, Fingerprint, Result
-from largetensor.model.runs import Header, Results
-from largetensor.model.sizes import GIB, LIMITS
-from largetensor.worker.requests import Build, Has, Start
+from largetensor.model.results import MODEL_FAMILY, Result
+from largetensor.model.runs import Results
+from largetensor.worker.requests import Has, Start
 
 #: Below this size an ordinary check is as quick as slices.
 _WORTH_SLICING = 2**28
@@ -43,6 +38,7 @@ _SHARE, _LEAST_PATIENCE = 1 / 40, 60
 
 class Sitting:
     def __init__(self, parameters: Parameters, has_the_notebooks_checks: bool = False) -> None:
+        machine.require(libraries.use(parameters.library))
         self.deadline = time.time() + (parameters.time_limit or math.inf)
         resumed = Archive(parameters.folder).find(parameters.resume) if parameters.resume else None
         parameters = resuming.with_its_files(parameters, resumed) if resumed else parameters
@@ -55,16 +51,19 @@ class Sitting:
             if has_the_notebooks_checks or case.is_complete
         }
         self.archive = Archive(resumed.path.parent if resumed else parameters.folder)
-        self._shipped, self._predictions = Fingerprints(), dict[str, tuple[str, ...]]()
         self.worker = Worker(machine.budget(parameters.memory))
         self._budget = self.worker.budget
         with ExitStack() as on_failure:
             on_failure.callback(self.worker.stop)
-            self._build, self.halted = self._inspect_build()
+            self._build, self.halted = opening.inspect_build(self.worker, parameters.scale)
+            identities = Identities(self.cases, parameters.scale, self._build.fingerprint)
+            self.fingerprint, self._predicted = identities.fingerprint, identities.predicted
             self._executor = self._choose_executor()
             on_failure.callback(self._executor.close)
             self._history = self.archive.survey()[0]
-            self.ledger = self._open_ledger(resumed or resuming.begin(self.archive, parameters, list(self.plan)))
+            folder = resumed or resuming.begin(self.archive, parameters, list(self.plan))
+            present = opening.Present(parameters, self.known, identities, self._build, self.halted, self._budget)
+            self.ledger = opening.open_ledger(folder, present, list(self.plan))
             on_failure.pop_all()
         #: What the schedule goes by. A run that is taken up again wants evidence of its own for every case.
         self._map = Map() if any(case.attempts for case in self.ledger.results.values()) else self._history
@@ -76,15 +75,6 @@ class Sitting:
         #: The cases that this sitting has finished with, whatever came of them.
         self._done: set[str] = set()
 
-    def _inspect_build(self) -> tuple[Build, str | None]:
-        """The build, and why nothing can run on it, if that is so."""
-        try:
-            build = self.worker.build()
-        except WorkerLost as lost:
-            return Build({}, "", {}, None), f"the worker cannot start MXNet: {lost}"
-        scale = self.parameters.scale
-        return build, build.shortcoming if max(scale.size, scale.large_x * scale.small_y) >= LIMITS[0] else None
-
     def _choose_executor(self) -> Executor:
         if not self.parameters.scheduler or self.halted:
             return Local(self.worker, machine.cores(), self.parameters.scale.size)
@@ -92,70 +82,6 @@ class Sitting:
 
         self.worker.stop()
         return Cluster(self.parameters.scheduler, self._build, self.parameters.memory)
-
-    def _open_ledger(self, folder: RunFolder) -> Ledger:
-        stored, current = folder.read(), self.cases
-        resuming.check_resumable(stored, self.parameters)
-        if any(case.has_verdict for case in stored.cases) and self._build.description != stored.run.mxnet:
-            raise BadParameters(
-                f"cannot resume {stored.run.id}: {self.halted or 'it was made with another build of MXNet'}"
-            )
-        here = machine.describe() | {"budget_gib": round(self._budget / GIB, 1)}
-        machines = [*stored.run.earlier_machines, stored.run.machine]
-        header = stored.run.but(
-            planned=list(dict.fromkeys([*(each for each in stored.run.planned if each in current), *self.plan])),
-            mxnet=self._build.description,
-            library=self._build.fingerprint,
-            switches=self._build.switches,
-            machine=here,
-            earlier_machines=[each for at, each in enumerate(machines) if each and each not in (here, *machines[:at])],
-            files=self.parameters.files(),
-            code=stored.run.code | {shown_path(s.path): s.text for case in current.values() for s in case.scripts},
-            finished=None,
-            halted=self.halted,
-        )
-        # The first release did not store which known-failure file a run had, so what that file excused stays excused.
-        keeps_marks = folder.local() is None and not self.parameters.known_failures
-        cases = []
-        for case in stored.cases:
-            # A case that has left the catalogue keeps the result that it has, and is not waited for if it has none.
-            # One that has left the user's files goes.
-            if case.id not in current and (case.pending or (case.family == OWN_FAMILY and self.parameters.checks)):
-                continue
-            has_changed = case.fingerprint and self._is_outdated(case.fingerprint, current.get(case.id))
-            if has_changed or self._was_another_processors_fault(case, stored.run, header):
-                case = case.but(attempts=[], obstacle=reasons.OUTDATED, seconds=0, fingerprint=None, date=None)
-            if case.id in current:
-                case = case.but(predicted=list(self._predicted(current[case.id])))
-            cases.append(
-                case if keeps_marks and case.known and not case.fingerprint else self.known.marked(case, header)
-            )
-        if not (keeps_marks and any(case.known and not case.fingerprint for case in cases)):
-            folder.keep_local(resuming.local(self.parameters))
-        return Ledger(folder, Results(run=header, cases=cases), self.known, current)
-
-    def _is_outdated(self, stored: Fingerprint, case: AnyCase | None) -> bool:
-        """A check in the notebook may have been edited before it ran. That is seen when its cell runs."""
-        is_edited = case is not None and case.is_complete and stored != self.fingerprint(case)
-        return is_edited or stored.library != self._build.fingerprint
-
-    def _was_another_processors_fault(self, case: Result, then: Header, now: Header) -> bool:
-        """Such a crash says nothing of this processor, where it would count as a new failure."""
-        return isinstance(self.known.covering(case, then), ProcessorFault) and not self.known.covering(case, now)
-
-    def _predicted(self, case: AnyCase) -> tuple[str, ...]:
-        """The rules that the case meets. Those of a case that ships are worked out once."""
-        is_shipped = self.cases.get(case.id) is case
-        if not is_shipped or case.id not in self._predictions:
-            names = tuple(rule.name for rule in calls.predicted(case, case.scale or self.parameters.scale))
-            return self._predictions.setdefault(case.id, names) if is_shipped else names
-        return self._predictions[case.id]
-
-    def fingerprint(self, case: AnyCase) -> Fingerprint:
-        is_shipped = self.cases.get(case.id) is case
-        return Fingerprint(
-            library=self._build.fingerprint, check=(self._shipped if is_shipped else Fingerprints()).of(case)
-        )
 
     def _is_of_this_check(self, result: Result, case: AnyCase) -> bool:
         """A result without a fingerprint is taken to be one of the case that ships under its id."""
@@ -290,8 +216,8 @@ class Sitting:
         """It takes some seconds, so a run of a few families goes without."""
         results = self.ledger.results.values()
         families = {case.family for case in self.plan.values()} | {case.family for case in results}
-        if families >= set(FAMILIES) and not self.halted:
-            self.ledger.note(census=census.take(results, self.worker))
+        if families >= set(libraries.current().families) and not self.halted:
+            self.ledger.note(census=libraries.current().part("census").take(results, self.worker))
 
     def alone(self) -> Worker:
         """The first worker with the whole budget, for debugging."""

@@ -1,8 +1,8 @@
-"""Tries the rules in real MXNet: each threshold on both sides, and each way round at a size where the fault shows.
+"""Tries the rules in the library: each threshold on both sides, and each way round at a size where the fault shows.
 
-python -m largetensor.control.trials [RULE ...] [--time-limit SECONDS] [--memory 16GiB]
+python -m largetensor.control.trials [RULE ...] [--library NAME] [--time-limit SECONDS] [--memory 16GiB]
 
-It goes on where it left off, cheapest first, and stores what it finds in largetensor/rules/trials.json.
+It goes on where it left off, cheapest first, and stores what it finds in the library's rules/trials.json.
 """
 
 from __future__ import annotations
@@ -31,7 +31,9 @@ from largetensor.control.planning import BASE, Planner
 from largetensor.control.process import Worker
 from largetensor.control.steps import Check
 from largetensor.control.ways import Way
+from largetensor.model import libraries
 from largetensor.model.attempts import Attempt, Checked, Ending, Kind
+from largetensor.model.libraries import Library
 from largetensor.model.scale import CONTROL, TINY, Scale
 from largetensor.model.sizes import DEFAULT_SIZE, GIB, LIMITS, parse_bytes
 from largetensor.rules import Rule, WayRound, seen, tried
@@ -91,7 +93,7 @@ def going_round(case: Case, way: WayRound) -> Case:
 
 
 @cache
-def _meeting() -> dict[Rule, list[Case]]:
+def _meeting(library: Library) -> dict[Rule, list[Case]]:
     """The cases that meet each rule just past 2^31 or at the full size, and would show its fault."""
     found = defaultdict(list)
     for case in selection.everything().values():
@@ -125,7 +127,7 @@ def _best_first(rule: Rule, earlier: Trial | None) -> list[Case]:
         chosen = (case.id != rule.tried_on, not earlier or case.id != earlier.case)
         return *chosen, case.id not in seen.read(), is_late, not is_example, case.depth, case.id
 
-    return sorted(_meeting().get(rule, []), key=order)
+    return sorted(_meeting(libraries.current()).get(rule, []), key=order)
 
 
 def _threshold_tasks(rule: Rule, sides: dict[str, Trial]) -> list[Task]:
@@ -271,8 +273,11 @@ def main(arguments: list[str] | None = None) -> int:
     parser.add_argument("--time-limit", type=float, default=math.inf, metavar="SECONDS")
     parser.add_argument("--memory", type=parse_bytes, help="the worker's budget")
     parser.add_argument("--afresh", action="store_true", help="try again what has been tried")
-    parser.add_argument("--file", type=Path, default=tried.FILE, help="where the trials are stored")
+    parser.add_argument("--file", type=Path, help="where the trials are stored")
+    parser.add_argument("--library", choices=libraries.NAMES, default=libraries.DEFAULT)
     given = parser.parse_args(arguments)
+    libraries.use(given.library)
+    given.file = given.file or tried.file()
     deadline = time.time() + given.time_limit
     if unknown := [name for name in given.names if not rules.named(name)]:
         parser.error(f"no rule is named {', '.join(unknown)}")

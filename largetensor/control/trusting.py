@@ -14,7 +14,7 @@ from largetensor.model.evidence import Evidence, Listing
 from largetensor.model.parameters import Parameters
 from largetensor.model.runs import sizes_of
 from largetensor.model.scale import CONTROL
-from largetensor.model.trust import CaseTrust, Fault
+from largetensor.model.trust import CaseTrust, WhyBroken
 from largetensor.rules import Rule
 from largetensor.worker import launch
 
@@ -57,7 +57,7 @@ def sheet_for(parameters: Parameters, size_given: bool) -> tuple[Sheet | None, s
 
 
 def reference_sheet(version: str) -> Sheet | None:
-    """If the reference run is of this version of MXNet."""
+    """If the reference run is of this version."""
     return _newest_sheet(Map(sheets=[sheet for sheet in Map.shipped().sheets if sheet.version == version]), None)
 
 
@@ -67,7 +67,7 @@ def _traced(cause: str | None, known: KnownFailures) -> dict[str, str]:
 
 def _seen_fault(
     op: str, evidence: Evidence, listed: Sequence[KnownFailure], met: Sequence[Rule], known: KnownFailures
-) -> Fault:
+) -> WhyBroken:
     assert evidence.kind
     is_known = evidence.listing is Listing.KNOWN
     entries = [entry for entry in listed if is_known and evidence.kind in entry.kinds]
@@ -85,22 +85,22 @@ def _seen_fault(
         is_of_any_size = is_listed_so or (evidence.at_any_size and evidence.elements < _FEW)
     size = min([evidence.elements, *(entry.from_size for entry in entries if isinstance(entry.from_size, int))])
     traced = _traced(cause, known)
-    return Fault(evidence.kind, None if is_of_any_size else size, evidence.text, dtype=evidence.dtype, **traced)
+    return WhyBroken(evidence.kind, None if is_of_any_size else size, evidence.text, dtype=evidence.dtype, **traced)
 
 
-def _listed_fault(listed: Sequence[KnownFailure], known: KnownFailures) -> Fault:
+def _listed_fault(listed: Sequence[KnownFailure], known: KnownFailures) -> WhyBroken:
     first, size = listed[0], min(0 if isinstance(entry.from_size, str) else entry.from_size for entry in listed)
-    return Fault(first.kinds[0], size or None, first.happens, dtype=first.dtype, **_traced(first.cause, known))
+    return WhyBroken(first.kinds[0], size or None, first.happens, dtype=first.dtype, **_traced(first.cause, known))
 
 
-def _predicted_fault(entry: Entry, rule: Rule) -> Fault:
+def _predicted_fault(entry: Entry, rule: Rule) -> WhyBroken:
     size = None if rule.at_any_size else entry.rules[rule.name]
     kind = Kind(rule.kinds_in(entry.direction)[0])
-    return Fault(kind, size, rule.sentence, rule.source, rule.why, rule.name, entry.dtype)
+    return WhyBroken(kind, size, rule.sentence, rule.source, rule.why, rule.name, entry.dtype)
 
 
 def _speaks_against(evidence: Evidence | None, entry: Entry, rule: Rule) -> bool:
-    """MXNet refuses the call, or the whole of it was right, as it was asked for."""
+    """The library refuses the call, or the whole of it was right, as it was asked for."""
     if not evidence or (evidence.listing is Listing.UNTESTED and evidence.cause == rule.name):
         return False
     if evidence.obstacle and evidence.obstacle.is_refusal:

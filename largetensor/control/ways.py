@@ -12,6 +12,8 @@ from largetensor.model.sizes import LIMITS, MAX_SIZE
 
 #: The sizes through which a sum of ordinary values is grown. The controls cover those below.
 _GROWTH = [2**power for power in (22, 23, 24, 25, 26, 27, 28, 30)]
+#: Either of two rows is then longer than 2^24.
+_PAST_FLOAT32 = 2**26
 
 
 @dataclass(frozen=True)
@@ -26,14 +28,20 @@ def is_ordinary(job: Job) -> bool:
     return isinstance(job.case, Case) and job.case.is_ordinary and not job.case.scale
 
 
+def may_slice(job: Job) -> bool:
+    """A sum of ordinary values needs all its terms."""
+    return isinstance(job.case, Case) and not (is_ordinary(job) or job.case.record.needs_every_share)
+
+
 def is_reduced(job: Job, way: Way) -> bool:
     return way.scale.size < job.scale.size or way.dtype != job.case.dtypes[0]
 
 
 def growing(job: Job) -> list[Way]:
     """A sum that stops growing does so far below 2^31 elements, where finding it takes seconds."""
-    sizes = [size for size in _GROWTH if 2 * size <= job.scale.size] if is_ordinary(job) else []
-    return [Way(job.scale.resized(size), job.case.dtypes[0]) for size in sizes]
+    is_by_position = isinstance(job.case, Case) and job.case.record.has_float_positions
+    sizes = _GROWTH if is_ordinary(job) else [_PAST_FLOAT32] * is_by_position
+    return [Way(job.scale.resized(size), job.case.dtypes[0]) for size in sizes if 2 * size <= job.scale.size]
 
 
 def in_order(job: Job) -> Iterator[Way]:

@@ -1,4 +1,4 @@
-"""The guards that are open. They share one set of hooks, and the innermost decides what becomes of a call."""
+"""The guards that are open. The innermost decides what becomes of a call."""
 
 from __future__ import annotations
 
@@ -8,10 +8,10 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from largetensor.guarding import library, places
+from largetensor import rules
+from largetensor.guarding import places
 from largetensor.guarding.faults import KnownFault, KnownFaultWarning
-from largetensor.guarding.judging import Finding
-from largetensor.guarding.watching import Watcher
+from largetensor.guarding.findings import Finding
 from largetensor.guarding.words import explained, other_version
 
 
@@ -40,18 +40,17 @@ class _Guard:
 def _message(findings: Sequence[Finding]) -> str:
     first = {finding.rule.name: finding for finding in reversed(findings)}  # a graph may meet one rule in many nodes
     parts = [f"{each.shown}\n{explained(each.rule)}" for each in reversed(first.values())]
-    return "\n".join(filter(None, [*parts, other_version(library.version())]))
+    library = rules.library_of(findings[0].rule)
+    return "\n".join(filter(None, [*parts, other_version(library, library.part("guard.hooks").version())]))
 
 
-_lock = threading.Lock()
 #: From the outermost to the innermost.
 _open: list[_Guard] = []
 #: They hear of every finding, whatever the guards make of it.
 _listeners: list[Callable[[Sequence[Finding]], None]] = []
-_watchers: list[Watcher] = []
 
 
-def _report(findings: Sequence[Finding]) -> None:
+def report(findings: Sequence[Finding]) -> None:
     for listener in _listeners:
         listener(findings)
     thread, guards = threading.current_thread(), list(_open)
@@ -60,29 +59,15 @@ def _report(findings: Sequence[Finding]) -> None:
         deciding[-1].act_on(findings)
 
 
-def _watcher() -> Watcher:
-    if not _watchers:
-        _watchers.append(Watcher(_report))
-    return _watchers[0]
-
-
-def listen(listener: Callable[[Sequence[Finding]], None]) -> Watcher:
+def listen(listener: Callable[[Sequence[Finding]], None]) -> None:
     """From now on, and in every thread."""
-    with _lock:
-        _listeners.append(listener)
-        return _watcher()
+    _listeners.append(listener)
 
 
 @contextmanager
 def guarded(only_warns: bool, allowed: frozenset[str]) -> Iterator[None]:
-    own = _Guard(only_warns, allowed)
-    with _lock:
-        _watcher()
-        _open.append(own)
+    _open.append(own := _Guard(only_warns, allowed))
     try:
         yield
     finally:
-        with _lock:
-            _open.remove(own)
-            if not _open and not _listeners:
-                _watchers.pop().close()
+        _open.remove(own)

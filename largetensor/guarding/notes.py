@@ -14,8 +14,9 @@ FILE = "LARGETENSOR_GUARD_NOTES"
 
 @dataclass(frozen=True)
 class Started:
-    """A process has imported MXNet."""
+    """A process has imported a library."""
 
+    library: str
     version: str
 
 
@@ -35,7 +36,8 @@ class Large:
 
     file: str
     line: int
-    #: Its registered name.
+    library: str
+    #: As the library itself names it.
     op: str
     dtype: str
     shape: Sequence[int]

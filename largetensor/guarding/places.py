@@ -1,11 +1,18 @@
-"""Where in the user's code a call into MXNet was made."""
+"""Where in the user's code a call into a library was made."""
 
 from __future__ import annotations
 
 import sys
 from types import FrameType
 
-_NOT_THE_USERS = ("mxnet.", "numpy.", "largetensor.guarding.")
+from largetensor.model import libraries
+
+_NOT_THE_USERS = (
+    *(f"{name}." for name in libraries.NAMES),
+    "numpy.",
+    "largetensor.guarding.",
+    "largetensor.libraries.",
+)
 
 
 def _is_the_users(frame: FrameType) -> bool:

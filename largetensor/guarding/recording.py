@@ -5,10 +5,12 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import ExitStack
 
-from largetensor.guarding import deciding, library, notes, places
-from largetensor.guarding.judging import Finding
-from largetensor.guarding.large import LargeCalls
+from largetensor import rules
+from largetensor.guarding import deciding, notes, places
+from largetensor.guarding.findings import Finding
+from largetensor.model import libraries
 from largetensor.rules import Input
 
 
@@ -19,8 +21,8 @@ def _place() -> tuple[str, int]:
 
 
 class _Recorder:
-    def __init__(self, path: str) -> None:
-        self._path = path
+    def __init__(self, library: str, path: str) -> None:
+        self._library, self._path = library, path
         self._told: set[tuple] = set()
 
     def _is_new(self, *key: object) -> bool:
@@ -30,7 +32,7 @@ class _Recorder:
 
     def note_findings(self, findings: Sequence[Finding]) -> None:
         file, line = _place()
-        for finding in findings:
+        for finding in (each for each in findings if rules.library_of(each.rule).name == self._library):
             if self._is_new(file, line, finding.rule.name, finding.call.op):
                 notes.write(self._path, notes.Met(file, line, finding.shown, finding.call.op, finding.rule.name))
                 # A script may run for hours, and the list comes only at its end.
@@ -38,11 +40,15 @@ class _Recorder:
 
     def note_large(self, op: str, tensor: Input) -> None:
         if self._is_new(*(place := _place()), op, tensor):
-            notes.write(self._path, notes.Large(*place, op, tensor.dtype, tensor.shape, tensor.wants_gradient))
+            large = notes.Large(*place, self._library, op, tensor.dtype, tensor.shape, tensor.wants_gradient)
+            notes.write(self._path, large)
 
 
-def start(path: str) -> None:
-    """For the rest of the process's life."""
-    recorder = _Recorder(path)
-    LargeCalls(deciding.listen(recorder.note_findings), recorder.note_large)
-    notes.write(path, notes.Started(library.version()))
+_for_life = ExitStack()
+
+
+def start(library: str, path: str) -> None:
+    recorder, hooks = _Recorder(library, path), libraries.named(library).part("guard.hooks")
+    deciding.listen(recorder.note_findings)
+    _for_life.enter_context(hooks.watching(deciding.report, recorder.note_large))
+    notes.write(path, notes.Started(library, hooks.version()))

@@ -1,4 +1,4 @@
-"""Running a user's script in a process of its own, with the guard taking notes in it. This does not load MXNet."""
+"""Running a user's script in a process of its own, with the guard taking notes in it. This loads no library."""
 
 from __future__ import annotations
 
@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from largetensor.guarding import notes
+from largetensor.model import libraries
 
 _STARTUP = Path(__file__).with_name("startup")
 
@@ -18,7 +19,8 @@ _STARTUP = Path(__file__).with_name("startup")
 def environment(file: Path) -> dict[str, str]:
     """The Python processes that the script starts inherit it, and so are watched too."""
     folders = filter(None, [str(_STARTUP), os.environ.get("PYTHONPATH")])
-    return os.environ | {"PYTHONPATH": os.pathsep.join(folders), notes.FILE: str(file)}
+    watched = {notes.FILE: str(file), "LARGETENSOR_GUARD_LIBRARIES": " ".join(libraries.NAMES)}
+    return os.environ | {"PYTHONPATH": os.pathsep.join(folders)} | watched
 
 
 def run(script: str, arguments: Sequence[str]) -> tuple[int, list[notes.Note]]:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import textwrap
 
-from largetensor.rules import MXNET, Rule
+from largetensor.model.libraries import Library
+from largetensor.rules import Rule
 
 
 def _wrapped(text: str) -> str:
@@ -23,7 +24,9 @@ def explained(rule: Rule) -> str:
     return "\n".join(filter(None, parts))
 
 
-def other_version(version: str) -> str:
-    if version == MXNET:
+def other_version(library: Library, version: str) -> str:
+    if version == library.version:
         return ""
-    return f"The guard's rules are those of MXNet {MXNET}. This is MXNet {version}, whose faults may be others."
+    title = library.title
+    ours, theirs = f"{title} {library.version}", f"{title} {version}"
+    return f"The guard's rules are those of {ours}. This is {theirs}, whose faults may be others."

@@ -1,1 +1,1 @@
-"""Plain records, and the parsing of what users type into them; it imports nothing else of ours."""
+"""Plain data, and the parsing of what users type into them; it imports nothing else of ours."""

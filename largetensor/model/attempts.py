@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from enum import Enum
-from typing import Any, TypeVar
+from typing import Any, ClassVar, TypeVar
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, model_serializer, model_validator
+
+from largetensor.model import libraries
 
 AnyStored = TypeVar("AnyStored", bound="Stored")
 
@@ -15,12 +18,38 @@ class Word(str, Enum):
 
 
 class Stored(BaseModel):
-    """A record in results.json. It keeps the fields that a later version has added."""
+    """An object in results.json. It keeps the fields that a later version has added."""
 
     model_config = ConfigDict(frozen=True, extra="allow")
 
     def but(self: AnyStored, **changes: Any) -> AnyStored:
         return self.model_copy(update=changes)
+
+
+def with_plain_key(stored: Any, key: str) -> Any:
+    """A file has the library's own name where a class has `key`: `mxnet: 2.0.0b1` is its version."""
+    if not isinstance(stored, dict):
+        return stored
+    return {key if name in libraries.NAMES else name: value for name, value in stored.items()}
+
+
+class ByLibrary(Stored):
+    """One of its fields is stored under the name of the library."""
+
+    stored_by_library: ClassVar[str]
+
+    @property
+    def library_name(self) -> str:
+        return libraries.current().name
+
+    @model_validator(mode="before")
+    @classmethod
+    def _as_it_is_read(cls, stored: Any) -> Any:
+        return with_plain_key(stored, cls.stored_by_library)
+
+    @model_serializer(mode="wrap")
+    def _as_it_is_stored(self, dump: Callable[[Any], dict[str, Any]]) -> dict[str, Any]:
+        return {self.library_name if key == self.stored_by_library else key: each for key, each in dump(self).items()}
 
 
 class Kind(Word):
@@ -96,7 +125,7 @@ class Ending(Word):
     FAILED = "failed"
     #: It went wrong in a way that the means of checking may have caused, so it says nothing of the operator.
     INCONCLUSIVE = "inconclusive"
-    #: MXNet refuses this dtype at the smallest size, or lacks the operator or one of its options.
+    #: The library refuses this dtype at the smallest size, or lacks the operator or one of its options.
     UNSUPPORTED = "unsupported"
     LACKING = "lacking"
     OUT_OF_MEMORY = "out_of_memory"

@@ -10,12 +10,13 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
+from largetensor.model import libraries
 from largetensor.model.scale import Scale
 from largetensor.model.sizes import DEFAULT_SIZE, GIB, MAX_SIZE, parse_bytes, parse_count
 
 _LEAST_MEMORY = GIB // 2
 #: Results made under different values of these cannot stand in one run.
-IDENTITY = ("size", "large_x", "small_y", "seed", "inputs")
+IDENTITY = ("library", "size", "large_x", "small_y", "seed", "inputs")
 
 
 def _patterns(value: Any) -> Any:
@@ -30,7 +31,7 @@ def _patterns(value: Any) -> Any:
 
 def _enough(nbytes: int) -> int:
     if nbytes < _LEAST_MEMORY:
-        raise ValueError(f"{nbytes:,} bytes is less than the 512MiB that MXNet needs to start (give a unit: 16GiB)")
+        raise ValueError(f"{nbytes:,} bytes is less than the 512MiB that a worker needs to start (give a unit: 16GiB)")
     return nbytes
 
 
@@ -55,6 +56,14 @@ def _usable_name(name: str) -> str:
     return name
 
 
+def library_named(word: str) -> str:
+    """By the name under which it is imported, or by its title."""
+    names = {each.lower(): library.name for library in libraries.every() for each in (library.name, library.title)}
+    if not (name := names.get(word.strip().lower())):
+        raise ValueError(f"{word!r} is not one of {', '.join(libraries.NAMES)}")
+    return name
+
+
 def shown_path(name: str) -> str:
     path = Path(name).expanduser().resolve()
     return str(path.relative_to(Path.cwd())) if path.is_relative_to(Path.cwd()) else path.name
@@ -69,6 +78,7 @@ Seconds = Annotated[float, Number, BeforeValidator(_clock), Field(gt=0, allow_in
 class Parameters(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True, str_strip_whitespace=True)
 
+    library: Annotated[str, AfterValidator(library_named)] = libraries.DEFAULT
     size: Count = DEFAULT_SIZE
     large_x: Count | None = None
     small_y: Count = 50
@@ -80,7 +90,8 @@ class Parameters(BaseModel):
     inputs: Literal["aliased", "dense"] = "aliased"
     #: With "auto", a run under a time limit first gives slices to the cases that have no evidence.
     slices: Literal["auto", "only", "never"] = "auto"
-    out: Name = "reports"
+    #: Left out, it is the library's own archive.
+    out: Name | None = None
     keep: Annotated[int, Number, Field(ge=1)] | None = None
     known_failures: Name | None = None
     #: A case that is broken turns the run red, even if its failure is known.
@@ -110,7 +121,7 @@ class Parameters(BaseModel):
 
     @property
     def folder(self) -> Path:
-        return Path(self.out).expanduser()
+        return Path(self.out or libraries.named(self.library).archive).expanduser()
 
     def stored(self) -> dict[str, Any]:
         """What results.json keeps: no path or address, as reports are passed around."""

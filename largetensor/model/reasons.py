@@ -43,7 +43,7 @@ NO_TIME = Reason(kind=Obstacle.TIME, text="no time left in the time limit")
 WORKERS_LOST = Reason(kind=Obstacle.WORKERS_LOST, text="the cluster lost the workers that could run it")
 NOT_SLICED = Reason(kind=Obstacle.NOT_SLICED, text="slices gave no verdict, and nothing slower was asked for")
 SMALLER_PASS = Reason(kind=Obstacle.TIME, text="it has passed only at a smaller size, or in another dtype")
-OUTDATED = Reason(kind=Obstacle.OUTDATED, text="its check, MXNet or the processor has changed since it ran")
+OUTDATED = Reason(kind=Obstacle.OUTDATED, text="its check, the library or the processor has changed since it ran")
 SMALL_WORKER = Reason(kind=Obstacle.SMALL_WORKER, text="a larger worker can check it more thoroughly")
 
 

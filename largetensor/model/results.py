@@ -8,15 +8,13 @@ from typing import Any, Literal
 
 from pydantic import AwareDatetime, field_serializer, model_serializer, model_validator
 
-from largetensor.model import first_release, second_release, symptoms
-from largetensor.model.attempts import Attempt, Checked, Ending, Failure, Kind, Role, Stored, Word
+from largetensor.model import libraries, symptoms
+from largetensor.model.attempts import Attempt, ByLibrary, Checked, Ending, Failure, Kind, Role, Stored, Word
 from largetensor.model.evidence import Evidence, Grade, Listing
 from largetensor.model.reasons import Reason
 from largetensor.model.scale import CONTROL
 from largetensor.model.sizes import LIMITS
 
-#: The `reference` of a case whose expected values are the library's own for a short batch.
-MXNET_SMALL = "MXNet at small size"
 #: The families of a user's own checks, and of the layers of a user's model.
 OWN_FAMILY, MODEL_FAMILY = "own", "model"
 #: What results.json shows of the attempt that decides a case, and of the case as a whole.
@@ -28,6 +26,11 @@ _GROWN = (Role.GROWING, Ending.PASSED)
 
 
 Direction = Literal["forward", "backward"]
+
+
+def own_answer() -> str:
+    """The `reference` of a case whose expected values are the library's own for a short batch."""
+    return f"{libraries.current().title} at small size"
 
 
 class Status(Word):
@@ -49,10 +52,12 @@ class Fingerprint(Stored):
     check: str
 
 
-class Precedent(Stored):
+class Precedent(ByLibrary):
     """An entry of the shipped known-failure file that would cover a failure, were it for this build."""
 
-    mxnet: str
+    stored_by_library = "version"
+
+    version: str
     source: str | None = None
     why: str | None = None
 
@@ -96,8 +101,6 @@ class Result(Stored):
     def _without_derived_fields(cls, stored: Any) -> Any:
         if not isinstance(stored, dict) or "status" not in stored:
             return stored
-        stored = stored if "attempts" in stored else first_release.with_attempts(stored)
-        stored = stored if "suspect" in stored else second_release.with_symptoms(stored)
         derived = {*_OF_THE_EVIDENCE, *_OF_ITS_MEMORY, *_DERIVED, "failure"}
         return {name: value for name, value in stored.items() if name not in derived}
 
@@ -296,7 +299,7 @@ class Result(Stored):
             check=self.fingerprint.check if self.fingerprint else "",
             instructions=self.instructions,
             grade=self._grade_of_what_ran,
-            reference=self.reference if self.reference == MXNET_SMALL else None,
+            reference=self.reference if self.reference not in (None, "NumPy") else None,
             listing=self.listing,
             cause=self.cause,
             suspect=bool(symptom),

@@ -9,7 +9,8 @@ from typing import Any, Literal
 
 from pydantic import AwareDatetime, field_validator
 
-from largetensor.model.attempts import Stored
+from largetensor.model import libraries
+from largetensor.model.attempts import ByLibrary, Stored
 from largetensor.model.evidence import Evidence, Grade
 from largetensor.model.networks import Network, unanswered
 from largetensor.model.results import Result
@@ -36,12 +37,15 @@ class Registered(Stored):
     reason: str | None = None
 
 
-class Header(Stored):
+class Header(ByLibrary):
+    stored_by_library = "build"
+
     id: str
     started: AwareDatetime
     parameters: dict[str, Any]
     planned: list[str] = []
-    mxnet: dict[str, Any] = {}
+    #: Its version, its commit and its features.
+    build: dict[str, Any] = {}
     #: The fingerprint of the library, and the user's environment variables that are part of it.
     library: str = ""
     switches: dict[str, str] = {}
@@ -70,7 +74,11 @@ class Header(Stored):
     def _has_size_and_seed(cls, parameters: dict[str, Any]) -> dict[str, Any]:
         if not all(isinstance(parameters.get(key), int) for key in ("size", "seed")):
             raise ValueError("the size or the seed is missing")
-        return parameters
+        return parameters | {"library": parameters.get("library", libraries.DEFAULT)}
+
+    @property
+    def library_name(self) -> str:
+        return str(self.parameters["library"])
 
     @property
     def is_small(self) -> bool:
@@ -82,7 +90,7 @@ class Header(Stored):
 
     @property
     def version(self) -> str:
-        return str(self.mxnet.get("version", "unknown"))
+        return str(self.build.get("version", "unknown"))
 
 
 def _some(case_ids: tuple[str, ...]) -> str:

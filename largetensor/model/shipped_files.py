@@ -4,7 +4,4 @@ from pathlib import Path
 
 _PACKAGE = Path(__file__).resolve().parent.parent
 ROOT = _PACKAGE / "shipped" if (_PACKAGE / "shipped").is_dir() else _PACKAGE.parent
-NOTEBOOK = ROOT / "notebooks" / "large_tensor_ops.ipynb"
 PROFILES = ROOT / "params"
-KNOWN_FAILURES = PROFILES / "known_failures.yaml"
-REFERENCE_MAP = ROOT / "reports" / "reference" / "map.json"

@@ -12,12 +12,12 @@ from largetensor.model.results import Direction
 
 
 @dataclass(frozen=True)
-class Fault:
+class WhyBroken:
     kind: Kind
     #: The fewest elements at which it was seen, or None if it shows at any size.
     size: int | None
     text: str
-    #: Where it lies in MXNet's source, and why it happens, if that has been traced.
+    #: Where it lies in the library's source, and why it happens, if that has been traced.
     source: str | None = None
     why: str | None = None
     #: The name of its cause.
@@ -35,7 +35,7 @@ class CaseTrust:
     #: None where the case has shapes of its own.
     layout: str | None
     evidence: Evidence | None
-    fault: Fault | None
+    fault: WhyBroken | None
     #: The dtype that it asks for.
     dtype: str = "float32"
     mode: str = ""
@@ -50,7 +50,7 @@ class CaseTrust:
 
     @property
     def is_refused(self) -> bool:
-        """MXNet has no such call at any size."""
+        """The build has no such call at any size."""
         obstacle = self.evidence.obstacle if self.evidence and not self.fault else None
         return bool(obstacle and obstacle.is_refusal)
 

@@ -133,15 +133,13 @@ def _plan(job: Job, worker: Worker, windows: bool = True, exact: bool = False) -
 
 
 def debug(job: Job, worker: Worker) -> Debugged:
-    from largetensor.worker import mxnet_adapter  # only this call loads MXNet into the notebook's process
-    from largetensor.worker.asserting import call_inline
+    from largetensor.worker.asserting import call_inline  # only this call loads the library into this process
     from largetensor.worker.guard import Guard
+    from largetensor.worker.library import adapter
     from largetensor.worker.trial import Trial
 
-    if job.case.native and not mxnet_adapter.is_native():
-        raise BadParameters(f"{job.case.id} needs oneDNN off: start Jupyter with MXNET_ONEDNN_ENABLED=0")
-    if mxnet_adapter.is_native() and not job.case.native:
-        raise BadParameters(f"{job.case.id} needs oneDNN on: start Jupyter without MXNET_ONEDNN_ENABLED=0")
+    if obstacle := adapter().why_not_here(job.case.native):
+        raise BadParameters(f"{job.case.id} {obstacle}")
     setup = _plan(job, worker, windows=False).setup
     worker.stop()
     if not isinstance(job.case, Case):  # a failed assert is raised, for `%debug` to look into

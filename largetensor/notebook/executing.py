@@ -28,7 +28,7 @@ from largetensor.archive.run_folder import RunFolder, using_temporary_files, wri
 from largetensor.cases.inline import AnyCase
 from largetensor.catalog import selection
 from largetensor.control import resuming
-from largetensor.model import shipped_files
+from largetensor.model import libraries
 from largetensor.model.errors import BadParameters
 from largetensor.model.parameters import Parameters
 from largetensor.model.sizes import GIB
@@ -88,7 +88,7 @@ def _execute(parameters: Parameters, folder: RunFolder) -> NotebookNode | None:
     with _scratch() as scratch:
         with ended_early, _signals_go_to(signal.default_int_handler):
             papermill.execute_notebook(
-                shipped_files.NOTEBOOK,
+                libraries.current().notebook,
                 scratch / _EXECUTED,
                 parameters.model_dump() | {"resume": str(folder.path.resolve())},
                 kernel_name="python3",

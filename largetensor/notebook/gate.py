@@ -7,11 +7,11 @@ from dataclasses import replace
 from typing import Any
 
 from largetensor.cases.records import Record
-from largetensor.model.errors import BadParameters
+from largetensor.model import libraries
+from largetensor.model.errors import BadParameters, validated
 from largetensor.model.parameters import Parameters
 from largetensor.model.results import MODEL_FAMILY
 from largetensor.model.runs import Verdict
-from largetensor.notebook import models
 from largetensor.notebook.run import Run
 
 
@@ -34,7 +34,8 @@ def verify(*operators: Any, **parameters: Any) -> Verdict:
     given = [each for item in operators for each in (item if isinstance(item, list | tuple) else [item])]
     if not given or "only" in parameters:
         raise BadParameters('name the operators as arguments, as in verify("nd.take", "np.split")')
-    if any(map(models.is_a_model, given)):
+    library = libraries.named(validated(Parameters, {"library": parameters.get("library")}).library)
+    if any(map(library.part("models").is_a_model, given)):
         if given[1:]:
             raise BadParameters("verify takes one model at a time, and no operators beside it")
         return _of_a_model(given[0], parameters)

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from largetensor.model import libraries
 from largetensor.model.sizes import LIMITS, near_power
 from largetensor.notebook.showing import piece, show, warn
 from largetensor.oracle.expectations import ORDINARY
@@ -63,18 +64,20 @@ def provenance(got: Any, start: int, near: ArrayLike, far: ArrayLike) -> None:
     else:
         caption = "They come from somewhere else."
     rows = {f"What lies at {start % LIMITS[1]:,}": near} if is_past else {}
-    rows |= {f"What lies at {near_power(start)}, and was asked for": far, "What MXNet gave": got}
+    rows |= {f"What lies at {near_power(start)}, and was asked for": far, f"What {libraries.current().title} gave": got}
     strips(rows, caption, right=far)
 
 
 def drift(answers: Mapping[int, tuple[float, float]] | str) -> None:
-    """For each length, what MXNet gave and what is right. Text in place of them says why there are none."""
+    """For each length, what the library gave and what is right. Text in place of them says why there are none."""
     if isinstance(answers, str):
         return warn(f"This build does not get that far: {answers}")
     rows = [(length, got, right, abs(got - right) / abs(right)) for length, (got, right) in answers.items()]
     wrong = [length for length, *_, error in rows if not error <= ORDINARY]
     if wrong:
-        caption = f"At {wrong[0]:,} elements the answer is more than 1% off, and MXNet says nothing."
+        caption = (
+            f"At {wrong[0]:,} elements the answer is more than 1% off, and {libraries.current().title} says nothing."
+        )
     else:
         caption = "This build gets it right." if max(answers) > LIMITS[1] else _TRY_LARGER
     show(piece("drift", rows, wrong, caption), caption)

@@ -21,7 +21,7 @@ def _shown(parameters: Parameters) -> dict[str, Any]:
 
 def remove_paths(notebook: NotebookNode, parameters: Parameters, run_folder: Path) -> None:
     # These are taken out by name, as they may have spaces in them, or stand in HTML.
-    folders = [run_folder.resolve().parent, shipped_files.NOTEBOOK.parents[1], Path(sys.prefix), Path.cwd()]
+    folders = [run_folder.resolve().parent, shipped_files.ROOT, Path(sys.prefix), Path.cwd()]
     known = sorted((f"{folder}/" for folder in folders if len(folder.parts) > 2), key=len, reverse=True)
 
     def cleaned(text: str, is_plain: bool = True) -> str:

@@ -9,18 +9,17 @@ from typing import TYPE_CHECKING, Any, NoReturn
 
 from largetensor.cases.inline import AnyCase, InlineCheck, inline_check
 from largetensor.cases.records import Record
-from largetensor.catalog import FAMILIES, family_of, own, selection
+from largetensor.catalog import families, family_of, own, selection
 from largetensor.control import schedule
-from largetensor.control.networks import Graph, scripts_of
 from largetensor.control.planning import CONTROL_SECONDS
 from largetensor.control.process import WorkerLost
 from largetensor.control.sitting import Sitting
-from largetensor.model import reasons
+from largetensor.model import libraries, reasons
 from largetensor.model.errors import BadParameters, suggestion, validated
 from largetensor.model.parameters import Parameters
 from largetensor.model.results import OWN_FAMILY, Direction, Result
 from largetensor.model.runs import Results, Verdict
-from largetensor.notebook import charting, debugging, models, packing, progress, variables, verdicts
+from largetensor.notebook import charting, debugging, packing, progress, variables, verdicts
 from largetensor.notebook.cells import is_run_by_hand
 from largetensor.notebook.showing import brief_interrupts, piece, show, tell, warn
 from largetensor.notebook.work import Work
@@ -55,7 +54,7 @@ class Run:
         self._namespace: dict[str, Any] | None = None
 
     @classmethod
-    def from_notebook(cls, namespace: dict[str, Any]) -> Run:
+    def from_notebook(cls, namespace: dict[str, Any], written_for: str | None = None) -> Run:
         """Take the parameters from a notebook's `globals()`, and go on with the run that is open there, if any."""
         held = namespace.get("run")
         earlier = held if isinstance(held, Run) else held._earlier if isinstance(held, _NotSetUp) else None
@@ -67,6 +66,9 @@ class Run:
         run = cls.__new__(cls)
         run._namespace, run._given = namespace, variables.read(namespace, earlier._given if earlier else {})
         checked = validated(Parameters, run._given)
+        if written_for and written_for != checked.library:
+            other = libraries.named(checked.library).notebook.name
+            raise BadParameters(f"this notebook is about {written_for}. For {checked.library}, run {other}")
         if earlier:
             for name in variables.reused(namespace, earlier._given):
                 tell(f"`{name}` now holds something that no parameter can, so it stays `{run._given[name]!r}`.")
@@ -77,6 +79,7 @@ class Run:
 
     @property
     def _sitting(self) -> Sitting:
+        libraries.use(self._work.parameters.library)  # a run of another library may be open beside this one
         return self._work.sitting
 
     def _repr_html_(self) -> str:
@@ -96,10 +99,11 @@ class Run:
         return self._sitting.ledger.snapshot().cases
 
     def _of(self, family: str) -> list[Result]:
-        if family not in (*FAMILIES, OWN_FAMILY):
-            raise BadParameters(f"there is no family {family!r}{suggestion(str(family), FAMILIES)}")
+        results = self.results
+        if family not in (*families(), OWN_FAMILY):
+            raise BadParameters(f"there is no family {family!r}{suggestion(str(family), families())}")
         written_here = self._sitting.ledger.header.code if family == OWN_FAMILY else {}
-        return [case for case in self.results if case.family == family or case.id in written_here]
+        return [case for case in results if case.family == family or case.id in written_here]
 
     def _verdict_of(self, results: list[Result], halted: str | None, to_go: int = 0) -> Verdict:
         return Verdict.of(results, halted, to_go, strict=self._sitting.parameters.strict)
@@ -119,7 +123,7 @@ class Run:
     def run_all(self) -> Verdict:
         """Every selected case that is not one of the notebook's inline checks. Each name in `only` needs a verdict."""
         self.run_ahead()
-        for family in (*FAMILIES, OWN_FAMILY):
+        for family in (*families(), OWN_FAMILY):
             self._run_in_order(self._planned(family), family)
         gap = verdicts.unjudged(self.results) or verdicts.unanswered(self._sitting, self._sitting.parameters.only)
         return self._verdict_of(self.results, gap)
@@ -170,10 +174,10 @@ class Run:
 
     def _own_cases(self, record: Record) -> list[AnyCase]:
         sitting = self._sitting
-        cases = own.cases_of_record(record, scripts_of(sitting.cases.values()))
+        cases = own.cases_of_record(record, selection.scripts_of(sitting.cases.values()))
         if not sitting.halted and not sitting.has(cases[0]):
-            known = {case.op for case in sitting.cases.values()}
-            raise BadParameters(f"MXNet has no operator {record.op!r}{suggestion(record.op, known)}")
+            known, title = {case.op for case in sitting.cases.values()}, libraries.current().title
+            raise BadParameters(f"{title} has no operator {record.op!r}{suggestion(record.op, known)}")
         return list(cases)
 
     @brief_interrupts()
@@ -184,15 +188,15 @@ class Run:
         The verdict is true if nothing new is wrong, and each operator had a case judged.
         """
         self._warn_of_changed_parameters()
-        if models.is_a_model(what):
+        if (models := libraries.named(self._sitting.parameters.library).part("models")).is_a_model(what):
             given = shapes if isinstance(shapes, dict) else {"data": shapes} if shapes else {}
-            return self.verify_graph(models.graph_of(what, given | named_shapes, self._sitting))
+            return models.verify(what, given | named_shapes, self._sitting)
         if isinstance(what, Record):
             self._work.declare(cases := self._own_cases(what))
             shown = self._run_in_order(cases, what.op)
         elif not isinstance(what, str):
             raise BadParameters("verify takes the name of a family or an operator, a record, or a HybridBlock")
-        elif what in (*FAMILIES, OWN_FAMILY):
+        elif what in (*families(), OWN_FAMILY):
             self._run_in_order(self._planned(what), what)
             shown = self._of(what)
         else:
@@ -201,9 +205,6 @@ class Run:
         found = fragments.findings(shown, with_table=True) if shown else piece("nothing_in", what)
         show(found + piece("suspects", shown))
         return self._verdict_of(shown, self._sitting.halted or verdicts.unjudged(shown))
-
-    def verify_graph(self, graph: Graph) -> Verdict:
-        return models.check(graph, self._sitting)
 
     def forget(self, case_id: str) -> None:
         """Take a check of your own out of the run. In JupyterLab, deleting it from its cell does that too."""
@@ -216,11 +217,11 @@ class Run:
     def chart_errors(self) -> Figure | None:
         """Show how the error of a sum grows with its length. There is a figure once an `ordinary` case has run."""
         if not (figure := charting.errors(self.results)):
-            tell('No sum has been followed in this run. Try `run.verify("nd.mean/ordinary/vector")`.')
+            tell('No sum has been followed in this run. Try `run.verify("*.mean/ordinary/vector")`.')
         return figure
 
     def verdict(self, family: str) -> Verdict:
-        """True once each selected case of the family has a record, and nothing new is wrong with any."""
+        """True once each selected case of the family has a result, and nothing new is wrong with any."""
         sitting, results = self._sitting, self._of(family)
         awaited = set(sitting.ledger.header.planned)
         planned = {case.id for case in sitting.plan.values() if case.family == family and case.id in awaited}

@@ -16,7 +16,7 @@ def _counts(result: Result) -> bool:
 
 
 def unjudged(results: Sequence[Result]) -> str | None:
-    """Why these results are no answer, if they are not. A dtype that MXNet refuses needs none, and an operator does."""
+    """Why these results are no answer, if they are not. A dtype that is refused needs none, and an operator does."""
     asked = {result.op for result in results if not (result.obstacle and result.obstacle.kind is Obstacle.UNSUPPORTED)}
     judged = {result.op for result in results if _counts(result)}
     if missing := sorted(asked - judged):

@@ -103,7 +103,7 @@ class Work:
         if not (changed or self.sitting.ledger.header.finished):
             try:
                 return self._continued(parameters)
-            except BadParameters as refusal:  # as when MXNet has been built anew
+            except BadParameters as refusal:  # as when the library has been built anew
                 why = f"the last one cannot go on ({refusal})"
         later = Work(parameters, Sitting(parameters, has_the_notebooks_checks=True))
         self._hand_declarations_to(later)

@@ -189,7 +189,7 @@ def total(x: Folded, axis: Axes = None, keepdims: bool = False) -> Folded:
 
 @implements(np.max)
 def largest(x: Folded, axis: Axes = None, keepdims: bool = False) -> Folded:
-    """As in MXNet, every element that ties for the maximum gets the whole gradient."""
+    """Every element that ties for the maximum gets the whole gradient. A record may bring another one."""
     axes = axes_of(x, axis)
     core = x.core.max(axes, keepdims=True)
     return _reduced(x, axes, core, lambda head: head * Folded(x.core == core, x.folds), keepdims)

@@ -15,9 +15,9 @@ from typing import Any
 import numpy as np
 
 from largetensor.oracle.algebra import broadcast_to
-from largetensor.oracle.expectations import Equals, Expectation, Scope, mismatches
+from largetensor.oracle.expectations import Equals, Expectation, WhatToCheck, mismatches
 from largetensor.oracle.folded import Folded, Shape
-from largetensor.oracle.scan import BLOCK, Wrong, blocks
+from largetensor.oracle.scan import BLOCK, WrongElements, blocks
 
 _SURPRISE = 25
 _NEVER = 1e-17
@@ -31,10 +31,10 @@ def _allowance(variance: float, reach: float, count: int) -> float:
     return math.sqrt(2 * variance * _SURPRISE / count) + 2 * reach * _SURPRISE / (3 * count)
 
 
-def _echo(flat: np.ndarray, scope: Scope, key: Any = np.asarray) -> Wrong | None:
+def _echo(flat: np.ndarray, scope: WhatToCheck, key: Any = np.asarray) -> WrongElements | None:
     for limit in scope.limits:
         if limit + _ECHO <= flat.size and np.array_equal(key(flat[:_ECHO]), key(flat[limit : limit + _ECHO])):
-            wrong = Wrong(flat.size)
+            wrong = WrongElements(flat.size)
             wrong.add(limit, np.arange(_ECHO), "fresh draws, not a copy of the first ones")
             return wrong
     return None
@@ -75,11 +75,11 @@ class _Law:
         return f"draws with mean {self.mean:.4g} and variance {self.variance:.4g} ({seen})"
 
 
-def _judged(flat: np.ndarray, scope: Scope, laws: Sequence[_Law], turns: np.ndarray) -> Wrong | None:
+def _judged(flat: np.ndarray, scope: WhatToCheck, laws: Sequence[_Law], turns: np.ndarray) -> WrongElements | None:
     """Element i is drawn from `laws[turns[i % len(turns)]]`."""
     repeated = np.resize(turns, BLOCK + len(turns))
 
-    def search(span: tuple[int, int], wrong: Wrong) -> None:
+    def search(span: tuple[int, int], wrong: WrongElements) -> None:
         sums = np.zeros((len(laws), 3))
         for start, stop in blocks([span], BLOCK):
             block, in_block = flat[start:stop], repeated[start % len(turns) :][: stop - start]
@@ -95,7 +95,7 @@ def _judged(flat: np.ndarray, scope: Scope, laws: Sequence[_Law], turns: np.ndar
             if seen[0] and not wrong.count and (expected := law.unlikely(seen)):
                 wrong.add(span[0], np.arange(span[1] - span[0]), expected)
 
-    return Wrong.find(flat.size, search, blocks(scope.spans, _SAMPLE, scope.limits)) or _echo(flat, scope)
+    return WrongElements.find(flat.size, search, blocks(scope.spans, _SAMPLE, scope.limits)) or _echo(flat, scope)
 
 
 @dataclass(frozen=True)
@@ -106,7 +106,7 @@ class Drawn(Expectation):
     distribution: Any
     statistical = True
 
-    def check(self, flat: np.ndarray, scope: Scope) -> Wrong | None:
+    def check(self, flat: np.ndarray, scope: WhatToCheck) -> WrongElements | None:
         numbers = flat.view(np.uint8) if flat.dtype.kind == "b" else flat  # NumPy would read poison as True
         return _judged(numbers, scope, [_Law(self.distribution)], np.zeros(1, np.int8))
 
@@ -130,7 +130,7 @@ class DrawnInTurn(Expectation):
         distinct, turns = np.unique(values, axis=0, return_inverse=True)
         return cls(shape, [law(*row) for row in distinct], turns.astype(np.int8))
 
-    def check(self, flat: np.ndarray, scope: Scope) -> Wrong | None:
+    def check(self, flat: np.ndarray, scope: WhatToCheck) -> WrongElements | None:
         return _judged(flat, scope, [_Law(distribution) for distribution in self.distributions], self.turns)
 
 
@@ -149,7 +149,7 @@ class Dropped(Expectation):
     def after(self, forward: list[np.ndarray]) -> Expectation:
         return Dropped(self.kept, self.rate, forward[0].reshape(-1))
 
-    def check(self, flat: np.ndarray, scope: Scope) -> Wrong | None:
+    def check(self, flat: np.ndarray, scope: WhatToCheck) -> WrongElements | None:
         values = Equals(self.kept).at(np.arange(self.period))
         pattern = np.resize(values, BLOCK + self.period)
         bits = f"u{flat.itemsize}"
@@ -158,7 +158,7 @@ class Dropped(Expectation):
         def is_kept(block: np.ndarray) -> np.ndarray:
             return block.view(f"u{block.itemsize}") << 1 != 0  # without the sign bit; float16 compares slowly
 
-        def search(span: tuple[int, int], wrong: Wrong) -> None:
+        def search(span: tuple[int, int], wrong: WrongElements) -> None:
             survivors = 0
             for start, stop in blocks([span], BLOCK):
                 block, phase = flat[start:stop], slice(start % self.period, start % self.period + stop - start)
@@ -175,4 +175,6 @@ class Dropped(Expectation):
             if not wrong.count and abs(dropped - self.rate) > _allowance(self.rate * (1 - self.rate), 1, count):
                 wrong.add(span[0], np.arange(count), f"{self.rate:.0%} zeros (this block has {dropped:.1%})")
 
-        return Wrong.find(flat.size, search, blocks(scope.spans, _SAMPLE, scope.limits)) or _echo(flat, scope, is_kept)
+        return WrongElements.find(flat.size, search, blocks(scope.spans, _SAMPLE, scope.limits)) or _echo(
+            flat, scope, is_kept
+        )

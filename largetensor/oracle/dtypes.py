@@ -19,9 +19,9 @@ def tolerance_in(dtype: np.dtype, tolerance: float) -> float:
     return tolerance and max(tolerance, _LEAST_TOLERANCES.get(dtype, 0))
 
 
-def stored_as(values: np.ndarray, dtype: np.dtype) -> np.ndarray:
-    """What MXNet makes of these numbers in an array of that dtype. It cuts a bfloat16 off, where NumPy rounds."""
-    if dtype == BFLOAT16:
+def stored_as(values: np.ndarray, dtype: np.dtype, cuts_bfloat16: bool) -> np.ndarray:
+    """What becomes of these numbers in an array of that dtype. NumPy rounds a bfloat16, and a library may cut it."""
+    if dtype == BFLOAT16 and cuts_bfloat16:
         return (np.array(values, np.float32).view(np.uint32) & np.uint32(0xFFFF0000)).view(np.float32)
     if is_float(dtype):
         return values

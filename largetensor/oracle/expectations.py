@@ -13,7 +13,7 @@ import numpy as np
 
 from largetensor.oracle.dtypes import is_float, tolerance_in
 from largetensor.oracle.folded import Folded, Shape
-from largetensor.oracle.scan import BLOCK, POISON, Spans, Wrong, blocks, same_bytes
+from largetensor.oracle.scan import BLOCK, POISON, Spans, WrongElements, blocks, same_bytes
 
 EXACT = 0.0
 ELEMENTWISE = 2e-5
@@ -25,7 +25,7 @@ ORDINARY = 1e-2
 
 
 @dataclass(frozen=True)
-class Scope:
+class WhatToCheck:
     """What a check needs to know beside the output itself."""
 
     spans: Spans
@@ -41,7 +41,7 @@ class Expectation(ABC):
     local: ClassVar[bool] = True
 
     @abstractmethod
-    def check(self, flat: np.ndarray, scope: Scope) -> Wrong | None:
+    def check(self, flat: np.ndarray, scope: WhatToCheck) -> WrongElements | None:
         """Judge every element of the flattened output that lies in `scope.spans`."""
 
     def at(self, positions: np.ndarray) -> np.ndarray | None:
@@ -105,17 +105,17 @@ class Equals(Expectation):
         """An element that is the small difference of two ordinary ones carries their rounding, not its own."""
         return float(np.median(np.abs(np.nan_to_num(self.values.core, neginf=0))))
 
-    def check(self, flat: np.ndarray, scope: Scope) -> Wrong | None:
+    def check(self, flat: np.ndarray, scope: WhatToCheck) -> WrongElements | None:
         typical = self.typical if scope.tolerance else 0.0
 
-        def search(pieces: Iterator[Piece], wrong: Wrong) -> None:
+        def search(pieces: Iterator[Piece], wrong: WrongElements) -> None:
             for start, block, right, is_new in pieces:
                 if is_new:
                     offsets = mismatches(block, right, scope.tolerance, typical)
                 if len(offsets):
                     wrong.add(start, offsets, float(right[offsets[0]]))
 
-        return Wrong.find(flat.size, search, self.pieces(flat, scope.spans))
+        return WrongElements.find(flat.size, search, self.pieces(flat, scope.spans))
 
     def pieces(self, flat: np.ndarray, spans: Spans) -> list[Iterator[Piece]]:
         """The output beside what it should hold, in runs that threads can take."""
@@ -169,15 +169,15 @@ class Formula(Expectation):
     def at(self, positions: np.ndarray) -> np.ndarray:
         return self.function(np.asarray(positions, np.float64))
 
-    def check(self, flat: np.ndarray, scope: Scope) -> Wrong | None:
-        def search(pieces: Iterator[Piece], wrong: Wrong) -> None:
+    def check(self, flat: np.ndarray, scope: WhatToCheck) -> WrongElements | None:
+        def search(pieces: Iterator[Piece], wrong: WrongElements) -> None:
             for start, block, right, _ in pieces:
                 if is_float(block.dtype) and same_bytes(block, right.astype(block.dtype)):
                     continue
                 if len(offsets := mismatches(block, right, scope.tolerance, self.typical)):
                     wrong.add(start, offsets, float(right[offsets[0]]))
 
-        return Wrong.find(flat.size, search, self.pieces(flat, scope.spans))
+        return WrongElements.find(flat.size, search, self.pieces(flat, scope.spans))
 
     def pieces(self, flat: np.ndarray, spans: Spans) -> list[Iterator[Piece]]:
         def along(span: tuple[int, int]) -> Iterator[Piece]:

@@ -6,9 +6,9 @@ import math
 
 import numpy as np
 
-from largetensor.oracle.expectations import Expectation, Scope
+from largetensor.oracle.expectations import Expectation, WhatToCheck
 from largetensor.oracle.folded import Folded
-from largetensor.oracle.scan import BLOCK, Wrong, blocks
+from largetensor.oracle.scan import BLOCK, WrongElements, blocks
 
 
 class Selects(Expectation):
@@ -17,8 +17,8 @@ class Selects(Expectation):
     def __init__(self, source: Folded, wanted: Folded, axis: int) -> None:
         self.source, self.wanted, self.axis, self.shape = source, wanted, axis, wanted.shape
 
-    def check(self, flat: np.ndarray, scope: Scope) -> Wrong | None:
-        taken, wrong = np.zeros(self.source.size, bool), Wrong(flat.size)
+    def check(self, flat: np.ndarray, scope: WhatToCheck) -> WrongElements | None:
+        taken, wrong = np.zeros(self.source.size, bool), WrongElements(flat.size)
         for start, stop in blocks(scope.spans, BLOCK):
             here, named = np.arange(start, stop), flat[start:stop]
             valid = (named >= 0) & (named < self.source.shape[self.axis]) & (named == np.rint(named))
@@ -47,7 +47,7 @@ class Shuffled(Expectation):
     def __init__(self, source: Folded) -> None:
         self.source, self.shape = source, source.shape
 
-    def check(self, flat: np.ndarray, scope: Scope) -> Wrong | None:
+    def check(self, flat: np.ndarray, scope: WhatToCheck) -> WrongElements | None:
         rows, fold = flat.reshape(self.shape[0], -1), self.source.folds[0]
         width = rows.shape[1]
         names = self.source.at(fold.positions * width).astype(np.int64)
@@ -58,7 +58,7 @@ class Shuffled(Expectation):
         counts: list[np.ndarray] = []
         last_rows: list[tuple[int, int]] = []
 
-        def search(span: tuple[int, int], wrong: Wrong) -> None:
+        def search(span: tuple[int, int], wrong: WrongElements) -> None:
             seen = np.zeros(len(census), np.int64)
             for start, stop in blocks([span], max(1, BLOCK // width)):
                 with np.errstate(invalid="ignore"):
@@ -69,9 +69,9 @@ class Shuffled(Expectation):
                 last_rows.extend((start + row, claimed[row]) for row in np.flatnonzero(census.take(claimed) == 1))
             counts.append(seen)
 
-        if found := Wrong.find(flat.size, search, blocks([(0, len(rows))], max(1, 64 * BLOCK // width))):
+        if found := WrongElements.find(flat.size, search, blocks([(0, len(rows))], max(1, 64 * BLOCK // width))):
             return found
-        wrong = Wrong(flat.size)
+        wrong = WrongElements(flat.size)
         if len(lost := np.flatnonzero(np.sum(counts, axis=0) != census)):
             wrong.add(0, np.arange(1), f"{census[lost[0]]:,.0f} rows in all that start with {lost[0]}")
             return wrong

@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+import ml_dtypes
 import numpy as np
 
-from largetensor.oracle.expectations import ORDINARY, Equals, Expectation, Formula, Piece, Scope
+from largetensor.oracle.dtypes import is_float
+from largetensor.oracle.expectations import ORDINARY, Equals, Expectation, Formula, Piece, WhatToCheck
 from largetensor.oracle.scan import is_poison, on_threads
 
 
@@ -29,10 +31,10 @@ def least_magnitude(expected: Expectation, dtype: np.dtype) -> float:
     Nor can a dtype be asked for a share of less than the smallest number that it holds with all its digits.
     """
     assert isinstance(expected, Equals | Formula), "an ordinary case has one right answer"
-    return max(expected.typical, 2.0 ** np.finfo(dtype if dtype.kind == "f" else np.float64).minexp)
+    return max(expected.typical, 2.0 ** ml_dtypes.finfo(dtype if is_float(dtype) else np.float64).minexp)
 
 
-def largest(flat: np.ndarray, expected: Expectation, scope: Scope) -> Deviation:
+def largest(flat: np.ndarray, expected: Expectation, scope: WhatToCheck) -> Deviation:
     assert isinstance(expected, Equals | Formula), "an ordinary case has one right answer"
     least = least_magnitude(expected, flat.dtype)
 
@@ -54,4 +56,4 @@ def largest(flat: np.ndarray, expected: Expectation, scope: Scope) -> Deviation:
 
 def may_be_rounding(terms: int, dtype: np.dtype) -> bool:
     """A sum of one sign loses at most half a step with each term. The margin is for a variance, which cancels."""
-    return 8 * terms * float(np.finfo(dtype).eps) / 2 > ORDINARY
+    return 8 * terms * float(ml_dtypes.finfo(dtype).eps) / 2 > ORDINARY

@@ -38,7 +38,7 @@ class Period:
 
 @dataclass(frozen=True)
 class PerSample:
-    """A reference that takes ordinary arrays and treats each sample by itself. None asks MXNet."""
+    """A reference that takes ordinary arrays and treats each sample by itself. None asks the library."""
 
     function: Callable | None
     #: Left out, the batch axis is the longest one.

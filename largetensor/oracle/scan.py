@@ -62,7 +62,7 @@ def is_poison(values: np.ndarray, byte: int) -> np.ndarray:
 
 
 @dataclass
-class Wrong:
+class WrongElements:
     """The wrong elements of one tensor of `size` elements: the first, how many, and where."""
 
     size: int
@@ -86,10 +86,10 @@ class Wrong:
             self.stretches += np.diff(np.searchsorted(offsets, edges))
 
     @classmethod
-    def find(cls, size: int, search: Callable[[T, Wrong], None], items: Iterable[T]) -> Wrong | None:
+    def find(cls, size: int, search: Callable[[T, WrongElements], None], items: Iterable[T]) -> WrongElements | None:
         """Run `search` on every item, on threads, and add up what it records."""
 
-        def in_one(item: T) -> Wrong | None:
+        def in_one(item: T) -> WrongElements | None:
             search(item, part := cls(size))
             return part if part.count else None
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 
 from largetensor import rules
-from largetensor.model.trust import CaseTrust, Fault
+from largetensor.model.trust import CaseTrust, WhyBroken
 from largetensor.report import answers, wording
 from largetensor.rules import tried
 
@@ -23,7 +23,7 @@ class Cause:
     cases: list[CaseTrust]
 
     @cached_property
-    def faults(self) -> list[Fault]:
+    def faults(self) -> list[WhyBroken]:
         return [case.fault for case in self.cases if case.fault]
 
     @cached_property
@@ -54,7 +54,7 @@ class Cause:
         return {op: [case for case in self.cases if case.op == op] for op, _ in counts.most_common()}
 
     @cached_property
-    def seen(self) -> list[Fault]:
+    def seen(self) -> list[WhyBroken]:
         """Of the cases that have been seen to fail. The others are only listed."""
         return [case.fault for case in self.cases if case.fault and case.evidence and case.evidence.has_failed]
 

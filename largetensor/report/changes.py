@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from largetensor.model import libraries
 from largetensor.model.evidence import Evidence, Listing
 from largetensor.model.runs import Results
 from largetensor.report import wording
@@ -103,7 +104,8 @@ def between(before: Results, after: Results) -> Changes:
 
 def as_text(before: Results, after: Results) -> str:
     lines = [
-        f"{label}: {run.run.id}, MXNet {run.run.version}. {run.verdict}" for label, run in (("A", before), ("B", after))
+        f"{label}: {run.run.id}, {libraries.named(run.run.library_name).title} {run.run.version}. {run.verdict}"
+        for label, run in (("A", before), ("B", after))
     ]
     if before.run.sizes != after.run.sizes:
         lines.append("The two ran at different sizes, which may explain what differs.")

@@ -14,7 +14,7 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
-from largetensor.model import shipped_files
+from largetensor.model import libraries
 from largetensor.model.results import Result
 from largetensor.model.runs import Header, Results, Verdict
 from largetensor.model.text import one_line
@@ -70,7 +70,7 @@ def _code_cell(cell: NotebookNode, family: str, own: list[Result]) -> Markup:
 
 def essay(executed: NotebookNode | None, results: Results, to_go: dict[str, int], drawn: charts.Drawn) -> Markup:
     """Less what only a Jupyter user needs, and the sections in which nothing was selected."""
-    notebook, pieces = executed or nbformat.read(shipped_files.NOTEBOOK, nbformat.NO_CONVERT), []
+    notebook, pieces = executed or nbformat.read(libraries.current().notebook, nbformat.NO_CONVERT), []
     by_family = defaultdict(list)
     for result in results.cases:
         by_family[result.family].append(result)

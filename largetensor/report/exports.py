@@ -7,6 +7,7 @@ from collections import defaultdict
 from xml.etree import ElementTree
 
 from largetensor import rules
+from largetensor.model import libraries
 from largetensor.model.evidence import Grade
 from largetensor.model.results import MODEL_FAMILY, Result, Status
 from largetensor.model.runs import Header, Results, Verdict
@@ -108,7 +109,7 @@ def _listing(heading: str, items: list[tuple[str, str]], names_all: bool = False
 
 def summary(results: Results, found: changes.Changes) -> str:
     verdict, run = results.verdict, results.run
-    build = code_span(f"MXNet {run.mxnet.get('version', 'unknown')}")
+    build = code_span(f"{libraries.current().title} {run.version}")
     lines = [f"## Large tensors: {verdict.word}", "", f"**{verdict.counts}.**"]
     lines += ["", f"{build} at {near_power(run.parameters['size'])} elements, seed {run.parameters['seed']}."]
     lines += ["", f"It is red for: {'; '.join(wording.why_red(verdict))}."] if verdict.exit_code == 1 else []

@@ -1,4 +1,4 @@
-"""docs/findings.md, from the rules and their trials: `python -m largetensor.report.findings`.
+"""A library's page of findings, from its rules and their trials: `python -m largetensor.report.findings [LIBRARY]`.
 
 It also writes what the rules take from the reference run: broken.json, by which they are ranked, and seen.json.
 """
@@ -6,6 +6,7 @@ It also writes what the rules take from the reference run: broken.json, by which
 from __future__ import annotations
 
 import json
+import sys
 import textwrap
 from collections import Counter, defaultdict
 
@@ -14,7 +15,7 @@ from largetensor.archive import matching
 from largetensor.archive.known import KnownFailures
 from largetensor.archive.predictions import Predictions, is_at, sighting_of
 from largetensor.archive.run_folder import RunFolder
-from largetensor.model import shipped_files
+from largetensor.model import libraries
 from largetensor.model.results import Result
 from largetensor.model.runs import Results
 from largetensor.report.exports import code_span
@@ -22,20 +23,18 @@ from largetensor.rules import Rule, book, seen, tried
 from largetensor.rules.seen import Sighting, Sightings
 from largetensor.rules.tried import Trial, Trials
 
-_REFERENCE = shipped_files.REFERENCE_MAP.parent
-_PAGE = _REFERENCE.parents[1] / "docs/findings.md"
 _OPENING = """\
-# Findings
+# Findings in {title}
 
 <!-- fmt:off -->
-When a call of MXNet {version} goes wrong, and what to do instead: {rules} faults in {operators} operators. Silent
-faults come first, and among them those whose fix would clear the most cases of the reference run. Paths are in MXNet's
-source at the tag `2.0.0.beta1`.
+When a call of {title} {version} goes wrong, and what to do instead: {rules} faults in {operators} operators.
+Silent faults come first, and among them those whose fix would clear the most cases of the reference run. Paths are in
+{title}'s source at the tag `{tag}`.
 
-To ask about one operator, run `largetensor-report --status np.split`. To have your own code checked against all of
-this, use [the guard](guard.md). This page is generated from [the rules](rules.md).
+To ask about one operator, run `largetensor-report{flag} --status {example}`. To have your own code checked against
+all of this, use [the guard](guard.md). This page is generated from [the rules](rules.md).
 
-Of the {sized} faults that depend on size, {thresholds} had their threshold confirmed in real MXNet: the call is right
+Of the {sized} faults that depend on size, {thresholds} had their threshold confirmed in real {title}: the call is right
 half a percent under it, and fails half a percent over it. Of the {ways} ways round, {run} were run as a case at a size
 where the fault shows. Each entry says what was tried, and what was not.
 """
@@ -45,8 +44,9 @@ _HOW_MUCH = {"complete": "every element", "statistical": "every element", "windo
 def _names(rule: Rule) -> tuple[list[str], list[str]]:
     """Its operators, and the other functions and blocks that users know them by."""
     own = [operator.name for operator in rule.operators]
+    well_known = libraries.current().part("names").WELL_KNOWN
     every = (name for operator in rule.operators for name in (*operator.spellings, *operator.blocks))
-    return own, [name for name in every if name.startswith(("np.", "npx.", "gluon.")) and name not in own]
+    return own, [name for name in every if name.startswith(well_known) and name not in own]
 
 
 def _side(trial: Trial) -> str:
@@ -97,10 +97,14 @@ def _entry(rule: Rule, trials: Trials, broken: int) -> str:
 
 
 def markdown(known: KnownFailures) -> str:
-    ranked, trials = rules.ranked(), tried.read()
+    library, ranked, trials = libraries.current(), rules.ranked(), tried.read()
     broken = Counter(cause for cause, _ in book.broken_cases())
     opening = _OPENING.format(
-        version=rules.MXNET,
+        title=library.title,
+        version=library.version,
+        tag=library.tag,
+        flag=f" --library {library.name}" * (library.name != libraries.DEFAULT),
+        example=library.example,
         rules=len(ranked),
         operators=len({operator.name for rule in ranked for operator in rule.operators}),
         sized=sum(not rule.at_any_size for rule in ranked),
@@ -153,17 +157,18 @@ def sightings(results: Results, earlier: Sightings) -> Sightings:
     return {case: own for case, own in (earlier | found).items() if own}
 
 
-def main() -> None:
-    results = RunFolder(_REFERENCE).read()
+def write() -> None:
+    results = RunFolder(libraries.current().reference).read()
     for case in results.cases:
         if (explaining := Predictions().explaining(case)) and not Predictions().covers(case) and case.failure:
             print(f"{case.id} ({explaining[0].name}) fails otherwise than it did: {case.failure.message}")
-    seen.FILE.write_text(seen.as_text(sightings(results, seen.read())))
-    seen.read.cache_clear()
+    seen.write(sightings(results, seen.read()))
     lines = (f"{json.dumps(cause)}: {json.dumps(kinds)}" for cause, kinds in broken_by_cause(results).items())
-    book.BROKEN.write_text("{\n" + ",\n".join(lines) + "\n}\n")
-    _PAGE.write_text(markdown(KnownFailures.shipped()))
+    book.broken_file().write_text("{\n" + ",\n".join(lines) + "\n}\n")
+    libraries.current().findings.write_text(markdown(KnownFailures.shipped()))
 
 
 if __name__ == "__main__":
-    main()
+    for name in sys.argv[1:] or libraries.NAMES:
+        libraries.use(name)
+        write()

@@ -10,7 +10,7 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
-from largetensor.model import trust
+from largetensor.model import libraries, trust
 from largetensor.model.evidence import Grade, Listing
 from largetensor.model.peek import Peek
 from largetensor.model.results import Result
@@ -32,6 +32,7 @@ TEMPLATES = jinja2.Environment(
     lstrip_blocks=True,
     undefined=jinja2.StrictUndefined,
 )
+TEMPLATES.globals["library"] = libraries.current
 TEMPLATES.globals |= {"wording": wording, "layers": layers, "trust": trust, "Grade": Grade}
 TEMPLATES.filters |= {
     "commas": "{:,}".format,

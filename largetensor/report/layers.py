@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from largetensor import rules
 from largetensor.model.evidence import Grade
 from largetensor.model.networks import Layer, Network, Safety
-from largetensor.model.results import MXNET_SMALL, Result
+from largetensor.model.results import Result, own_answer
 from largetensor.model.runs import Results
 from largetensor.report import wording
 
@@ -47,7 +47,7 @@ def _seen(own: list[Result]) -> str:
         )
         by_extent.setdefault(extent, []).append(_part(result))
     sentences = [f"{extent}: {', '.join(parts)}." for extent, parts in by_extent.items()]
-    references = {result.reference == MXNET_SMALL for result in own}
+    references = {result.reference == own_answer() for result in own}
     held = " and ".join(
         "MXNet's own answer for a short copy" if is_own else "a formula" for is_own in sorted(references)
     )

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from markupsafe import Markup
 from nbformat import NotebookNode
 
-from largetensor import rules
 from largetensor.archive.map import Map
+from largetensor.model import libraries
 from largetensor.model.evidence import Grade
 from largetensor.model.results import MODEL_FAMILY, OWN_FAMILY, Result
 from largetensor.model.runs import Results
@@ -116,7 +116,7 @@ def report(
         families={family: members for family, members in families.items() if members},
         featured=selected if len(selected) <= _FEATURED else set(),
         causes=found,
-        rules_version=rules.MXNET,
+        rules_version=libraries.current().version,
         cause_of={case.id: cause for cause in found for case in cause.cases},
         changes=changed,
         headings=changes,

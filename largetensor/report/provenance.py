@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from largetensor.model import libraries
 from largetensor.model.runs import Results
 from largetensor.model.sizes import GIB
 from largetensor.report import wording
@@ -57,15 +58,19 @@ def _parameter(key: str, value: Any) -> str:
 
 def facts(results: Results) -> list[tuple[str, str]]:
     run = results.run
-    commit, fingerprint = run.mxnet.get("commit") or "unknown", run.library or "unknown"
+    commit, fingerprint = run.build.get("commit") or "unknown", run.library or "unknown"
     ended = f"{run.finished:%Y-%m-%d %H:%M:%S}" if run.finished else "an early end"
     took = wording.duration(sum(case.seconds for case in results.cases))
     return [
-        ("MXNet", f"{run.version}, commit {commit}, fingerprint {fingerprint}"),
-        ("Build flags", ", ".join(run.mxnet.get("features", [])) or "unknown"),
+        (libraries.current().title, f"{run.version}, commit {commit}, fingerprint {fingerprint}"),
+        ("Build flags", ", ".join(run.build.get("features", [])) or "unknown"),
         *(("Environment", f"{name}={value}") for name, value in run.switches.items()),
         *_where_it_ran(results),
         ("Run", run.id),
         ("Time", f"{run.started:%Y-%m-%d %H:%M:%S} to {ended} UTC; the cases took {took} in all"),
-        *((key, _parameter(key, value)) for key, value in run.parameters.items() if value is not None),
+        *(
+            (key, _parameter(key, value))
+            for key, value in run.parameters.items()
+            if value is not None and key != "library"
+        ),
     ]

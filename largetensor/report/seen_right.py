@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Sequence
 
-from largetensor.model import trust
+from largetensor.model import libraries, trust
 from largetensor.model.attempts import Checked
 from largetensor.model.evidence import Evidence, Grade
 from largetensor.model.sizes import LIMITS, limit_passed
@@ -72,7 +72,7 @@ def _counts(cases: Sequence[CaseTrust], passes: Sequence[Evidence]) -> str:
     dates = [case.evidence.date for case in cases if case.evidence and case.evidence.is_telling]
     sentences = [
         f"Of {len(cases):,} cases: {', '.join(parts)}." * (len(cases) > 1),
-        f"{which} held to MXNet's own answer at a small size, not to a formula." * bool(held),
+        f"{which} held to {libraries.current().title}'s own answer at a small size, not to a formula." * bool(held),
         f"As of {max(dates):%Y-%m-%d}." if dates else "",
     ]
     return " ".join(filter(None, sentences))

@@ -6,10 +6,11 @@ import shlex
 from collections import Counter
 
 from largetensor import rules
+from largetensor.model import libraries
 from largetensor.model.attempts import Checked, Ending, Kind, Role
 from largetensor.model.evidence import Evidence, Grade, Listing
 from largetensor.model.parameters import Parameters
-from largetensor.model.results import MXNET_SMALL, OWN_FAMILY, Result
+from largetensor.model.results import OWN_FAMILY, Result, own_answer
 from largetensor.model.runs import Header, Results, Verdict
 from largetensor.model.sizes import LIMITS, near_power
 
@@ -75,7 +76,7 @@ def checked(case: Result) -> str:
         looked_at(seen.checked, seen.elements, seen.dtype),
         f"{100 * seen.share:.2g}% of the output" if seen.share and seen.share < 1 else "",
         f"reduced for lack of {'time' if case.hurried else 'memory'}" if seen.reduced else "",
-        f"against {MXNET_SMALL}" if case.reference == MXNET_SMALL and case.has_verdict else "",
+        f"against {own_answer()}" if case.reference == own_answer() and case.has_verdict else "",
     ]
     return "; ".join(filter(None, words))
 
@@ -83,7 +84,7 @@ def checked(case: Result) -> str:
 def precedent(case: Result) -> str:
     if not (earlier := case.precedent):
         return ""
-    return f"It also fails in {earlier.mxnet}" + (f": {earlier.why} ({earlier.source})" if earlier.why else ".")
+    return f"It also fails in {earlier.version}" + (f": {earlier.why} ({earlier.source})" if earlier.why else ".")
 
 
 def when_fixed(cause: str | None) -> str:
@@ -107,7 +108,7 @@ def why_red(verdict: Verdict) -> list[str]:
 
 def advice(results: Results) -> str:
     """For a build whose failures the shipped list has under another version, or under one that was set aside."""
-    versions = Counter(case.precedent.mxnet for case in results.cases if case.precedent)
+    versions = Counter(case.precedent.version for case in results.cases if case.precedent)
     if not versions:
         return ""
     ((version, count),) = versions.most_common(1)
@@ -119,7 +120,8 @@ def advice(results: Results) -> str:
     file = shlex.quote(results.run.files.get("known_failures", ["known_failures.yaml"])[0])
     return (
         f"{counted(count, 'new failure')} also fail{'s' * (count == 1)} in {version}. To take this run's failures "
-        f"as the baseline: `largetensor-report --accept --known-failures {file}`, and give later runs that file too."
+        f"as the baseline: `{' '.join(program(results.run))} --accept --known-failures {file}`, "
+        "and give later runs that file too."
     )
 
 
@@ -188,10 +190,15 @@ def explanation(case: Result) -> list[str]:
     return [sentence for sentence in sentences if sentence]
 
 
+def program(run: Header) -> list[str]:
+    is_usual = run.library_name == libraries.DEFAULT
+    return ["largetensor-report", *([] if is_usual else ["--library", run.library_name])]
+
+
 def command(action: str, case_id: str, family: str, run: Header, size: int = 0, seed: int | None = None) -> str:
     """For one case, with the run's switches and files. The size and the seed are the run's unless they are given."""
     given = run.parameters
-    words = ["largetensor-report", action, case_id, "--size", str(min(size or given["size"], given["size"]))]
+    words = [*program(run), action, case_id, "--size", str(min(size or given["size"], given["size"]))]
     words += ["--seed", str(given["seed"] if seed is None else seed)]
     for key in ("large_x", "small_y"):
         if given.get(key, usual := Parameters.model_fields[key].default) != usual:

@@ -1,10 +1,11 @@
-"""The known faults of MXNet as conditions on a call. It imports neither MXNet nor NumPy, and nothing else of ours."""
+"""Known faults as conditions on a call. It imports no library and no NumPy, and of ours only `model/libraries.py`."""
 
 from largetensor.rules.book import (
     call_of,
     call_of_node,
     every_rule,
     for_operator,
+    library_of,
     met_by,
     named,
     operator_of,
@@ -12,10 +13,9 @@ from largetensor.rules.book import (
     spellings,
 )
 from largetensor.rules.calls import Call, Input
-from largetensor.rules.rule import MXNET, Rule, WayRound
+from largetensor.rules.rule import Rule, WayRound
 
 __all__ = [
-    "MXNET",
     "Call",
     "Input",
     "Rule",
@@ -24,6 +24,7 @@ __all__ = [
     "call_of_node",
     "every_rule",
     "for_operator",
+    "library_of",
     "met_by",
     "named",
     "operator_of",

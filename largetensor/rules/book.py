@@ -1,8 +1,7 @@
-"""All the rules, and the ways to look them up. Each module of `faults/` adds its `RULES`."""
+"""All the rules, and the ways to look them up. No two libraries share a name, so a look-up goes through all."""
 
 from __future__ import annotations
 
-import importlib
 import json
 import pkgutil
 from collections import Counter
@@ -11,50 +10,68 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from largetensor.rules import faults
+from largetensor.model import libraries
+from largetensor.model.libraries import Library
 from largetensor.rules.calls import Call, Input
 from largetensor.rules.operators import Operator, parsed
 from largetensor.rules.rule import SILENT, Rule
 
-#: `python -m largetensor.report.findings` writes it.
-BROKEN = Path(__file__).with_name("broken.json")
-#: What arguments that make no sense raise in a rule. MXNet has its own error for such a call.
+#: What arguments that make no sense raise in a rule. The library has its own error for such a call.
 _NONSENSE = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError)
 
 
 @cache
-def every_rule() -> tuple[Rule, ...]:
-    modules = (
-        importlib.import_module(f"{faults.__name__}.{each.name}") for each in pkgutil.iter_modules(faults.__path__)
-    )
-    return tuple(rule for module in modules for rule in module.RULES)
+def _of(library: Library) -> tuple[Rule, ...]:
+    modules = (library.part(f"rules.{each.name}") for each in pkgutil.iter_modules([str(library.folder / "rules")]))
+    return tuple(rule for module in modules for rule in getattr(module, "RULES", ()))
+
+
+def every_rule(library: Library | None = None) -> tuple[Rule, ...]:
+    """By default, of the library in use."""
+    return _of(library or libraries.current())
+
+
+def _of_all() -> list[Rule]:
+    return [rule for library in libraries.every() for rule in _of(library)]
+
+
+def library_of(rule: Rule) -> Library:
+    return next(library for library in libraries.every() if rule in _of(library))
 
 
 @cache
 def _by_name() -> dict[str, Rule]:
-    return {rule.name: rule for rule in every_rule()}
+    return {rule.name: rule for rule in _of_all()}
 
 
 @cache
 def _by_operator() -> dict[str, list[Rule]]:
     grouped: dict[str, list[Rule]] = {}
-    for rule in sorted(every_rule(), key=lambda rule: not rule.is_silent):
+    for rule in sorted(_of_all(), key=lambda rule: not rule.is_silent):
         for operator in rule.operators:
             grouped.setdefault(operator.name, []).append(rule)
     return grouped
 
 
-@cache
-def spellings() -> dict[str, Operator]:
+def spellings(library: Library | None = None) -> dict[str, Operator]:
     """Every function, method and registered name whose calls some rule is about."""
-    return {name: operator for rule in every_rule() for operator in rule.operators for name in operator.spellings}
+    operators = (operator for rule in every_rule(library) for operator in rule.operators)
+    return {name: operator for operator in operators for name in operator.spellings}
+
+
+@cache
+def _all_spellings() -> dict[str, Operator]:
+    return {name: operator for library in libraries.every() for name, operator in spellings(library).items()}
 
 
 @cache
 def _with_blocks() -> dict[str, Operator]:
-    blocks = {block: operator for operator in spellings().values() for block in operator.blocks}
-    short = {name: each for block, each in blocks.items() for name in (block[len("gluon.") :], block.split(".")[-1])}
-    return short | blocks | spellings()
+    """A block also goes by its name without its package, and without any module."""
+    blocks = {block: operator for operator in _all_spellings().values() for block in operator.blocks}
+    cut = (
+        (block.partition(".")[2], block.rpartition(".")[2], operator) for block, operator in reversed(blocks.items())
+    )
+    return {name: operator for *names, operator in cut for name in names} | blocks | _all_spellings()
 
 
 def named(name: str | None) -> Rule | None:
@@ -62,16 +79,9 @@ def named(name: str | None) -> Rule | None:
 
 
 def operator_of(spelling: str) -> str | None:
-    """The name under which the rules know an operator, a method or a Gluon block. None if no rule is about it."""
-    name = spelling.removeprefix("mxnet.").removeprefix("mx.")
-    for long, short in (
-        ("ndarray.", "nd."),
-        ("numpy.", "np."),
-        ("numpy_extension.", "npx."),
-        ("nd.NDArray", "NDArray"),
-    ):
-        name = short + name.removeprefix(long) if name.startswith(long) else name
-    operator = _with_blocks().get(spelling) or _with_blocks().get(name)
+    """The name under which the rules know an operator, a method or a block. None if no rule is about it."""
+    names = (spelling, *(library.part("names").usual(spelling) for library in libraries.every()))
+    operator = next(filter(None, map(_with_blocks().get, names)), None)
     return operator.name if operator else None
 
 
@@ -87,7 +97,7 @@ def call_of(
 
     None if no rule is about it, or if its arguments do not fit the signature.
     """
-    if not (operator := spellings().get(spelling)):
+    if not (operator := _all_spellings().get(spelling)):
         return None
     try:
         arguments = operator.bound(spelling, positional, keywords or {})
@@ -120,9 +130,14 @@ def met_by(call: Call | None) -> list[Rule]:
     return [rule for rule in may_meet(call) if rule.shows_in_the_call]
 
 
+def broken_file() -> Path:
+    """`python -m largetensor.report.findings` writes it."""
+    return libraries.current().folder / "rules/broken.json"
+
+
 def broken_cases() -> list[tuple[str, str]]:
     """The cause and the kind of each broken case of the reference run."""
-    counts = json.loads(BROKEN.read_bytes())
+    counts = json.loads(broken_file().read_bytes())
     return [(cause, kind) for cause, kinds in counts.items() for kind, count in kinds.items() for _ in range(count)]
 
 

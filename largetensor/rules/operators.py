@@ -10,27 +10,6 @@ Arguments = dict[str, Any]
 #: Takes a spelling's own arguments, and gives the operator's, or None if this call does not reach the operator.
 Translation = Callable[..., Arguments | None]
 
-#: How a name in each module begins in MXNet's registry, and so in a graph.
-_REGISTERED = {
-    "nd.contrib.": "_contrib_",
-    "nd.image.": "_image_",
-    "nd.linalg.": "_linalg_",
-    "nd.sparse.": "_sparse_",
-    "nd._internal.": "",
-    "nd.": "",
-    "npi.": "_npi_",
-    "np.random.": "_npi_",
-    "np.linalg.": "_npi_",
-    "np.": "_npi_",
-    "npx.image.": "_npx__image_",
-    "npx.": "_npx_",
-}
-
-
-def _registered(name: str) -> list[str]:
-    module = name[: name.rfind(".") + 1]
-    return [_REGISTERED[module] + name.removeprefix(module)] if module in _REGISTERED else []
-
 
 def parsed(text: Any) -> Any:
     """The value of a node's attribute: "(2, 3)" is a tuple, "true" is True, and "relu" stays a string."""
@@ -62,11 +41,11 @@ class _Signature:
 
 
 class Operator:
-    """`Operator("nd.take(a, indices, axis=0)", "NDArray.take")`: a signature, and the operator's other names.
+    """`Operator("take(a, indices, axis=0)", "Array.take")`: a signature, and the operator's other names.
 
     The signature may stop after the last parameter that a rule reads. One that starts with `*` takes the positional
     arguments that are left, and those after `;` are only read by keyword. Another name may bring its own signature, to
-    give the same parameters in another order or with other defaults. `blocks` are Gluon's layers that call it.
+    give the same parameters in another order or with other defaults. `blocks` are the layers that call it.
     """
 
     def __init__(self, signature: str, *aliases: str, blocks: Sequence[str] = ()) -> None:
@@ -75,9 +54,13 @@ class Operator:
         public = {self.name: own} | {
             alias.partition("(")[0]: _Signature(alias) if "(" in alias else own for alias in aliases
         }
-        registered = {each: own for name in public for each in _registered(name)}
+        registered = {each: own for name in public for each in self.registered(name)}
         self.spellings: dict[str, Translation] = {**public, **registered, **public}
-        self.blocks = tuple(f"gluon.{block}" for block in blocks)
+        self.blocks = tuple(blocks)
+
+    def registered(self, name: str) -> list[str]:
+        """The names under which the library itself knows one of the operator's."""
+        return []
 
     def __repr__(self) -> str:
         return self.name

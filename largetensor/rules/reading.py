@@ -9,10 +9,10 @@ from __future__ import annotations
 
 import ast
 import re
-from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
+from largetensor.model import libraries
 from largetensor.rules.book import call_of, may_meet, operator_of
 from largetensor.rules.calls import Call, Input
 from largetensor.rules.rule import Rule
@@ -28,7 +28,7 @@ def _inputs(text: str) -> dict[str, Input]:
 
 
 class _Reader(ast.NodeVisitor):
-    """A visit gives an expression's value: a literal, an input, or None for whatever only MXNet could work out."""
+    """A visit gives an expression's value: a literal, an input, or None for what only the library could work out."""
 
     def __init__(self, inputs: dict[str, Input], onednn: bool) -> None:
         self._names: dict[str, Any] = dict(inputs)
@@ -45,6 +45,10 @@ class _Reader(ast.NodeVisitor):
     def visit_Name(self, node: ast.Name) -> Any:
         return Ellipsis if node.id == "Ellipsis" else self._names.get(node.id)
 
+    def visit_Attribute(self, node: ast.Attribute) -> Any:
+        """A constant of the library's, such as a dtype, goes by its name."""
+        return node.attr if ast.unparse(node.value) == libraries.current().name else self.generic_visit(node)
+
     def visit_Tuple(self, node: ast.Tuple) -> Any:
         return tuple(map(self.visit, node.elts))
 
@@ -59,19 +63,21 @@ class _Reader(ast.NodeVisitor):
         keywords = {each.arg: self.visit(each.value) for each in node.keywords if each.arg}
         if name == "slice":
             return slice(*positional)
+        own, returned = libraries.current().part("names"), None
         if isinstance(node.func, ast.Attribute) and isinstance(owner := self.visit(node.func.value), Input):
-            name, positional = f"NDArray.{node.func.attr}", [owner, *positional]
-            if node.func.attr == "attach_grad":
-                self._names[ast.unparse(node.func.value)] = replace(owner, wants_gradient=True)
+            returned = own.returned_by(node.func.attr, owner, positional, keywords)
+            name, positional = own.ARRAY + node.func.attr, [owner, *positional]
+            if node.func.attr in own.IN_PLACE:
+                self._names[ast.unparse(node.func.value)] = returned
         if call := call_of(name, positional, keywords, onednn=self._onednn):
             self.calls.append(call)
-        return replace(call.x, storage=call.stype) if call and call.inputs and name == "NDArray.tostype" else None
+        return returned
 
 
 def calls_in(text: str, op: str, onednn: bool) -> list[Call]:
-    """Those that some rule is about. If `op` is a Gluon block, it passes the inputs on to its operator."""
+    """Those that some rule is about. If `op` is a block, it passes the inputs on to its operator."""
     inputs = _inputs(text)
-    if op.startswith("gluon.") and (operator := operator_of(op)):
+    if op.startswith(libraries.current().part("names").BLOCK) and (operator := operator_of(op)):
         call = call_of(operator, list(inputs.values()), onednn=onednn)
         return [call] if call else []
     reader = _Reader(inputs, onednn)

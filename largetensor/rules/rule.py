@@ -8,8 +8,6 @@ from dataclasses import KW_ONLY, dataclass
 from largetensor.rules.calls import Call
 from largetensor.rules.operators import Operator
 
-#: The version of MXNet that the rules describe.
-MXNET = "2.0.0b1"
 #: The first value that an `int` does not hold, and the first that an `unsigned int` does not.
 INT, UINT = 2**31, 2**32
 
@@ -20,8 +18,6 @@ ERROR, CRASH, HANG = ("error",), ("crash",), ("timeout",)
 STRAY = VALUE + CRASH
 
 SILENT = VALUE + SHAPE + DTYPE + IMPRECISE
-#: What MXNet says of a length that has wrapped round, and of a view of a tensor that is made from one.
-NEGATIVE_LENGTH, OTHER_SIZE = "dim_size >= -1", "new and old shape do not match total elements"
 BY_POSITION = "It fails only if a position that far is asked for."
 _HAPPENS = {
     "wrong_value": "silently gives wrong values",
@@ -44,22 +40,6 @@ class WayRound:
     onednn_off: bool = False
 
 
-ONEDNN_OFF = WayRound("Turn oneDNN off: set `MXNET_ONEDNN_ENABLED=0` before MXNet starts.", onednn_off=True)
-_IN_PARTS = """\
-out = {empty}
-step = len(x) // 16 + 1
-for start in range(0, len(x), step):
-    part = slice(start, min(start + step, len(x)))
-    out[part] = {call}"""
-
-
-def in_parts(
-    example: str, call: str, empty: str = "nd.empty(x.shape)", words: str = "Work on parts of the first axis."
-) -> WayRound:
-    """`call` gives the answer for `x[part]`, and `empty` makes room for all of it."""
-    return WayRound(words, _IN_PARTS.format(empty=empty, call=call), example)
-
-
 @dataclass(frozen=True, eq=False)
 class Rule:
     name: str
@@ -70,7 +50,7 @@ class Rule:
     _: KW_ONLY
     #: The kinds of failure that it gives, the most usual first.
     kinds: tuple[str, ...]
-    #: A file and line in MXNet's source at the tag 2.0.0.beta1, and what goes wrong there.
+    #: A place in the source of the release that the rules describe, and what goes wrong there.
     source: str
     why: str
     #: None where there is no way round.

@@ -7,8 +7,7 @@ from dataclasses import asdict, dataclass
 from functools import cache
 from pathlib import Path
 
-#: `python -m largetensor.report.findings` writes it.
-FILE = Path(__file__).with_name("seen.json")
+from largetensor.model import libraries
 
 
 @dataclass(frozen=True)
@@ -25,9 +24,23 @@ class Sighting:
 Sightings = dict[str, list[Sighting]]
 
 
+def file() -> Path:
+    """`python -m largetensor.report.findings` writes it."""
+    return libraries.current().folder / "rules/seen.json"
+
+
 @cache
+def _read(path: Path) -> Sightings:
+    return {case: [Sighting(**fields) for fields in own] for case, own in json.loads(path.read_bytes()).items()}
+
+
 def read() -> Sightings:
-    return {case: [Sighting(**fields) for fields in own] for case, own in json.loads(FILE.read_bytes()).items()}
+    return _read(file())
+
+
+def write(sightings: Sightings) -> None:
+    file().write_text(as_text(sightings))
+    _read.cache_clear()
 
 
 def as_text(sightings: Sightings) -> str:

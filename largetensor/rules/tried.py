@@ -1,4 +1,4 @@
-"""What became of the rules in real MXNet. `python -m largetensor.control.trials` writes it, to trials.json."""
+"""What became of the rules in the library. `python -m largetensor.control.trials` writes it, to trials.json."""
 
 from __future__ import annotations
 
@@ -6,9 +6,9 @@ import json
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
+from largetensor.model import libraries
 from largetensor.rules.rule import Rule
 
-FILE = Path(__file__).with_name("trials.json")
 #: A case just under a rule's threshold and just over it; and its way round, with the call that it replaces.
 UNDER, OVER, REPLACED, INSTEAD = "under", "over", "replaced", "instead"
 RIGHT, AS_PREDICTED, OTHERWISE, NO_VERDICT = "right", "fails as predicted", "fails otherwise", "no verdict"
@@ -36,7 +36,12 @@ class Trial:
 Trials = dict[str, dict[str, Trial]]
 
 
-def read(path: Path = FILE) -> Trials:
+def file() -> Path:
+    return libraries.current().folder / "rules/trials.json"
+
+
+def read(path: Path | None = None) -> Trials:
+    path = path or file()
     stored = json.loads(path.read_bytes()) if path.exists() else {}
     return {name: {side: Trial(**fields) for side, fields in sides.items()} for name, sides in stored.items()}
 

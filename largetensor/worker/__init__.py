@@ -1,1 +1,1 @@
-"""All that runs in the child process and knows MXNet; it may import `catalog` and what that imports."""
+"""All that runs in the child process; it may import `catalog` and what that imports."""

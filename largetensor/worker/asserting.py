@@ -13,15 +13,16 @@ import numpy as np
 from largetensor.cases.inline import InlineCheck
 from largetensor.cases.layouts import Setting
 from largetensor.cases.tensors import Between, OneOf
+from largetensor.model import libraries
 from largetensor.model.attempts import Checked, Failure, Kind
 from largetensor.model.scale import TINY, Scale
 from largetensor.model.text import one_line, printable
 from largetensor.oracle.scan import POISON
-from largetensor.worker import diagnosis, inputs, pool, watching
-from largetensor.worker import mxnet_adapter as mxnet
+from largetensor.worker import diagnosis, inputs, watching
 from largetensor.worker.guard import Guard
 from largetensor.worker.launch import tidy
-from largetensor.worker.requests import Outcome, Setup
+from largetensor.worker.library import adapter, pool
+from largetensor.worker.requests import HowToRun, WorkerReport
 
 _MOST_PRINTED = 2000
 
@@ -30,7 +31,7 @@ _MOST_PRINTED = 2000
 class _Current:
     """The check that is running, and the tensors that it has shown to the helpers."""
 
-    setup: Setup
+    setup: HowToRun
     made: list[inputs.Input] = field(default_factory=list)
     #: The widest element among the results that have exactly `size` of them.
     itemsize: int = 0
@@ -47,7 +48,7 @@ class _Current:
         return array
 
 
-_current = _Current(Setup(Scale.of(TINY), "", 0, 0))
+_current = _Current(HowToRun(Scale.of(TINY), "", 0, 0))
 
 
 def pattern(
@@ -57,7 +58,7 @@ def pattern(
     dtype: str = "float32",
     needles: dict[int, float] | None = None,
 ) -> Any:
-    """An `mx.nd` array of any size that takes no memory, with seeded values that depend on position.
+    """One of the library's arrays, which takes no memory at any size, with seeded values that depend on position.
 
     Floats lie between `low` and `high`, and integers run from one to the other. `needles` maps flat positions to
     values of their own. Nothing may write to the array: copy it first.
@@ -69,12 +70,12 @@ def pattern(
     tensor = replace(tensor, needles={int(position): value for position, value in (needles or {}).items()})
     made = inputs.dense(tensor) if setup.dense else inputs.aliased(tensor)
     _current.made.append(made)
-    return mxnet.wrap(_current.note(made.array))
+    return adapter().operand(_current.note(made.array), "")
 
 
 def view(array: Any) -> np.ndarray:
-    """A NumPy view of an MXNet array's own memory. Read results this way: MXNet's slicing is among the faults."""
-    return _current.note(mxnet.view(array))
+    """A NumPy view of an array's own memory. Read results this way: the library's slicing is under test too."""
+    return _current.note(adapter().view(array))
 
 
 def probes(size: int, stride: int = 1) -> np.ndarray:
@@ -88,41 +89,42 @@ def probes(size: int, stride: int = 1) -> np.ndarray:
 
 
 def _failed_assert(check: InlineCheck, error: AssertionError) -> Failure | None:
-    """None if the assert is not the check's own, but one inside MXNet."""
+    """None if the assert is not the check's own, but one inside the library."""
     frames = list(traceback.walk_tb(error.__traceback__))
     assert check.function
     own = [number for frame, number in frames if frame.f_code.co_filename == check.function.__code__.co_filename]
-    if not own or frames[-1][0].f_globals.get("__name__", "").startswith("mxnet"):
+    if not own or frames[-1][0].f_globals.get("__name__", "").startswith(libraries.current().name):
         return None
     line, detail = "".join(check.source.splitlines()[own[-1] - 1 : own[-1]]).strip(), tidy(str(error))
     kind = Kind.WRONG_SHAPE if ".shape ==" in line else Kind.WRONG_VALUE
     return Failure(kind=kind, message=f"failed: {one_line(line)}" + (f" ({detail})" if detail else ""))
 
 
-def call_inline(check: InlineCheck, setup: Setup, guard: Guard) -> None:
+def call_inline(check: InlineCheck, setup: HowToRun, guard: Guard) -> None:
     global _current
     _current = _Current(setup)
     assert check.function
-    mxnet.begin(setup.seed)
+    adapter().begin(setup.seed)
     with guard():
         watching.call(check.function, setup.scale.size, check.must_assert)
-        mxnet.wait()
+        adapter().settle([])
     is_large = _current.largest[0] >= setup.scale.size // 2
     if check.must_assert and not is_large and not watching.reads_its_argument(check.function):
         raise watching.CheckedNothing("it never uses `size`, so it shows nothing about a tensor of that size")
 
 
-def run_inline(check: InlineCheck, setup: Setup) -> Outcome:
-    outcome, guard = Outcome(checked=Checked.ASSERTS, call=check.claim), Guard(setup.budget, POISON)
+def run_inline(check: InlineCheck, setup: HowToRun) -> WorkerReport:
+    outcome, guard = WorkerReport(checked=Checked.ASSERTS, call=check.claim), Guard(setup.budget, POISON)
     outcome.provided = setup.scale.size * sum(setup.itemsizes)
     nbytes = outcome.provided or 1
-    planted = list(pool.plant([(nbytes, [(0, nbytes)])], setup.scale.period, POISON))
+    planted = list(pool().plant([(nbytes, [(0, nbytes)])], setup.scale.period, POISON))
     printed = io.StringIO()
     try:
         with redirect_stdout(printed):
             call_inline(check, setup, guard)
     except watching.CheckedNothing as why:
-        outcome.failure = Failure(kind=Kind.ERROR, message=f"the check is at fault, not MXNet: {why}", ours=True)
+        message = f"the check is at fault, not {libraries.current().title}: {why}"
+        outcome.failure = Failure(kind=Kind.ERROR, message=message, ours=True)
     except Exception as error:
         assert check.function
         diagnosis.note_error(outcome, error, guard, check.function.__code__.co_filename)
@@ -135,8 +137,8 @@ def run_inline(check: InlineCheck, setup: Setup) -> Outcome:
     # Each input keeps a copy of its tile to be compared with, and that does not grow with the size.
     copies = sum(made.mapping.tile.nbytes for made in _current.made if made.mapping)
     _current.made.clear()
-    pool.reclaim(planted)
-    mxnet.empty_pool()
+    pool().reclaim(planted)
+    pool().empty()
     outcome.elements, outcome.dtype = _current.largest
     outcome.itemsizes = (_current.itemsize,)
     outcome.logical = sum(_current.nbytes.values())

@@ -2,21 +2,22 @@
 
 from __future__ import annotations
 
+import dis
 import math
-import traceback
 
 import numpy as np
 
+from largetensor.model import libraries
 from largetensor.model.attempts import Ending, Failure, Kind
 from largetensor.model.sizes import LIMITS, near_power
-from largetensor.oracle.expectations import Expectation, Scope, mismatches
+from largetensor.oracle.expectations import Expectation, WhatToCheck, mismatches
 from largetensor.oracle.precision import Deviation
-from largetensor.oracle.scan import Wrong, is_poison
+from largetensor.oracle.scan import WrongElements, is_poison
 from largetensor.worker import disk
-from largetensor.worker import mxnet_adapter as mxnet
 from largetensor.worker.guard import Guard
 from largetensor.worker.launch import tidy
-from largetensor.worker.requests import Outcome
+from largetensor.worker.library import CASE_FILE, adapter
+from largetensor.worker.requests import WorkerReport
 
 _SAMPLE = 64
 
@@ -24,21 +25,31 @@ _SAMPLE = 64
 def from_error(error: BaseException, ours: bool = False) -> Failure:
     name, text = type(error).__name__, tidy(str(error))
     message = text if name in text else f"{name}: {text}"
-    preface = "the check is at fault, not MXNet: " if ours else ""
+    preface = f"the check is at fault, not {libraries.current().title}: " if ours else ""
     return Failure(kind=Kind.ERROR, message=preface + message, ours=ours)
 
 
-def note_error(outcome: Outcome, error: BaseException, guard: Guard, own_file: str) -> None:
+def _is_ours(error: BaseException, own_file: str) -> bool:
+    last = error.__traceback__
+    while last and last.tb_next:
+        last = last.tb_next
+    assert last
+    frame = last.tb_frame
+    file, module = frame.f_code.co_filename, frame.f_globals.get("__name__", "")
+    if file != own_file:
+        return module.startswith("largetensor.")
+    was_raised_there = dis.opname[frame.f_code.co_code[last.tb_lasti]] in ("RAISE_VARARGS", "RERAISE")
+    return was_raised_there or not adapter().raises_from_no_frame(error, file == CASE_FILE)
+
+
+def note_error(outcome: WorkerReport, error: BaseException, guard: Guard, own_file: str) -> None:
     """It is a lack of memory if malloc has refused some, whatever the error says, and never by its words alone."""
-    if guard.refused or (guard.was_refused and mxnet.claims_lack_of_memory(error)):
+    if guard.refused or (guard.was_refused and adapter().claims_lack_of_memory(error)):
         outcome.out_of_memory, outcome.refused = True, guard.refused
-    last_frame = list(traceback.walk_tb(error.__traceback__))[-1][0]
-    is_ours = last_frame.f_code.co_filename == own_file or last_frame.f_globals.get("__name__", "").startswith(
-        "largetensor."
-    )
+    is_ours = _is_ours(error, own_file)
     if guard.had_no_disk or (isinstance(error, OSError) and error.errno in disk.FULL):
         outcome.excuse = Ending.OUT_OF_DISK
-    elif mxnet.says_it_lacks(error):
+    elif adapter().says_it_lacks(error):
         outcome.excuse = Ending.LACKING
     outcome.failure = from_error(error, is_ours and not (outcome.out_of_memory or outcome.excuse))
 
@@ -54,7 +65,7 @@ def _shown(value: float | str) -> str:
     return value if isinstance(value, str) else f"{value:.0f}" if 1e6 < abs(value) < 1e15 else f"{value:.7g}"
 
 
-def _cause(flat: np.ndarray, index: int, expected: Expectation, scope: Scope) -> str | None:
+def _cause(flat: np.ndarray, index: int, expected: Expectation, scope: WhatToCheck) -> str | None:
     end = next(stop for start, stop in scope.spans if start <= index < stop)
     sample = flat[index : min(index + _SAMPLE, end)]
     if is_poison(sample[:1], scope.poison).all():
@@ -76,7 +87,9 @@ def _cause(flat: np.ndarray, index: int, expected: Expectation, scope: Scope) ->
     return None
 
 
-def from_wrong(wrong: Wrong, flat: np.ndarray, expected: Expectation, scope: Scope, which: str) -> Failure:
+def from_wrong(
+    wrong: WrongElements, flat: np.ndarray, expected: Expectation, scope: WhatToCheck, which: str
+) -> Failure:
     actual, relative = float(flat[wrong.index]), near_power(wrong.index)
     where = f"{wrong.index:,} ({relative})" if "^" in relative else relative
     return Failure(

@@ -1,4 +1,4 @@
-"""The conditions under which MXNet is called: fresh memory is poisoned, and too much of it is refused."""
+"""The conditions under which the library is called: fresh memory is poisoned, and too much of it is refused."""
 
 from __future__ import annotations
 
@@ -22,10 +22,15 @@ class Guard:
     """Adds up the time and the memory that the calls made under it take."""
 
     def __init__(self, budget: int, poison: int) -> None:
-        self.budget, self._poison, self.seconds, self.allocated = budget, poison, 0.0, 0
+        self.budget, self._poison, self.seconds = budget, poison, 0.0
+        self._kept = self._peak = 0
         #: Whether the system refused the last call memory, and how many bytes, if malloc was asked for them.
         self.was_refused, self.refused = False, 0
         self.had_no_disk = False
+
+    @property
+    def allocated(self) -> int:
+        return max(self._kept, self._peak)
 
     @contextmanager
     def _conditions(self) -> Iterator[None]:
@@ -44,6 +49,7 @@ class Guard:
         with self._conditions():
             allocated, started, used = memory.allocated(), time.perf_counter(), time.process_time()
             memory.errno().value = shim.report().refused = 0
+            shim.start_a_peak(allocated)
             try:
                 with memory.fresh_memory_holds(self._poison):
                     yield
@@ -54,4 +60,5 @@ class Guard:
                 self.had_no_disk = memory.errno().value in disk.FULL
                 # Time in which other workers had the cores is not the call's.
                 self.seconds += min(time.perf_counter() - started, time.process_time() - used)
-                self.allocated += (memory.allocated() - allocated + 2**31) % 2**32 - 2**31
+                self._peak = max(self._peak, shim.peak() and self._kept + shim.peak())
+                self._kept += (memory.allocated() - allocated + 2**31) % 2**32 - 2**31

@@ -1,4 +1,4 @@
-"""A worker from outside: how it is started, what it holds, and what it said. Importing this does not load MXNet."""
+"""A worker from outside: how it is started, what it holds, and what it said. Importing this loads no library."""
 
 from __future__ import annotations
 
@@ -12,16 +12,17 @@ from pathlib import Path
 
 import psutil
 
+from largetensor.model import libraries
 from largetensor.model.text import one_line
 
 COMMAND = (sys.executable, "-m", "largetensor.worker")
 #: Built from shim.c when the package is installed.
 SHIM = Path(__file__).with_name("libshim.so")
-#: These would take the poisoned pool, or the allocator under it, out of the way.
-_BYPASSES = re.compile(r"MXNET_USE_NAIVE_STORAGE_MANAGER|MXNET_CPU_MEM_.*|MXNET_ONEDNN_DEBUG|MALLOC_.*_")
-#: Switches of the user's that can change which kernel runs. They are left as they are, and recorded.
-_SWITCHES = re.compile(r"(MXNET_|ONEDNN_|DNNL_|OPENBLAS_CORETYPE).*")
-#: Those that cannot: places, logs and profiles, and what is for a GPU, a parameter server or MXNet's own tests.
+#: These would take the allocator that poisons memory out of the way.
+_BYPASSES = "MALLOC_.*_"
+#: Switches of the user's that can change which kernel runs, beside the library's own. They are left, and recorded.
+_SWITCHES = "(ONEDNN_|DNNL_).*"
+#: Those that cannot: places, logs and profiles, and what is for a GPU, a server or a library's own tests.
 #: A cap on oneDNN's instruction set makes another processor, not another build, so it goes with each result.
 _NO_SWITCHES = re.compile(
     "PATH|HOME|DIR|FILE|REPO|VERSION$|VERBOSE|_INFO$|JIT_DUMP|ITT_TASK|OUTPUT_TUNING"
@@ -40,21 +41,6 @@ class Report(ctypes.Structure):
     _fields_ = [("refused", ctypes.c_size_t), ("progress", ctypes.c_size_t), ("cuts", ctypes.c_size_t)]
 
 
-#: What the checks rely on, whatever the user has set.
-_NEEDED = {
-    # Kernels run on the calling thread, so their errors, time and memory belong to the case that called them.
-    "MXNET_ENGINE_TYPE": "NaiveEngine",
-    "MXNET_CPU_MEM_POOL_TYPE": "Naive",
-    "MXNET_CPU_MEM_POOL_RESERVE": "0",
-    "MXNET_CPU_MEM_LARGE_ALLOC_ROUND_SIZE": "4096",  # or a control's workspace would be counted in steps of 2 MiB
-    "MXNET_CPU_TEMP_COPY": "1",
-    # The tuner turns threads off on a small host, and starts some while MXNet loads, which a fork would lose.
-    "MXNET_USE_OPERATOR_TUNING": "0",
-    "MXNET_STORAGE_FALLBACK_LOG_VERBOSE": "0",
-    "MXNET_ONEDNN_ENABLED": "1",  # a worker for the native cases turns it off again
-    "MXNET_MKLDNN_ENABLED": "1",
-    "PYTHONOPTIMIZE": "",  # it would drop the asserts of every inline check
-}
 _FOR_SPEED = {
     "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",
     # Threads that spin while they wait would starve the other workers.
@@ -63,11 +49,17 @@ _FOR_SPEED = {
 }
 
 
+def _is_a_bypass(name: str) -> bool:
+    return bool(re.fullmatch(f"{_BYPASSES}|{libraries.current().bypasses}", name))
+
+
 def environment(threads: int) -> dict[str, str]:
     """The user's own environment, over defaults for speed and under what the checks rely on."""
-    inherited = {name: value for name, value in os.environ.items() if not _BYPASSES.fullmatch(name)}
+    inherited = {name: value for name, value in os.environ.items() if not _is_a_bypass(name)}
+    # Optimizing would drop the asserts of every inline check.
+    needed = {**libraries.current().environment, "PYTHONOPTIMIZE": ""}
     # /tmp is often memory, and a case may write gigabytes.
-    return {"OMP_NUM_THREADS": str(threads), "TMPDIR": "/var/tmp"} | _FOR_SPEED | inherited | _NEEDED
+    return {"OMP_NUM_THREADS": str(threads), "TMPDIR": "/var/tmp"} | _FOR_SPEED | inherited | needed
 
 
 def preloads(listed: str) -> list[str]:
@@ -77,8 +69,10 @@ def preloads(listed: str) -> list[str]:
 
 def among_switches(variables: Mapping[str, str]) -> dict[str, str]:
     """Those of the variables that make another build of the same library."""
-    names = {name for name in variables if _SWITCHES.fullmatch(name) and not _NO_SWITCHES.search(name)}
-    return {name: variables[name] for name in sorted(names - _NEEDED.keys()) if not _BYPASSES.fullmatch(name)}
+    library = libraries.current()
+    names = {name for name in variables if re.fullmatch(f"{_SWITCHES}|{library.switches}", name)}
+    names = {name for name in names if not (_NO_SWITCHES.search(name) or _is_a_bypass(name))}
+    return {name: variables[name] for name in sorted(names - library.environment.keys())}
 
 
 def switches() -> dict[str, str]:
@@ -99,7 +93,7 @@ def real_memory(process: psutil.Process) -> int:
 
 
 def tidy(said: str) -> str:
-    """One line of what MXNet said, without its stack frames and clock times."""
+    """One line of what the library said, without its stack frames and clock times."""
     return one_line(_NOISE.sub("", said))
 
 

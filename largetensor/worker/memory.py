@@ -169,7 +169,7 @@ def die_with_parent() -> None:
 
 
 def fork_quietly(without: Region) -> int:
-    """As `os.fork`, but C libraries are not told: MXNet would turn its parallel loops off for good.
+    """As `os.fork`, but C libraries are not told: one may turn its parallel loops off for good.
 
     No other thread may be at work. The child does not get the region.
     """

@@ -45,6 +45,9 @@ class Stock:
             self._count += 1
 
 
+STOCK = Stock()
+
+
 def window_spans(size: int, itemsize: int, limits: tuple[int, ...], seed: int) -> Spans:
     """The start, the end, four places drawn from the seed, and each limit, as an index and as a byte offset."""
     reach = max(64, limits[1] >> 10)
@@ -67,6 +70,8 @@ class Backing:
     nbytes: int
     spans: Spans
     period: int
+    #: What keeps the addresses mapped, if it is not the library.
+    owner: object = None
     _chunks: list[int] = field(default_factory=list)
     _scratch: memory.Tile | None = None
 

@@ -7,18 +7,19 @@ import numpy as np
 from largetensor.model.peek import Element, Peek
 from largetensor.oracle.expectations import mismatches
 from largetensor.oracle.scan import is_poison
-from largetensor.worker.requests import Outcome
+from largetensor.worker.requests import WorkerReport
+from largetensor.worker.strided import in_memory_order
 from largetensor.worker.trial import Trial
 
 _REACH = 3
 
 
-def peek_into(trial: Trial, outcome: Outcome) -> Peek:
+def peek_into(trial: Trial, outcome: WorkerReport) -> Peek:
     failure, elements = outcome.failure, []
     if outcome.out_of_memory or (failure and failure.index is None):
         return Peek(outcome.call, failure)
     for number, (output, expected) in enumerate(zip(trial.outputs, trial.problem.expected, strict=True), 1):
-        flat, scope = output.reshape(-1), trial.scope(output)
+        (flat, expected), scope = in_memory_order(output, expected), trial.scope(output)
         places = {0: "start", flat.size: "end"} | {limit: f"2^{limit.bit_length() - 1}" for limit in scope.limits}
         if failure and failure.index is not None and failure.elements == flat.size:
             places[failure.index] = "first wrong"

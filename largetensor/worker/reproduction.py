@@ -1,4 +1,4 @@
-"""A case as a short script that needs only MXNet and NumPy, and keeps its tensors in ordinary memory."""
+"""A case as a short script that needs only the library and NumPy, and keeps its tensors in ordinary memory."""
 
 from __future__ import annotations
 
@@ -15,6 +15,7 @@ from largetensor.cases.inline import AnyCase, InlineCheck
 from largetensor.cases.problem import Problem
 from largetensor.cases.records import Case
 from largetensor.cases.tensors import Banded, Tensor
+from largetensor.model import libraries
 from largetensor.model.attempts import Kind
 from largetensor.model.sizes import GIB, near_power
 from largetensor.oracle.chance import Drawn, DrawnInTurn
@@ -22,40 +23,13 @@ from largetensor.oracle.dtypes import BFLOAT16, is_float, tolerance_in
 from largetensor.oracle.expectations import Equals, Expectation
 from largetensor.oracle.precision import least_magnitude
 from largetensor.oracle.samples import Fading
-from largetensor.worker.mxnet_adapter import takes_np
-from largetensor.worker.requests import Setup
+from largetensor.worker.requests import HowToRun
 from largetensor.worker.trial import problem_of
 
-_PRELUDE = '''\
-import ctypes
-
-import mxnet
-import numpy
-from mxnet import autograd, gluon, nd, np, npx
-from mxnet.ndarray import NDArray
-from mxnet.ndarray.numpy import _internal as npi
-from numpy import inf, nan
-
-if not __debug__:
-    raise SystemExit("Run this without -O or PYTHONOPTIMIZE: they turn its asserts off.")
-
-
-def view(array):
-    """The array's own memory, so that MXNet's slicing and copying play no part."""
-    if isinstance(array, numpy.ndarray):
-        return array
-    nd.waitall()
-    address = ctypes.c_void_p()
-    mxnet.base._LIB.MXNDArrayGetData(array.handle, ctypes.byref(address))
-    memory = (ctypes.c_char * (array.size * numpy.dtype(array.dtype).itemsize)).from_address(address.value)
-    memory.owner = array
-    return numpy.frombuffer(memory, array.dtype).reshape(array.shape)
-
-'''
 _ORDINARY = '''
 def tensor(shape, dtype, values, needles={}):
     """`values` over and over, but for the `needles` at their flat positions."""
-    array = nd.empty(shape, dtype=dtype)
+    array = EMPTY
     flat, block = view(array).reshape(-1), numpy.tile(numpy.array(values, dtype), 2**20 // len(values) + 1)
     for start in range(0, flat.size, block.size):
         flat[start : start + block.size] = block[: flat.size - start]
@@ -67,8 +41,6 @@ _MAPPED = '''
 import math
 import mmap
 import tempfile
-
-mxnet.dlpack.DLDataType.TYPE_MAP.update({"int8": (0, 8, 1), "[('bfloat16', '<u2')]": (4, 16, 1)})
 
 
 def tensor(shape, dtype, values, needles={}):
@@ -84,15 +56,11 @@ def tensor(shape, dtype, values, needles={}):
             place = ctypes.c_void_p(address), ctypes.c_size_t(block.nbytes)
             ctypes.CDLL(None).mmap(*place, 3, private | 0x10, file.fileno(), ctypes.c_long(0))  # MAP_FIXED
     flat[list(needles)] = list(needles.values())
-    return nd.from_numpy(flat[:size].reshape(shape))
+    return WRAPPED(flat[:size].reshape(shape))
 
 '''
 #: NumPy lacks this dtype. A value is given by its bits.
 _BFLOAT16 = 'numpy.dtype([("bfloat16", "uint16")])'
-#: Only a script whose result is sparse needs this.
-_SPARSE_PARTS = """\
-if getattr(out, "stype", "default") != "default":
-    out = [out.data, out.indices, *([out.indptr] if out.stype == "csr" else [])]"""
 #: An output of no more elements is compared whole.
 _FEW = 64
 _AS_FOUND = ".astype(found.dtype)"
@@ -113,6 +81,11 @@ def probes(size, stride=1):
     return numpy.unique(around[(around >= 0) & (around < size)] // stride)
 
 """
+
+
+def _own() -> Any:
+    """The parts of a script that are the library's."""
+    return libraries.current().part("scripts")
 
 
 def _wrapped(line: str) -> str:
@@ -141,7 +114,7 @@ def _made(tensor: Tensor, problem: Problem) -> str:
     heights = _values(list(tensor.needles.values()), tensor.dtype)
     needles = f", {dict(zip(tensor.needles, heights, strict=True))}" if tensor.needles else ""
     made = f"tensor({tensor.shape}, {_spelt(tensor.dtype)}, {_pattern(tensor)}{needles})"
-    return f"view({made})" if tensor.host else f"{made}.as_np_ndarray()" if takes_np(problem.case.op) else made
+    return f"view({made})" if tensor.host else _own().operand(made, problem.case.op)
 
 
 def _looks_drawn(law: Any) -> str:
@@ -189,7 +162,7 @@ def _asserts(name: str, expected: Expectation, dtype: np.dtype, problem: Problem
         return [
             *lines,
             _wrapped(f"at = {positions.tolist()}"),
-            f"found = {as_numbers.format('got.reshape(-1)[at]')}",
+            f"found = {as_numbers.format('got.flat[at]')}",
             _wrapped(f"expected = numpy.array([{values_text}]){'' if problem.case.is_ordinary else _AS_FOUND}"),
             *comparison,
         ]
@@ -208,28 +181,19 @@ def _asserts(name: str, expected: Expectation, dtype: np.dtype, problem: Problem
 
 def _body(problem: Problem, suspects: Sequence[int], mapped: bool) -> list[str]:
     lines = [_wrapped(f"{name} = {_made(tensor, problem)}") for name, tensor in problem.inputs.items()]
-    several, wrt = len(problem.forward) > 1, problem.case.wrt
-    if wrt:
+    if wrt := problem.case.wrt:
         heads = [_wrapped(f"heads.append({_made(head, problem)})") for head in problem.heads]
-        recorded = ["with autograd.record():", textwrap.indent(problem.code, "    ")]
-        backward = f"autograd.backward({'list(out)' if several else '[out]'}, heads)"
-        gradient = _asserts(f"{wrt}.grad", problem.expected[0], problem.inputs[wrt].dtype, problem, suspects)
-        attached = [f"{wrt}.attach_grad()", f"view({wrt}.grad).fill(99)  # as an earlier pass may have left it"]
-        if mapped:
-            stale = replace(problem.inputs[wrt], pattern=np.array([99], problem.inputs[wrt].dtype), needles={})
-            attached = [f"autograd.mark_variables([{wrt}], [{_made(stale, problem)}])"]
-        attached += [f"{name}.attach_grad()" for name in problem.case.record.together if name != wrt]
-        kept = [
-            "first = view(heads[0]).flat[0]",
-            backward,
-            'assert view(heads[0]).flat[0] == first, "it wrote to an input"',
-        ]
-        return [*lines, *attached, *recorded, "heads = []", *heads, *kept, "", *gradient]
+        stale = replace(problem.inputs[wrt], pattern=np.array([99], problem.inputs[wrt].dtype), needles={})
+        recorded, backward = _own().passes(problem, _made(stale, problem) if mapped else None)
+        gradient = _asserts("gradient", problem.expected[0], problem.inputs[wrt].dtype, problem, suspects)
+        is_kept = 'assert view(heads[0]).flat[0] == first, "it wrote to an input"'
+        kept = ["first = view(heads[0]).flat[0]", *backward, is_kept]
+        return [*lines, *recorded, "heads = []", *heads, *kept, "", *gradient]
     written = [name for name, tensor in problem.inputs.items() if tensor.written]
     written.sort(key=lambda name: name != "out")
     returned = len(problem.forward) - len(written)
     names = ["out"] if returned == 1 else [f"out[{number}]" for number in range(returned)]
-    unpacked = [_SPARSE_PARTS] if returned > 1 and "stype" in problem.code else []
+    unpacked = _own().unpacking(problem, returned)
     pairs = zip([*names, *written], problem.expected, problem.dtypes, strict=False)
     return [
         *lines,
@@ -250,34 +214,34 @@ def memory_needed(problem: Problem) -> int:
     return sum(tensor.nbytes for tensor in given) + sum(outputs) + gradient
 
 
-def _problem(case: Case, setup: Setup) -> Problem:
+def _problem(case: Case, setup: HowToRun) -> Problem:
     """With a short period, so that the values are few. A fading state needs the long one, and so does rounding."""
     keeps_period = case.is_ordinary or isinstance(case.record.reference, Fading)
     return problem_of(case, setup if keeps_period else replace(setup, scale=replace(setup.scale, least_period=11)))
 
 
-def _call_alone(case: Case, setup: Setup) -> list[str]:
-    """For a call that MXNet fails at any size, so that it cannot be asked what to expect."""
+def _call_alone(case: Case, setup: HowToRun) -> list[str]:
+    """For a call that the library fails at any size, so that it cannot be asked what to expect."""
     problem = Problem(case, replace(setup.scale, least_period=11), setup.dtype, setup.seed)
     made = [_wrapped(f"{name} = {_made(tensor, problem)}") for name, tensor in problem.inputs.items()]
-    if not case.wrt:
-        return [*made, problem.code, "nd.waitall()"]
-    recorded = [f"{case.wrt}.attach_grad()", "with autograd.record():", textwrap.indent(problem.code, "    ")]
-    return [*made, *recorded, "autograd.backward(out)", "nd.waitall()"]
+    return [*made, *_own().call_alone(problem)]
 
 
 def _environment(case: AnyCase) -> list[str]:
-    """What must be set before MXNet loads."""
-    lines = ['os.environ["MXNET_ONEDNN_ENABLED"] = "0"'] * case.native
+    """What must be set before the library loads."""
+    lines = _own().environment(case.native)
     if isinstance(case, Case) and case.is_ordinary:
         lines.append('os.environ.setdefault("OMP_NUM_THREADS", "2")  # more threads may each add up fewer terms')
     return lines
 
 
-def script(case: AnyCase, setup: Setup, suspects: Sequence[int] = (), mapped: bool = False, asks: bool = True) -> str:
+def script(
+    case: AnyCase, setup: HowToRun, suspects: Sequence[int] = (), mapped: bool = False, asks: bool = True
+) -> str:
     """Without `asks`, the script makes the call and checks nothing."""
     scale, seed = setup.scale, setup.seed
-    opening = [f"# {case.id} at {near_power(scale.size)} elements. It ends quietly if MXNet is right."]
+    title, own = libraries.current().title, _own()
+    opening = [f"# {case.id} at {near_power(scale.size)} elements. It ends quietly if {title} is right."]
     if isinstance(case, InlineCheck):
         helpers = _INLINE_HELPERS.format(seed=seed, limits=scale.limits)
         called = [f"returned = {case.name}({scale.size})", "assert returned is None or numpy.all(returned), returned"]
@@ -286,9 +250,10 @@ def script(case: AnyCase, setup: Setup, suspects: Sequence[int] = (), mapped: bo
         problem = _problem(case, setup)
         opening.append(f"# Its tensors take {memory_needed(problem) / GIB:.1f} GiB.")
         loading = [each.text for each in case.scripts]
-        body = ["", *loading, f"mxnet.random.seed({seed})", *_body(problem, suspects, mapped)]
+        body = ["", *loading, own.seeding(seed), *_body(problem, suspects, mapped)]
     else:
-        body = ["", f"mxnet.random.seed({seed})", *_call_alone(case, setup)]
+        body = ["", own.seeding(seed), *_call_alone(case, setup)]
     if settings := _environment(case):
         opening += ["import os", "", *settings]
-    return "\n".join([*opening, _PRELUDE + (_MAPPED if mapped else _ORDINARY).removesuffix("\n"), *body])
+    tensors = (_MAPPED if mapped else _ORDINARY).replace("EMPTY", own.EMPTY).replace("WRAPPED", own.WRAPPED)
+    return "\n".join([*opening, own.PRELUDE + tensors.removesuffix("\n"), *own.settings(case.native, mapped), *body])

@@ -1,4 +1,4 @@
-"""What the parent can ask of a worker, and the answers. Importing this does not load MXNet."""
+"""What the parent can ask of a worker, and the answers. Importing this loads no library."""
 
 from __future__ import annotations
 
@@ -6,9 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
-from largetensor.cases.exercises import Exercise
 from largetensor.cases.inline import AnyCase
-from largetensor.cases.nodes import Given, Inferred, Node
 from largetensor.cases.records import Case
 from largetensor.cases.scripts import Script
 from largetensor.model.attempts import Checked, Ending, Failure
@@ -21,7 +19,7 @@ IDLE = "it neither works nor ends"
 
 
 @dataclass(frozen=True)
-class Setup:
+class HowToRun:
     """How to run a case once."""
 
     scale: Scale
@@ -31,6 +29,8 @@ class Setup:
     dense: bool = False
     #: The item size of each forward output, or 0 where it needs no buffer. The first control finds them out.
     itemsizes: tuple[int, ...] = ()
+    #: Whether the gradient needs one too. It may be a view of the head gradient.
+    gradient_is_new: bool = False
     windows: bool = False
     #: Whether a backward case's forward output goes to scratch.
     scratch: bool = False
@@ -43,17 +43,19 @@ class Setup:
 
 
 @dataclass
-class Outcome:
+class WorkerReport:
     """With `out_of_memory`, a `failure` only tells how the lack showed."""
 
     failure: Failure | None = None
     out_of_memory: bool = False
-    #: How it ended, if its `failure` says nothing of size: MXNet has no such call, or the disk is full.
+    #: How it ended, if its `failure` says nothing of size: the build has no such call, or the disk is full.
     excuse: Ending | None = None
     #: The bytes of an allocation that the system refused.
     refused: int = 0
     checked: Checked = Checked.COMPLETE
     share: float = 1.0
+    #: On slices: no loop and no copy was cut short, so they cannot be why it failed.
+    ran_whole: bool = False
     #: On ordinary values: the terms of its longest sum, and its largest error as a share of the right answer.
     terms: int | None = None
     off_by: float | None = None
@@ -64,6 +66,7 @@ class Outcome:
     elements: int = 0
     rank: int | None = None
     itemsizes: tuple[int, ...] = ()
+    gradient_is_new: bool = False
     op_seconds: float = 0.0
     #: Real memory that we provide, memory that the call allocates beyond that, and what all tensors would take.
     provided: int = 0
@@ -98,6 +101,10 @@ class Build:
 class Request(Generic[Answer]):
     """A subclass names the type of its answer."""
 
+    def answer(self) -> Answer:
+        """In the worker, for a request that only one library knows. `tasks.py` answers those of this file."""
+        raise TypeError(f"a worker has no answer to {self}")
+
 
 @dataclass(frozen=True)
 class Start(Request[None]):
@@ -116,25 +123,25 @@ class Describe(Request[Build]):
 
 
 @dataclass(frozen=True)
-class Control(Request[tuple[Setup, Outcome]]):
+class Control(Request[tuple[HowToRun, WorkerReport]]):
     """Run a case small. The answer is the last control that was run, from which the large run is planned."""
 
     case: AnyCase
-    setup: Setup
+    setup: HowToRun
 
 
 @dataclass(frozen=True)
-class Check(Request[Outcome]):
+class Check(Request[WorkerReport]):
     case: AnyCase
-    setup: Setup
+    setup: HowToRun
 
 
 @dataclass(frozen=True)
-class Slice(Request[Outcome]):
+class Slice(Request[WorkerReport]):
     """Run only the shares of the call that cover its windows. An outcome that has not passed means nothing."""
 
     case: Case
-    setup: Setup
+    setup: HowToRun
     #: What the whole call is expected to take.
     op_seconds: float
     #: It is given up after so many times the usual wait.
@@ -144,7 +151,7 @@ class Slice(Request[Outcome]):
 @dataclass(frozen=True)
 class Inspect(Request[Peek]):
     case: AnyCase
-    setup: Setup
+    setup: HowToRun
 
 
 @dataclass(frozen=True)
@@ -152,7 +159,7 @@ class WriteScript(Request[str]):
     """A reproduction for a bug report."""
 
     case: AnyCase
-    setup: Setup
+    setup: HowToRun
     #: Flat positions to look at, beside the ends and the limits.
     suspects: tuple[int, ...] = ()
     #: Its large inputs are copy-on-write mappings of one tile, so that it fits where they would not.
@@ -169,59 +176,10 @@ class Call(Request[Any]):
 
 
 @dataclass(frozen=True)
-class ListKernels(Request[list[str]]):
-    """The registered operators that a case reaches."""
-
-    case: Case
-
-
-@dataclass(frozen=True)
 class Has(Request[bool]):
     """Whether the build has an operator of this name."""
 
     op: str
-
-
-class ListRegistry(Request[dict[str, list[str]]]):
-    """The build's forward operators, each with the names by which users can call it."""
-
-
-@dataclass(frozen=True)
-class InferNodes(Request[Inferred | str]):
-    """The nodes of a model's graph at these inputs, or why they cannot be worked out."""
-
-    graph: str
-    inputs: dict[str, Given]
-    onednn: bool
-    #: Whether the rules are about this build.
-    trusts_rules: bool
-
-
-@dataclass(frozen=True)
-class PlanLayer(Request[list[Exercise] | str]):
-    """What a node of a model is to be put through, or why nothing can say what it should give."""
-
-    node: Node
-    seed: int
-
-
-@dataclass(frozen=True)
-class LayerForward(Request[Outcome]):
-    """After this the process is good only for the same exercise's backward passes."""
-
-    exercise: Exercise
-    seed: int
-    budget: int
-    #: In full, in windows or on slices.
-    checked: Checked
-    #: It goes on even if the kernel strides through more than the budget holds, which is very slow.
-    is_patient: bool = False
-
-
-@dataclass(frozen=True)
-class LayerBackward(Request[Outcome]):
-    #: Counted from 1.
-    step: int
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Forking workers, and answering requests in them. Importing this loads MXNet."""
+"""Forking workers, and answering requests in them."""
 
 from __future__ import annotations
 
@@ -14,11 +14,11 @@ import psutil
 
 from largetensor.worker import memory, shim
 from largetensor.worker.launch import real_memory
-from largetensor.worker.pool import STOCK
+from largetensor.worker.outputs import STOCK
 from largetensor.worker.tasks import answer
 from largetensor.worker.trial import Trial
 
-#: MXNet never frees its workspace. Past this much, a fresh worker costs less than the memory.
+#: A library may never free its workspace. Past this much, a fresh worker costs less than the memory.
 _RESIDUE = 2**28
 
 
@@ -51,7 +51,7 @@ def breed(parent: Connection) -> None:
     parent.send(time.time() - psutil.Process().create_time())
     while True:
         descriptor = recv_handle(parent)
-        if not (child := shim.fork_behind_mxnet()):
+        if not (child := shim.fork_unseen()):
             parent.close()
             work(descriptor)
         os.close(descriptor)

@@ -15,6 +15,7 @@ import numpy as np
 from largetensor.cases.problem import Problem
 from largetensor.oracle.expectations import Equals, Expectation
 from largetensor.oracle.scan import Spans
+from largetensor.worker.library import adapter
 
 _TEAM = 4096
 #: A sampler's loop goes over this many generators. In a larger team, the shares past them would be empty.
@@ -71,7 +72,8 @@ def _places(problem: Problem, grain: float) -> np.ndarray:
     return np.unique([0, 1, drawn, *landmarks, *(place for place in limits if place < 1)])
 
 
-def _covering(team: int, reach: float, places: np.ndarray, in_the_loop: np.ndarray) -> Shares:
+def _covering(team: int, busy: list[float], places: np.ndarray, in_the_loop: np.ndarray) -> Shares:
+    reach, in_the_loop = 1 / (16 * team), np.outer(busy, in_the_loop).ravel()
     is_chosen = np.zeros(team, bool)
     is_chosen[:2] = True  # a loop over two rows has them here
     slack = 3 / (16 * team)  # a share starts and ends with a whole row
@@ -85,13 +87,16 @@ def choices(problem: Problem) -> Iterator[Shares]:
     team = min(_TEAM, 1 << (problem.scale.sides[0] // 16).bit_length() - 1)
     if any(expected.statistical for expected in problem.expected):
         team = min(team, _GENERATORS)
-    reach = 1 / (16 * team)
-    places = _places(problem, reach)
-    yield _covering(team, reach, places, places)
+    places = _places(problem, 1 / (16 * team))
+    shapes = {tensor.shape for tensor in problem.inputs.values()} | {out.shape for out in problem.forward}
+    busy = sorted({1, *adapter().parts_at_work(shapes, team)})
+    yield _covering(team, busy, places, places)
     # Backwards; once for each half of the output; or once for two outputs.
     elsewhere = [places, 1 - places, 2 * places % 1, places / 2, (1 + places) / 2]
-    yield _covering(team, reach, places, np.concatenate(elsewhere))
+    yield _covering(team, busy, places, np.concatenate(elsewhere))
     # The same within each of two rows; or once for each of three channels.
     row, column = np.divmod(2 * places, 1)
     in_rows = [(row + each) / 2 for each in (1 - column, 2 * column % 1, column / 2, (1 + column) / 2)]
-    yield _covering(team, reach, places, np.concatenate([places, *in_rows, 3 * places % 1]))
+    yield _covering(team, busy, places, np.concatenate([places, *in_rows, 3 * places % 1]))
+    if len(busy) > 1:  # such a loop may also move the edges of its shares to whole cache lines
+        yield _covering(team, busy, places, (places[:, None] + np.arange(-2, 3) / team).ravel())

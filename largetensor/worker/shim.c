@@ -1,4 +1,4 @@
-// A library that each worker preloads, to stand between MXNet and the system. shim.py is its only caller.
+// A library that each worker preloads, to stand between the library under test and the system. shim.py is its only caller.
 //
 // In an ordinary check it forwards every call, and notes the size of an allocation that was refused.
 // On slices it tells each OpenMP loop that it has thousands of threads, and runs the shares of only a few.
@@ -19,6 +19,7 @@ enum { PAGE = 4096, MOST_MAPPINGS = 256 };
 // glibc's own functions, under names that this library does not take over.
 void *__libc_malloc(size_t), *__libc_calloc(size_t, size_t), *__libc_realloc(void *, size_t);
 void *__libc_memalign(size_t, size_t), __libc_free(void *);
+char *getenv(const char *);
 
 static void *real_memmove(void *to, const void *from, size_t size) {
   static void *(*real)(void *, const void *, size_t);
@@ -42,7 +43,10 @@ typedef struct {
   const double *windows;   // where each starts and stops, as fractions of a buffer
   int window_count;
   double cheap_seconds;    // a loop that ends within this time runs whole
-  int hides_forks;         // MXNet is not told of a fork
+  int hides_forks;         // the library under test is not told of a fork
+  int notes_peak;          // `peak` follows the most that malloc has handed out beyond `held_before`
+  unsigned held_before;
+  int peak;
 } Orders;
 
 typedef struct {
@@ -59,7 +63,7 @@ EXPORT Report *shim_report = &unshared;
 
 #include "pager.c"
 
-static struct { void *start, *base; size_t size, length; } mappings[MOST_MAPPINGS];
+static struct { void *start, *base; size_t size, length; int holders, is_offered; } mappings[MOST_MAPPINGS];
 
 static void *noted(void *start, size_t size) {
   if (!start && size) shim_report->refused = size;
@@ -88,7 +92,7 @@ static void *addresses_only(size_t alignment, size_t size, int is_zeroed) {
   char *start = base + -(uintptr_t)base % alignment;
   for (int i = 0; i < MOST_MAPPINGS; i++) {
     if (!__sync_bool_compare_and_swap(&mappings[i].start, NULL, start)) continue;
-    mappings[i].base = base, mappings[i].size = size, mappings[i].length = length;
+    mappings[i].base = base, mappings[i].size = size, mappings[i].length = length, mappings[i].holders = 1;
     if (!is_zeroed) poison_windows(start, size);
     return start;
   }
@@ -118,8 +122,40 @@ EXPORT void *calloc(size_t count, size_t each) {
   return noted(size < shim_orders.large ? __libc_calloc(count, each) : addresses_only(0, size, 1), size);
 }
 
+// For a library with no pool of its own, the worker prepares a buffer and offers it to the next result of its size.
+// It is unmapped once both of them have freed it.
+static int has_offered;
+
+EXPORT void *shim_buffer(size_t size) { return addresses_only(0, size, 1); }
+
+EXPORT void shim_offer(const void *start) { mappings[mapping_at(start)].is_offered = has_offered = 1; }
+
+EXPORT void shim_withdraw_offers(void) {
+  for (int i = 0; i < MOST_MAPPINGS; i++) mappings[i].is_offered = 0;
+  has_offered = 0;
+}
+
+static void *offered(size_t size) {
+  for (int i = 0; has_offered && i < MOST_MAPPINGS; i++)
+    if (mappings[i].size == size && __sync_bool_compare_and_swap(&mappings[i].is_offered, 1, 0))
+      return __sync_add_and_fetch(&mappings[i].holders, 1), mappings[i].start;
+  return NULL;
+}
+
+// Such a library has freed its workspace by the end of a call, so that is measured on the way.
+struct mallinfo { unsigned counters[10]; } mallinfo(void);
+
+static void note_peak(void) {
+  struct mallinfo now = mallinfo();
+  int more = now.counters[4] + now.counters[7] - shim_orders.held_before;  // hblkhd and uordblks
+  if (more > shim_orders.peak) shim_orders.peak = more;
+}
+
 EXPORT void *aligned_alloc(size_t alignment, size_t size) {
-  return noted(size < shim_orders.large ? __libc_memalign(alignment, size) : addresses_only(alignment, size, 0), size);
+  void *start = offered(size);
+  if (!start) start = size < shim_orders.large ? __libc_memalign(alignment, size) : addresses_only(alignment, size, 0);
+  if (shim_orders.notes_peak && size >= 16 * PAGE) note_peak();
+  return noted(start, size);
 }
 
 EXPORT int posix_memalign(void **start, size_t alignment, size_t size) {
@@ -131,6 +167,8 @@ EXPORT void free(void *start) {
   if (buffer_at(start)) return free_paged(buffer_at(start));
   int i = mapping_at(start);
   if (i < 0) return __libc_free(start);
+  if (__sync_sub_and_fetch(&mappings[i].holders, 1)) return;
+  mappings[i].is_offered = 0;
   void *base = mappings[i].base;
   size_t length = mappings[i].length;
   __atomic_store_n(&mappings[i].start, NULL, __ATOMIC_RELEASE);
@@ -176,7 +214,7 @@ EXPORT void *memset(void *to, int byte, size_t size) {
 
 static THREAD_LOCAL int depth, own_share;
 
-// One process can hold several runtimes, such as GCC's for MXNet and clang's for a user's operators.
+// One process can hold several runtimes, such as GCC's for the library and clang's for a user's operators.
 typedef struct Library {
   uintptr_t start, stop;   // its code
   void (*parallel)(void (*)(void *), void *, unsigned, unsigned);
@@ -233,7 +271,7 @@ static int answer_of(int (*question)(void), int without_openmp) { return questio
 
 EXPORT int omp_get_max_threads(void) {
   if (!shim_orders.team) return CALLERS(max_threads, 1);
-  return depth ? 1 : shim_orders.team;  // MXNet cuts some loops, and sizes some workspace, by this
+  return depth ? 1 : shim_orders.team;  // some loops are cut, and some workspace is sized, by this
 }
 
 // A loop that did not come through GOMP_parallel, as clang's do not, has real threads even on slices.
@@ -283,19 +321,20 @@ EXPORT void GOMP_parallel(void (*body)(void *), void *data, unsigned threads, un
   depth -= step;
 }
 
-// ---- After a fork, MXNet turns its parallel loops off for good. A worker is a fork, and must keep them.
+// ---- After a fork, a library may turn its parallel loops off for good. A worker is a fork, and must keep them.
 
-static void (*mxnet_at_fork[3])(void);
-static void before_fork(void) { if (!shim_orders.hides_forks) mxnet_at_fork[0](); }
-static void in_parent(void) { if (!shim_orders.hides_forks) mxnet_at_fork[1](); }
-static void in_child(void) { if (!shim_orders.hides_forks) mxnet_at_fork[2](); }
+static void (*at_fork[3])(void);
+static void before_fork(void) { if (!shim_orders.hides_forks) at_fork[0](); }
+static void in_parent(void) { if (!shim_orders.hides_forks) at_fork[1](); }
+static void in_child(void) { if (!shim_orders.hides_forks) at_fork[2](); }
 
-// What pthread_atfork calls. A BLAS that is linked into MXNet has no handler for the child, and is still told.
+// What pthread_atfork calls. A BLAS that is linked into that library has no handler for the child, and is still told.
 EXPORT int __register_atfork(void (*before)(void), void (*parent)(void), void (*child)(void), void *owner) {
   __typeof__(__register_atfork) *real = dlsym(RTLD_NEXT, "__register_atfork");
   Dl_info library;
-  if (!(before && parent && child && !*mxnet_at_fork && dladdr(child, &library) && strstr(library.dli_fname, "libmxnet")))
+  const char *name = getenv("LARGETENSOR_HIDES_FORKS_FROM");
+  if (!(name && before && parent && child && !*at_fork && dladdr(child, &library) && strstr(library.dli_fname, name)))
     return real(before, parent, child, owner);
-  mxnet_at_fork[0] = before, mxnet_at_fork[1] = parent, mxnet_at_fork[2] = child;
+  at_fork[0] = before, at_fork[1] = parent, at_fork[2] = child;
   return real(before_fork, in_parent, in_child, owner);
 }

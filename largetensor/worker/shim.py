@@ -5,6 +5,7 @@ from __future__ import annotations
 import ctypes
 import mmap
 import os
+import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -23,12 +24,17 @@ class _Orders(ctypes.Structure):
         ("window_count", ctypes.c_int),
         ("cheap_seconds", ctypes.c_double),
         ("hides_forks", ctypes.c_int),
+        ("notes_peak", ctypes.c_int),
+        ("held_before", ctypes.c_uint),
+        ("peak", ctypes.c_int),
     ]
 
 
 # In a worker this is the preloaded copy. In the notebook's own process it stands between nothing.
 _library = ctypes.CDLL(str(SHIM))
 _library.shim_size_of_mapping.argtypes, _library.shim_size_of_mapping.restype = [ctypes.c_void_p], ctypes.c_size_t
+_library.shim_buffer.argtypes, _library.shim_buffer.restype = [ctypes.c_size_t], ctypes.c_void_p
+_library.shim_offer.argtypes = _library.free.argtypes = [ctypes.c_void_p]
 _orders = _Orders.in_dll(_library, "shim_orders")
 _report = ctypes.POINTER(Report).in_dll(_library, "shim_report")
 _shared: list[Report] = []
@@ -49,6 +55,41 @@ def size_of_mapping(address: int) -> int:
     return _library.shim_size_of_mapping(address)
 
 
+def is_preloaded() -> bool:
+    return hasattr(ctypes.CDLL(None), "shim_orders")
+
+
+class Buffer:
+    """Addresses for a result. They stay until this object is gone, and the library has freed them too."""
+
+    def __init__(self, nbytes: int) -> None:
+        if not (address := _library.shim_buffer(nbytes)):
+            raise MemoryError("could not map memory for a result")
+        self.address: int = address
+        weakref.finalize(self, _library.free, address).atexit = False
+
+    def offer(self) -> None:
+        """To the next aligned allocation of just this size."""
+        _library.shim_offer(self.address)
+
+
+def withdraw_offers() -> None:
+    _library.shim_withdraw_offers()
+
+
+def note_peaks() -> None:
+    """From now on. Only a library that frees its workspace needs this."""
+    _orders.notes_peak = 1
+
+
+def start_a_peak(allocated: int) -> None:
+    _orders.held_before, _orders.peak = allocated, 0
+
+
+def peak() -> int:
+    return _orders.peak
+
+
 def stay_on_this_thread() -> None:
     """For a forked process, in which OpenMP's threads are gone."""
     _orders.team = 1
@@ -66,8 +107,8 @@ def _ordered(**fields: float) -> Iterator[None]:
             setattr(_orders, name, value)
 
 
-def fork_behind_mxnet() -> int:
-    """As `os.fork`, for a process in which MXNet has not yet started a thread."""
+def fork_unseen() -> int:
+    """As `os.fork`, for a process in which the library has not yet started a thread."""
     with _ordered(hides_forks=1):
         return os.fork()
 

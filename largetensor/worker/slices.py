@@ -21,12 +21,15 @@ from largetensor.cases.records import Case
 from largetensor.cases.tensors import Tensor
 from largetensor.model.attempts import Checked, Failure, Kind
 from largetensor.model.sizes import DEFAULT_SIZE, GIB, round_up
-from largetensor.oracle.expectations import Scope
-from largetensor.worker import diagnosis, inputs, memory, pool, shares, shim
+from largetensor.oracle.expectations import WhatToCheck
+from largetensor.worker import diagnosis, inputs, memory, shares, shim
 from largetensor.worker.guard import Guard
 from largetensor.worker.launch import real_memory
-from largetensor.worker.requests import IDLE, Outcome, Setup
+from largetensor.worker.library import adapter
+from largetensor.worker.outputs import STOCK
+from largetensor.worker.requests import IDLE, HowToRun, WorkerReport
 from largetensor.worker.shares import Shares
+from largetensor.worker.strided import bytes_spanned
 from largetensor.worker.trial import Trial
 
 _POLL_SECONDS = 0.005
@@ -82,17 +85,18 @@ class SlicedTrial(Trial):
             flat[start:stop].view(np.uint8).fill(self.problem.poison)
         return flat.reshape(tensor.shape)
 
-    def _stock_pool(self) -> None:
+    def _plant(self, wanted: list[tuple[int, int]], checked: bool) -> None:
         """Nothing is planted."""
 
-    def scope(self, output: np.ndarray) -> Scope:
+    def scope(self, output: np.ndarray) -> WhatToCheck:
         is_whole = output.nbytes < self.large and not shim.report().cuts
         spans = [(0, output.size)] if is_whole else self.shares.spans(output.size)
-        return Scope(spans, self.problem.scale.limits, self.problem.case.tolerance, self.problem.poison)
+        return WhatToCheck(spans, self.problem.scale.limits, self.problem.case.tolerance, self.problem.poison)
 
     def _had_poison_in_its_windows(self, output: np.ndarray) -> bool:
         """A part of a larger buffer has not, and its untouched zeros could pass for an answer."""
-        if output.nbytes < self.large or not self._is_from_pool(output) or self.problem.case.wrt:
+        is_our_own = self.problem.case.wrt and adapter().FILLS_GIVEN_GRADIENTS
+        if bytes_spanned(output) < self.large or not self._is_from_pool(output) or is_our_own:
             return True
         return 0 <= shim.size_of_mapping(memory.address_of(output)) - output.nbytes <= memory.PAGE
 
@@ -106,24 +110,24 @@ class SlicedTrial(Trial):
             memory.die_with_parent()
             shim.stay_on_this_thread()
             for fatal in (signal.SIGSEGV, signal.SIGBUS, signal.SIGFPE):
-                signal.signal(fatal, signal.SIG_DFL)  # MXNet's own handler takes its time over a stack trace
+                signal.signal(fatal, signal.SIG_DFL)  # a library's own handler takes its time over a stack trace
             self._guard = _Slicing(self, pipe)
             outcome = self.run()
             outcome.checked = Checked.SLICES  # even if nothing was left out, as the threads were not the user's
             pipe.send(outcome)
         except BaseException as error:
-            pipe.send(Outcome(diagnosis.from_error(error, ours=True)))
+            pipe.send(WorkerReport(diagnosis.from_error(error, ours=True)))
         finally:
             os._exit(0)
 
 
-def _given_up(why: str) -> Outcome:
-    return Outcome(Failure(kind=Kind.TIMEOUT, message=why))
+def _given_up(why: str) -> WorkerReport:
+    return WorkerReport(Failure(kind=Kind.TIMEOUT, message=why))
 
 
 def _watch(
     fork: psutil.Process, pipe: Connection, room: int, share_seconds: float, patience: float, samples: list[int]
-) -> Outcome:
+) -> WorkerReport:
     """The fork says when each call begins and ends, and then sends its outcome."""
     in_call, progress = False, 0
     began = moved = used = 0.0
@@ -133,7 +137,7 @@ def _watch(
         if (now := sum(fork.cpu_times()[:2])) > used or fork.status() != psutil.STATUS_SLEEPING:
             used, worked = now, time.monotonic()
         if has_spoken:
-            if isinstance(said := pipe.recv(), Outcome):
+            if isinstance(said := pipe.recv(), WorkerReport):
                 return said
             in_call, began, moved = said, used, used
         if shim.report().progress > progress:
@@ -149,27 +153,27 @@ def _watch(
             return _given_up("its shares take too long")
 
 
-def _forked(trial: SlicedTrial, op_seconds: float, patience: float, samples: list[int]) -> Outcome:
+def _forked(trial: SlicedTrial, op_seconds: float, patience: float, samples: list[int]) -> WorkerReport:
     shim.report().cuts = shim.report().progress = 0
     ours, theirs = Pipe(duplex=False)
-    if not (child := memory.fork_quietly(without=pool.STOCK.shelf)):
+    if not (child := memory.fork_quietly(without=STOCK.shelf)):
         trial.run_in_fork(theirs)
     theirs.close()
     # The fork's memory includes the worker's, which it shares.
-    room = min(_MOST_MEMORY, trial.setup.budget - pool.STOCK.nbytes)
+    room = min(_MOST_MEMORY, trial.setup.budget - STOCK.nbytes)
     share_seconds = min(_SLOWEST_SHARE, op_seconds / len(trial.shares.is_chosen))
     try:
         return _watch(psutil.Process(child), ours, room, share_seconds, patience, samples)
     except EOFError:
-        return Outcome(Failure(kind=Kind.CRASH, message="the process crashed"))
+        return WorkerReport(Failure(kind=Kind.CRASH, message="the process crashed"))
     finally:
         os.kill(child, signal.SIGKILL)
         os.waitpid(child, 0)
         ours.close()
 
 
-def check(case: Case, setup: Setup, op_seconds: float, patience: float) -> Outcome:
-    trial, samples = SlicedTrial(case, setup), [real_memory(psutil.Process()) - pool.STOCK.nbytes]
+def check(case: Case, setup: HowToRun, op_seconds: float, patience: float) -> WorkerReport:
+    trial, samples = SlicedTrial(case, setup), [real_memory(psutil.Process()) - STOCK.nbytes]
     outcome = _given_up("its answer cannot be judged in parts")
     if all(expected.local for expected in trial.problem.expected):
         for choice in shares.choices(trial.problem):
@@ -177,5 +181,6 @@ def check(case: Case, setup: Setup, op_seconds: float, patience: float) -> Outco
             outcome = _forked(trial, op_seconds, patience, samples)
             if not (outcome.failure and outcome.failure.kind is Kind.WRONG_VALUE):
                 break
-    outcome.samples = samples
+    is_wrong = outcome.failure and outcome.failure.kind is Kind.WRONG_VALUE
+    outcome.samples, outcome.ran_whole = samples, bool(is_wrong and not shim.report().cuts)
     return outcome

@@ -13,31 +13,27 @@ from largetensor.cases.records import Case
 from largetensor.cases.tensors import Tensor
 from largetensor.model.attempts import Checked, Ending, Failure, Kind
 from largetensor.oracle import precision
-from largetensor.oracle.expectations import Equals, Expectation, Scope
+from largetensor.oracle.expectations import Equals, Expectation, WhatToCheck
 from largetensor.oracle.scan import Spans
-from largetensor.worker import diagnosis, disk, inputs, memory, pool
-from largetensor.worker import mxnet_adapter as mxnet
+from largetensor.worker import diagnosis, disk, inputs, memory
 from largetensor.worker.guard import Guard
-from largetensor.worker.outputs import Backing, window_spans
-from largetensor.worker.requests import Outcome, Setup
+from largetensor.worker.library import CASE_FILE, Array, adapter, pool
+from largetensor.worker.outputs import STOCK, Backing, window_spans
+from largetensor.worker.requests import HowToRun, WorkerReport
+from largetensor.worker.strided import bytes_spanned, in_memory_order
 
 
-def problem_of(case: Case, setup: Setup) -> Problem:
-    return Problem(case, setup.scale, setup.dtype, setup.seed, mxnet.small_answers)
-
-
-def wrapped(tensor: Tensor, array: np.ndarray, problem: Problem) -> mxnet.Array:
-    """An input as the operator takes it."""
-    return array if tensor.host else mxnet.wrap(array, mxnet.takes_np(problem.case.op))
+def problem_of(case: Case, setup: HowToRun) -> Problem:
+    return Problem(case, setup.scale, setup.dtype, setup.seed, adapter().small_answers)
 
 
 class Trial:
     """Use it as a context manager: leaving it takes the pages back, after which `outputs` hold nothing."""
 
-    #: Set once a buffer with scratch in it is lost to MXNet. The process is then unfit for another case.
+    #: Set once a buffer with scratch in it is lost to the library. The process is then unfit for another case.
     lost_scratch = False
 
-    def __init__(self, case: Case, setup: Setup) -> None:
+    def __init__(self, case: Case, setup: HowToRun) -> None:
         self.problem, self.setup = problem_of(case, setup), setup
         self._guard = Guard(setup.budget, self.problem.poison)
         self._given: list[inputs.Input] = []
@@ -56,7 +52,7 @@ class Trial:
     def __exit__(self, *_: object) -> None:
         self.release(lambda backing: True)
         self.inputs, self.outputs, self._forward, self._own, self._given = {}, [], [], [], []
-        mxnet.empty_pool()
+        pool().empty()
 
     def _spans(self, size: int, itemsize: int, checked: bool) -> Spans:
         """The bytes of a buffer that get real memory."""
@@ -74,7 +70,7 @@ class Trial:
         flat = memory.array_at(region.address, (tensor.size,), tensor.dtype, owner=region)
         spans = self._spans(tensor.size, flat.itemsize, checked=True)
         backing = Backing(region.address, flat.nbytes, spans, self.problem.scale.period)
-        backing.prepare(pool.STOCK, self.setup.on_demand)
+        backing.prepare(STOCK, self.setup.on_demand)
         self._own.append((backing, flat))
         if poisoned:
             backing.poison(self.problem.poison)
@@ -91,47 +87,60 @@ class Trial:
         self._given.append(make(tensor))
         return self._given[-1].array
 
-    def _stock_pool(self) -> None:
-        wanted = [
-            (size * itemsize, self._spans(size, itemsize, checked=not self.problem.case.wrt))
-            for expected, itemsize in zip(self.problem.forward, self.setup.itemsizes, strict=False)
-            if (size := math.prod(expected.shape)) and itemsize
-        ]
-        self._pooled.extend(pool.plant(wanted, self.problem.scale.period, self.problem.poison, self.setup.on_demand))
+    def _plant(self, wanted: list[tuple[int, int]], checked: bool) -> None:
+        """A buffer for each of the next results, by its number of elements and their size."""
+        spans = [(size * step, self._spans(size, step, checked)) for size, step in wanted if size and step]
+        self._pooled.extend(pool().plant(spans, self.problem.scale.period, self.problem.poison, self.setup.on_demand))
+
+    def _plant_outputs(self) -> None:
+        sizes = (math.prod(expected.shape) for expected in self.problem.forward)
+        self._plant(list(zip(sizes, self.setup.itemsizes, strict=False)), checked=not self.problem.case.wrt)
+
+    def _operand(self, array: np.ndarray) -> Array:
+        return adapter().operand(array, self.problem.case.op)
 
     def call(self) -> None:
-        """Raises whatever MXNet raises."""
-        problem, wrt = self.problem, self.problem.case.wrt
-        mxnet.begin(self.setup.seed)
+        """Raises whatever the library raises."""
+        problem = self.problem
+        adapter().begin(self.setup.seed)
         self.inputs = {name: self._input(tensor) for name, tensor in problem.inputs.items()}
-        variables = {name: wrapped(problem.inputs[name], array, problem) for name, array in self.inputs.items()}
-        if not wrt:
-            self._stock_pool()
-            with self._guard():
-                self._forward = [mxnet.view(part) for part in mxnet.execute(problem.code, variables)]
-                mxnet.restore_order(variables.values())
-            returned = {memory.address_of(output) for output in self._forward}
-            written = [self.inputs[name] for name, tensor in problem.inputs.items() if tensor.written]
-            self.outputs = self._forward + [array for array in written if memory.address_of(array) not in returned]
-            return
+        variables = {
+            name: array if problem.inputs[name].host else self._operand(array) for name, array in self.inputs.items()
+        }
+        if problem.case.wrt:
+            return self._both_passes(problem.case.wrt, variables)
+        self._plant_outputs()
+        with self._guard():
+            self._forward = [adapter().view(part) for part in adapter().execute(problem.code, variables)]
+            adapter().settle(variables.values())
+        returned = {memory.address_of(output) for output in self._forward}
+        written = [self.inputs[name] for name, tensor in problem.inputs.items() if tensor.written]
+        self.outputs = self._forward + [array for array in written if memory.address_of(array) not in returned]
+
+    def _both_passes(self, wrt: str, variables: dict[str, Array]) -> None:
+        problem, library = self.problem, adapter()
         heads = [self._input(head) for head in problem.heads]
         self.inputs |= {f"head{number or ''}": head for number, head in enumerate(heads)}
-        self.outputs = [self._real(problem.inputs[wrt], poisoned=True)]
-        for name in set(problem.case.record.together) - {wrt}:
-            other = self._real(problem.inputs[name], poisoned=True)
-            mxnet.recording(variables[name], mxnet.wrap(other, mxnet.takes_np(problem.case.op)))
-        self._stock_pool()
-        gradient = mxnet.wrap(self.outputs[0], mxnet.takes_np(problem.case.op))
-        with self._guard(), mxnet.recording(variables[wrt], gradient):
-            results = mxnet.execute(problem.code, variables)
-            self._forward = [mxnet.view(part) for part in results]
-        if not (self._wrong_shape(self._forward, problem.forward) or self._wrong_dtype(self._forward)):
-            self._settle_scratch()
-            mxnet.overwrite_workspace()
-            with self._guard():
-                shaped = (head.reshape(result.shape) for head, result in zip(heads, results, strict=True))
-                mxnet.backward(results, [mxnet.wrap(head, mxnet.takes_np(problem.case.op)) for head in shaped])
-                mxnet.restore_order([gradient, *variables.values()])
+        names = [wrt, *(name for name in problem.case.record.together if name != wrt)]
+        wanted, given = [variables[name] for name in names], []
+        if library.FILLS_GIVEN_GRADIENTS:
+            given = [self._real(problem.inputs[name], poisoned=True) for name in names]
+        self.outputs, buffers = given[:1], [self._operand(each) for each in given]
+        self._plant_outputs()
+        with self._guard(), library.recording(wanted, buffers):
+            results = library.execute(problem.code, variables)
+            self._forward = [library.view(part) for part in results]
+        if self._wrong_shape(self._forward, problem.forward) or self._wrong_dtype(self._forward):
+            return
+        self._settle_scratch()
+        library.between_the_passes()
+        if not given and self.setup.gradient_is_new:
+            self._plant([(problem.inputs[wrt].size, problem.inputs[wrt].dtype.itemsize)], checked=True)
+        with self._guard():
+            shaped = (head.reshape(result.shape) for head, result in zip(heads, self._forward, strict=True))
+            gradients = library.gradients(results, [self._operand(head) for head in shaped], wanted)
+            library.settle([*buffers[:1], *variables.values()])
+        self.outputs = given[:1] or [library.view(gradients[0])]
 
     def _settle_scratch(self) -> None:
         """A gradient may read the forward output. Scratch can stand in for one that repeats with a single period.
@@ -150,12 +159,13 @@ class Trial:
         return [*self._pooled, *(backing for backing, _ in self._own)]
 
     def _backing_of(self, array: np.ndarray) -> Backing | None:
-        return next((backing for backing in self._backings if backing.address == memory.address_of(array)), None)
+        place = memory.address_of(array), array.nbytes
+        return next((backing for backing in self._backings if (backing.address, backing.nbytes) == place), None)
 
     @staticmethod
     def _wrong_shape(outputs: list[np.ndarray], expected: list[Expectation]) -> Failure | None:
-        # mx.nd has no scalars: it gives the shape (1,) for ().
-        got, wanted = ([each.shape or (1,) for each in side] for side in (outputs, expected))
+        scalar = () if adapter().HAS_SCALARS else (1,)
+        got, wanted = ([each.shape or scalar for each in side] for side in (outputs, expected))
         if got == wanted:
             return None
         shapes = [", ".join(map(str, side)) or "nothing" for side in (got, wanted)]
@@ -168,16 +178,23 @@ class Trial:
         names = [", ".join(map(str, side)) for side in (got, wanted)]
         return Failure(kind=Kind.WRONG_DTYPE, message=f"wrong dtype: got {names[0]}, expected {names[1]}")
 
-    def scope(self, output: np.ndarray) -> Scope:
+    def _wrong_gradient(self, variable: Tensor) -> Failure | None:
+        got, wanted = ((each.shape, each.dtype.name) for each in (self.outputs[0], variable))
+        kind = Kind.WRONG_DTYPE if got[0] == wanted[0] else Kind.WRONG_SHAPE
+        return None if got == wanted else Failure(kind=kind, message=f"wrong gradient: got {got}, expected {wanted}")
+
+    def scope(self, output: np.ndarray) -> WhatToCheck:
         backing, step = self._backing_of(output), output.itemsize
-        spans = backing.spans if backing and not backing.is_whole else [(0, output.nbytes)]
+        spans = backing.spans if backing and backing.spans else [(0, output.nbytes)]
         elements = [(start // step, stop // step) for start, stop in spans]
-        return Scope(elements, self.problem.scale.limits, self.problem.case.tolerance, self.problem.poison)
+        return WhatToCheck(elements, self.problem.scale.limits, self.problem.case.tolerance, self.problem.poison)
 
     def judge(self) -> Failure | None:
         problem = self.problem
         returned = self._forward if problem.case.wrt else self.outputs
         if failure := self._wrong_shape(returned, problem.forward) or self._wrong_dtype(returned):
+            return failure
+        if problem.case.wrt and (failure := self._wrong_gradient(problem.inputs[problem.case.wrt])):
             return failure
         if failure := self._imprecision() if problem.case.is_ordinary else self._wrong_value():
             return failure
@@ -188,16 +205,16 @@ class Trial:
 
     def _wrong_value(self) -> Failure | None:
         for number, (output, expected) in enumerate(zip(self.outputs, self.problem.expected, strict=True)):
-            flat, scope = output.reshape(-1), self.scope(output)
             if self.problem.case.wrt:
                 expected = expected.after(self._forward)
+            (flat, expected), scope = in_memory_order(output, expected), self.scope(output)
             if wrong := expected.check(flat, scope):
                 return diagnosis.from_wrong(wrong, flat, expected, scope, self._which(number))
         return None
 
     def _imprecision(self) -> Failure | None:
         problem, pairs = self.problem, zip(self.outputs, self.problem.expected, strict=True)
-        deviations = [precision.largest(out.reshape(-1), right, self.scope(out)) for out, right in pairs]
+        deviations = [precision.largest(*in_memory_order(out, right), self.scope(out)) for out, right in pairs]
         worst = max(deviations)
         self.off_by = worst.share
         if worst.share <= problem.case.tolerance:
@@ -206,10 +223,10 @@ class Trial:
             return diagnosis.from_deviation(worst, self._which(deviations.index(worst)))
         return diagnosis.imprecise(worst, problem.terms, self._which(deviations.index(worst)))
 
-    def run(self) -> Outcome:
+    def run(self) -> WorkerReport:
         problem = self.problem
-        outcome = Outcome(call=problem.describe(), dtype=self.setup.dtype)
-        expected = problem.expected  # outside the `try`: a mistake in a reference is not MXNet's
+        outcome = WorkerReport(call=problem.describe(), dtype=self.setup.dtype)
+        expected = problem.expected  # outside the `try`: a mistake in a reference is not the library's
         outcome.elements, outcome.rank = math.prod(problem.largest), len(problem.largest)
         outcome.terms = problem.terms if problem.case.is_ordinary else None
         if problem.case.record.uses_disk and (lack := disk.lack(sum(each.nbytes for each in problem.inputs.values()))):
@@ -217,13 +234,13 @@ class Trial:
         if any(each.statistical for each in expected):
             outcome.checked = Checked.STATISTICAL
         if self.setup.windows and not all(each.local for each in expected):
-            return Outcome(out_of_memory=True)
+            return WorkerReport(out_of_memory=True)
         try:
             self.call()
         except Exception as error:
-            diagnosis.note_error(outcome, error, self._guard, mxnet.CASE_FILE)
+            diagnosis.note_error(outcome, error, self._guard, CASE_FILE)
             # Until the call has begun, the memory that was asked for was for our own buffers.
-            outcome.out_of_memory |= not self._guard.seconds and mxnet.claims_lack_of_memory(error)
+            outcome.out_of_memory |= not self._guard.seconds and adapter().claims_lack_of_memory(error)
         else:
             outcome.failure, outcome.off_by = self.judge(), self.off_by
             if outcome.failure and self._guard.refused:  # a library that is refused memory may go on without it
@@ -234,7 +251,8 @@ class Trial:
             outcome.checked = Checked.WINDOWS
         tensors = {memory.address_of(each): each.nbytes for each in (*self._forward, *self.outputs)}
         outcome.logical = sum((tensors | {memory.address_of(a): a.nbytes for a in self.inputs.values()}).values())
-        outcome.itemsizes = tuple(output.itemsize * self._is_from_pool(output) for output in self._forward)
+        outcome.itemsizes = tuple(output.itemsize * self._fills_a_buffer(output) for output in self._forward)
+        outcome.gradient_is_new = bool(problem.case.wrt) and any(map(self._fills_a_buffer, self.outputs))
         outcome.provided = self._dense + sum(stop - start for each in self._backings for start, stop in each.spans)
         outcome.op_seconds, outcome.workspace = self._guard.seconds, max(0, self._guard.allocated)
         return outcome
@@ -243,10 +261,14 @@ class Trial:
         is_view = any(np.may_share_memory(output, given) for given in self.inputs.values())
         return not is_view and not output.flags.owndata
 
+    def _fills_a_buffer(self, output: np.ndarray) -> bool:
+        """Not so a few values that are broadcast to its shape."""
+        return self._is_from_pool(output) and bytes_spanned(output) >= output.nbytes
+
     def release(self, wanted: Callable[[Backing], bool]) -> None:
         """Take back the pages of the buffers that are `wanted`."""
         for backing, _ in self._own:
             if wanted(backing):
-                backing.release(pool.STOCK)
-        lost = pool.reclaim(filter(wanted, self._pooled), self._forward)
+                backing.release(STOCK)
+        lost = pool().reclaim(filter(wanted, self._pooled), self._forward)
         Trial.lost_scratch |= not all(backing.is_whole for backing in lost)

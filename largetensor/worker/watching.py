@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from largetensor.cases.authors import is_of_our_stack, is_the_users
-from largetensor.worker import mxnet_adapter as mxnet
+from largetensor.worker.library import adapter
 
 
 class CheckedNothing(Exception):
@@ -36,7 +36,7 @@ def _deciding_lines(code: CodeType, file: str) -> frozenset[int]:
             lines.add(condition)
         if step.opname in ("RAISE_VARARGS", "FOR_ITER"):
             condition = None
-        before = before if step.opname == "EXTENDED_ARG" else step.opname
+        before = before if step.opname in ("EXTENDED_ARG", "TO_BOOL") else step.opname
     return frozenset(lines)
 
 
@@ -75,8 +75,8 @@ class _Watch:
 def _holds(value: Any) -> bool:
     if isinstance(value, list | tuple):
         return bool(value) and all(map(_holds, value))
-    if hasattr(value, "asnumpy"):
-        value = mxnet.view(value)
+    if adapter().is_array(value):
+        value = adapter().view(value)
     return bool(value.size and value.all()) if isinstance(value, np.ndarray) else bool(value)
 
 
@@ -84,7 +84,9 @@ def reads_its_argument(function: Callable[[int], Any]) -> bool:
     code = function.__code__
     if not code.co_argcount:  # a wrapper that passes on `*arguments`
         return True
-    read = (step.argval for step in dis.get_instructions(code) if step.opname == "LOAD_FAST")
+    # From Python 3.13 on, one instruction can load two names.
+    loads = (step.argval for step in dis.get_instructions(code) if "LOAD_FAST" in step.opname)
+    read = (name for load in loads for name in (load if isinstance(load, tuple) else [load]))
     return code.co_varnames[0] in (*code.co_cellvars, *read)
 
 

@@ -65,7 +65,7 @@ def test_a_case_that_has_raised_an_error_may_not_crash_instead():
 def test_on_another_version_a_predicted_failure_is_new_and_names_its_cause():
     marked = SHIPPED.marked(failed("nd.repeat/count/vector", REFUSAL, call=repeat()), header("2.0.0"))
     assert marked.is_new_failure
-    assert (marked.precedent.mxnet, marked.precedent.why) == ("2.0.0b1", "The parameter `repeats` is an `int`.")
+    assert (marked.precedent.version, marked.precedent.why) == ("2.0.0b1", "The parameter `repeats` is an `int`.")
 
 
 def test_a_predicted_case_is_broken_until_it_passes_in_full():

@@ -2,12 +2,15 @@
 
 import random
 
+import pytest
+
 from largetensor.catalog import catalogue, selection
 from mutation import running
 from mutation.fates import Fate
 from mutation.reasons import SATURATES, unexplained
 
 
+@pytest.mark.slow
 def test_a_sample_of_the_catalogue_has_no_unexplained_survivor():
     planted, _ = running.run(random.Random(0).sample(catalogue(), 250), seed=0)
     assert len({each.kind for each in planted if each.fate is Fate.REJECTED}) >= 12

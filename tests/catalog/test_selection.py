@@ -7,8 +7,8 @@ import pytest
 from conftest import ROOT
 
 from largetensor import cli
-from largetensor.catalog import FAMILIES, catalogue, kernels, selection
-from largetensor.control import census
+from largetensor.catalog import catalogue, families, selection
+from largetensor.libraries.mxnet import census, kernels
 
 
 def listed(capsys, *arguments):
@@ -31,7 +31,7 @@ def test_case_ids_are_unique():
 def test_the_default_profile_has_an_inline_check_and_a_catalogue_case_of_every_family(capsys):
     cases = [selection.find(case_id) for case_id in listed(capsys)]
     for is_inline in (True, False):
-        assert {case.family for case in cases if ("/inline-" in case.id) == is_inline} == set(FAMILIES)
+        assert {case.family for case in cases if ("/inline-" in case.id) == is_inline} == set(families())
 
 
 def test_every_id_of_the_first_release_stays():
@@ -55,4 +55,4 @@ def test_a_name_that_users_write_selects_the_cases_of_its_kernel(name, reached):
 
 
 def test_the_table_of_kernels_is_current(worker):
-    assert kernels.FILE.read_text() == census.table(worker), "run python -m largetensor.control.census"
+    assert kernels.FILE.read_text() == census.table(worker), "run python -m largetensor.libraries.mxnet.census"

@@ -2,8 +2,9 @@
 
 from largetensor.catalog import selection
 from largetensor.control.process import Worker
+from largetensor.libraries.mxnet import census
 from largetensor.model.sizes import GIB
-from largetensor.worker.requests import ListKernels, Start
+from largetensor.worker.requests import Start
 
 
 def test_it_leaves_the_null_device_alone_though_the_profiler_deletes_the_file_that_it_is_given(here, build):
@@ -12,7 +13,7 @@ def test_it_leaves_the_null_device_alone_though_the_profiler_deletes_the_file_th
     before, worker, case = set(here.iterdir()), Worker(GIB), selection.find("nd.degrees/vector")
     try:
         worker.prepare(Start.of(case))
-        assert "degrees" in worker.ask(ListKernels(case), 60)
+        assert "degrees" in worker.ask(census.ListKernels(case), 60)
     finally:
         worker.stop()
     assert set(here.iterdir()) == before

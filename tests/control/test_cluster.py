@@ -67,6 +67,7 @@ def loopback(tmp_path):
     cluster.close()
 
 
+@pytest.mark.slow
 def test_losing_a_worker_in_mid_run_gives_the_verdicts_of_a_local_run(loopback, worker, tmp_path):
     doomed, _ = loopback.worker("doomed"), loopback.worker("survivor")
     loopback.await_workers(2)

@@ -15,7 +15,7 @@ from largetensor.catalog import selection
 from largetensor.control import index, indexing
 from largetensor.control.status import of_run
 from largetensor.model.evidence import Listing
-from largetensor.model.results import MXNET_SMALL, Fingerprint
+from largetensor.model.results import Fingerprint, own_answer
 from largetensor.model.scale import Scale
 from largetensor.model.sizes import DEFAULT_SIZE
 
@@ -115,7 +115,7 @@ def test_evidence_counts_only_for_the_check_that_gave_it(here, status):
 
 def test_it_says_how_far_a_pass_got_and_what_it_was_held_to(here, status):
     smaller = passed("np.random.uniform/vector", checked="statistical", elements=2**31 + 2**16, reduced=True)
-    sliced = passed("nd.sin/vector", checked="slices", share=0.0002).but(reference=MXNET_SMALL)
+    sliced = passed("nd.sin/vector", checked="slices", share=0.0002).but(reference=own_answer())
     archived(here, smaller, sliced)
     assert "past 2^31 elements: every draw in float32. Nothing past 2^32." in flowing(status("np.random.uniform"))
     answer = flowing(status("nd.sin"))

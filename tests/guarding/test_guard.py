@@ -13,10 +13,10 @@ from largetensor.cases.calls import predicted
 from largetensor.cases.problem import Problem
 from largetensor.catalog import selection
 from largetensor.control import index
+from largetensor.libraries.mxnet import adapter as mxnet_adapter
 from largetensor.model.errors import BadParameters
 from largetensor.model.scale import Scale
 from largetensor.model.sizes import DEFAULT_SIZE
-from largetensor.worker import mxnet_adapter
 
 # isort: split
 import mxnet as mx
@@ -24,7 +24,7 @@ from mxnet import autograd, gluon, nd, np, npx
 from mxnet.numpy import split as imported_split
 from unallocated import Reached, nd_array, nothing_large_runs, np_array
 
-from largetensor.guarding import functions, library, watching
+from largetensor.libraries.mxnet.guard import functions, library, watching
 
 TABLE, CUT = (8400064, 64), 8_388_700
 LONG = 2**32 + 2**16

@@ -6,8 +6,8 @@ from contextlib import contextmanager
 import mxnet as mx
 import numpy
 
-from largetensor.guarding import library
-from largetensor.guarding.patching import Patches
+from largetensor.libraries.mxnet.guard import library
+from largetensor.libraries.mxnet.guard.patching import Patches
 
 
 class Reached(Exception):

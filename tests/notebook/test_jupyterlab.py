@@ -8,9 +8,7 @@ import time
 
 import nbformat
 import pytest
-from conftest import MEDIUM, WRAPPING_DEGREES, faulty_build
-
-from largetensor.model.shipped_files import NOTEBOOK
+from conftest import MEDIUM, NOTEBOOK, WRAPPING_DEGREES, faulty_build
 
 OVERLAPS = (
     """table => [...table.querySelectorAll('td, th')].filter(cell => cell.scrollWidth > cell.clientWidth + 1).length"""

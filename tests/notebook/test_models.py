@@ -11,9 +11,9 @@ from networks import Calls, chain, legacy, traced
 import largetensor
 from largetensor import Run, cli
 from largetensor.archive.run_folder import RunFolder
-from largetensor.cases.nodes import Given
+from largetensor.libraries.mxnet.models import graphs, tracing
+from largetensor.libraries.mxnet.models.nodes import Given
 from largetensor.model.errors import BadParameters
-from largetensor.worker import graphs, mxnet_adapter
 
 #: Just past 2^31 bytes, of which a look-up reads a few rows. Frozen, it has no gradient to fill.
 TABLE = {"weight": (2**23 + 1000, 64)}
@@ -106,7 +106,7 @@ def test_a_block_is_traced_however_ready_it_is(readiness):
         block(np.zeros((2, 2)))
     has_data = [each._data is not None for each in block.collect_params().values()]
     inputs = {"data": Given((16, 2**24))}
-    nodes = graphs.Graph(mxnet_adapter.exported(block, inputs), inputs).nodes(inputs)
+    nodes = graphs.Graph(tracing.exported(block, inputs), inputs).nodes(inputs)
     assert {node.op for node in nodes if node.real.is_near_a_limit} == {"Embedding", "RNN", "FullyConnected"}
     assert [each._data is not None for each in block.collect_params().values()] == has_data
     if readiness == "new":

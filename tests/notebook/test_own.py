@@ -60,6 +60,7 @@ def test_a_source_build_goes_from_red_to_green_with_one_command_and_red_again_fo
     assert "Red (1 new failure: nd.degrees/vector)" in repr(whole_run(**later))
 
 
+@pytest.mark.slow
 def test_a_file_of_checks_runs_in_a_section_of_its_own_with_its_code(here, capsys):
     (here / "mine.py").write_text(CHECKS)
     done = run_report("--checks", "mine.py", "--only", "nd.sin/vector", "--size", 20000)

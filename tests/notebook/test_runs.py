@@ -15,6 +15,7 @@ import psutil
 import pytest
 from conftest import (
     MEDIUM,
+    NOTEBOOK,
     ROOT,
     WRAPPING_DEGREES,
     cases_in,
@@ -31,10 +32,10 @@ from sittings import use_the_shared_worker, whole_run
 
 from largetensor import cli
 from largetensor.archive.folders import Archive
-from largetensor.cases.variants import DTYPES
 from largetensor.catalog import selection
-from largetensor.catalog.registry import reasons
-from largetensor.model.shipped_files import NOTEBOOK
+from largetensor.control import machine
+from largetensor.libraries.mxnet.registry import reasons
+from largetensor.model import libraries
 from largetensor.report import pages
 
 HANGING_COS = """
@@ -59,12 +60,16 @@ def papermill(notebook, folder, *arguments, **options):
     return subprocess.run(list(map(str, call)), capture_output=True, text=True, **options)
 
 
+@pytest.mark.slow
 def test_the_smoke_profile_runs_the_whole_catalogue(tmp_path):
     done = run_report("--params", ROOT / "params/smoke.yaml", "--out", tmp_path)
     cases = cases_in(tmp_path / "latest")
     unjudged = [case for case in cases.values() if case["status"] != "pass" and not case["known"]]
     assert [case["id"] for case in unjudged if not (case["reason"] or "").startswith("not supported")] == []
-    assert {case["id"].rpartition("/")[2] for case in unjudged} <= set(DTYPES)
+    refused = {case["id"] for case in unjudged if not case["id"].endswith("/bfloat16")}
+    assert {case_id.rpartition("/")[2] for case_id in refused} <= set(libraries.current().dtypes)
+    if machine.instructions() == "AVX2":  # which dtypes oneDNN takes depends on the processor
+        assert refused == set((ROOT / "tests/catalog/unsupported.txt").read_text().split())
     assert done.returncode == 0
     assert list(cases) == list(selection.everything())
     report = tmp_path / "latest/report.html"
@@ -172,6 +177,7 @@ def test_a_build_without_64_bit_sizes_gets_no_verdict(tmp_path):
     assert "lacks INT64_TENSOR_SIZE" in done.stdout
 
 
+@pytest.mark.slow
 def test_the_reference_run_of_the_first_release_resumes(tmp_path, capsys):
     before = cases_in(first_reference(tmp_path / "reference"))
     assert cli.main(["--resume", "--seed", "5", "--out", str(tmp_path)]) == 2

@@ -5,11 +5,11 @@ import pytest
 from scipy import stats
 
 from largetensor.oracle.chance import Drawn, Dropped
-from largetensor.oracle.expectations import Scope
+from largetensor.oracle.expectations import WhatToCheck
 from largetensor.oracle.folded import Folded
 
 SIZE, LIMITS = 2**20 + 2**16, (2**19, 2**20)
-SCOPE = Scope([(0, SIZE)], LIMITS, 0)
+SCOPE = WhatToCheck([(0, SIZE)], LIMITS, 0)
 
 
 @pytest.mark.parametrize("law", [stats.norm(1, 2), stats.uniform(-1, 4), stats.poisson(0.75), stats.gamma(3)])

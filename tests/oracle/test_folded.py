@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from largetensor.oracle import expectations
-from largetensor.oracle.expectations import Equals, Scope
+from largetensor.oracle.expectations import Equals, WhatToCheck
 from largetensor.oracle.folded import Folded
 
 
@@ -79,7 +79,7 @@ def test_the_check_finds_exactly_the_wrong_elements_in_its_spans(pair, block, da
     stop = data.draw(st.integers(start + 1, flat.size))
     usual, expectations.BLOCK = expectations.BLOCK, block
     try:
-        wrong = Equals(folded).check(flat, Scope([(start, stop)], (), 0))
+        wrong = Equals(folded).check(flat, WhatToCheck([(start, stop)], (), 0))
     finally:
         expectations.BLOCK = usual
     inside = sorted(index for index in spoiled if start <= index < stop)

@@ -3,7 +3,7 @@
 from samples import MARKUP, header, passed
 
 from largetensor.model.attempts import Kind
-from largetensor.model.trust import CaseTrust, Fault
+from largetensor.model.trust import CaseTrust, WhyBroken
 from largetensor.report import answers, seen_right
 
 SIZE = 2**32 + 2**16
@@ -16,8 +16,8 @@ def case(layout, result=None, fault=None):
 
 def test_a_fault_with_no_rule_gets_no_condition_from_its_layout():
     cases = [
-        case("square", fault=Fault(Kind.CRASH, None, f"\x1b[2J {MARKUP}")),
-        case("long-last", fault=Fault(Kind.WRONG_VALUE, 2**32 + 8, "got 1")),
+        case("square", fault=WhyBroken(Kind.CRASH, None, f"\x1b[2J {MARKUP}")),
+        case("long-last", fault=WhyBroken(Kind.WRONG_VALUE, 2**32 + 8, "got 1")),
     ]
     answer = answers.Answer("nd.a", cases, SIZE).in_full()
     words = " ".join(answer.split())

@@ -3,7 +3,7 @@
 from samples import failed, header, passed, result, suspect
 
 from largetensor.model.attempts import Kind
-from largetensor.model.trust import CaseTrust, Fault
+from largetensor.model.trust import CaseTrust, WhyBroken
 from largetensor.report import grid
 
 REFUSED = result("a", obstacle={"kind": "unsupported", "text": "not supported"})
@@ -26,7 +26,7 @@ def test_modes_are_named_only_where_they_differ_and_like_dtypes_share_a_row():
     assert table(
         *(case(passed("a"), mode=mode) for mode in modes),
         *(case(passed("a", checked="slices"), direction="backward", mode=mode) for mode in modes[:2]),
-        case(fault=Fault(Kind.WRONG_VALUE, None, ""), direction="backward", mode="selu"),
+        case(fault=WhyBroken(Kind.WRONG_VALUE, None, ""), direction="backward", mode="selu"),
         *(case(REFUSED, dtype=dtype, mode=mode) for dtype in ("bool", "int8") for mode in modes),
         case(passed("a", dtype="float16"), dtype="float16", mode="elu"),
     ) == {
@@ -50,7 +50,7 @@ def test_a_pass_in_a_smaller_dtype_says_nothing_of_the_one_that_was_asked_for():
 
 
 def test_a_fault_of_one_path_names_it():
-    (words,), _ = table(case(fault=Fault(Kind.CRASH, 2**31 + 8, "")), case(passed("a"), native=True))["float32"]
+    (words,), _ = table(case(fault=WhyBroken(Kind.CRASH, 2**31 + 8, "")), case(passed("a"), native=True))["float32"]
     assert " ".join(words.split()) == "broken in 1 of 2 cases, with oneDNN on, seen at 2^31 + 8"
 
 
@@ -61,12 +61,12 @@ def test_a_suspect_is_not_hidden_by_a_pass_beside_it():
 def test_a_sum_of_ordinary_values_is_named_only_where_it_differs():
     usual = [case(passed("a"), mode=mode) for mode in ("avg", "max")]
     assert table(*usual, case(passed("a"), mode="ordinary-avg"))["float32"][0] == ["checked in full past 2^32"]
-    assert table(*usual, case(fault=Fault(Kind.IMPRECISE, 2**26, ""), mode="ordinary-avg"))["float32"][0] == [
+    assert table(*usual, case(fault=WhyBroken(Kind.IMPRECISE, 2**26, ""), mode="ordinary-avg"))["float32"][0] == [
         "long sums (avg): broken, seen at 67,108,864",
         "avg, max: checked in full past 2^32",
     ]
 
 
 def test_a_fault_that_is_only_listed_is_not_said_to_have_been_seen():
-    fault = Fault(Kind.CRASH, 2**32 + 8, "")
+    fault = WhyBroken(Kind.CRASH, 2**32 + 8, "")
     assert table(case(REFUSED.but(obstacle=None), fault))["float32"][0] == ["listed as broken"]

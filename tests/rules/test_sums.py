@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from largetensor import rules
-from largetensor.rules import Input, sums
+from largetensor.libraries.mxnet.rules import sums
+from largetensor.rules import Input
 
 
 def off_by(values, dtype):

@@ -56,7 +56,7 @@ def test_only_a_rule_for_any_size_is_met_by_the_smallest_control():
 
 def test_a_trial_runs_both_sides_of_a_threshold_and_the_way_round(tmp_path, monkeypatch):
     case = selection.find("nd.LayerNorm/square/backward-beta")
-    monkeypatch.setattr(trials, "_meeting", lambda: {rules.named("beta-alone"): [case]})
+    monkeypatch.setattr(trials, "_meeting", lambda library: {rules.named("beta-alone"): [case]})
     file = tmp_path / "trials.json"
     assert trials.main(["beta-alone", "--memory", "1GiB", "--file", str(file)]) == 0
     found = tried.read(file)

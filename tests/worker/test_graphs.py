@@ -8,7 +8,7 @@ from mxnet.gluon import nn
 from networks import Calls, chain, inferred, legacy, traced
 
 from benchmarks.blocks import SparseEmbedding
-from largetensor.catalog.layers_of_models import needs_a_run
+from largetensor.libraries.mxnet.models.layers_of_models import needs_a_run
 
 
 def rules_met(found):

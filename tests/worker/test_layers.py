@@ -6,12 +6,13 @@ from mxnet.gluon import nn
 from networks import Learns, legacy, traced
 
 from largetensor.cases.scripts import Script
-from largetensor.control.networks import parse_shapes
 from largetensor.control.process import WorkerLost
+from largetensor.libraries.mxnet.models import graphs
+from largetensor.libraries.mxnet.models.networks import parse_shapes
+from largetensor.libraries.mxnet.models.requests import LayerBackward, LayerForward, PlanLayer
 from largetensor.model.attempts import Checked, Kind
 from largetensor.model.sizes import GIB
-from largetensor.worker import graphs
-from largetensor.worker.requests import LayerBackward, LayerForward, PlanLayer, Start
+from largetensor.worker.requests import Start
 
 
 def planned(worker, layer, *shapes):
@@ -24,7 +25,7 @@ def planned(worker, layer, *shapes):
 
 def outcomes(worker, exercise, fault="", checked=Checked.COMPLETE, budget=GIB):
     """Up to the first that does not pass."""
-    code = f"import mxnet, planted\nfrom largetensor.worker.mxnet_adapter import view\n{fault}"
+    code = f"import mxnet, planted\nfrom largetensor.libraries.mxnet.adapter import view\n{fault}"
     worker.retire()
     worker.prepare(Start(scripts=(Script("fault.py", code),)))
     try:

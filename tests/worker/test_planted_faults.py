@@ -193,9 +193,9 @@ def test_a_runaway_allocation_is_not_run_and_says_what_it_needs(worker):
 def test_a_planted_buffer_that_cannot_be_got_back_is_lost_and_no_error():
     code = """if True:
         import psutil, resource
-        from largetensor.worker import mxnet_adapter, pool
+        from largetensor.libraries.mxnet import pool
         backings = list(pool.plant([(2**30, [(0, 4096)])], 251, 127))
-        mxnet_adapter.empty_pool()
+        pool.empty()
         resource.setrlimit(resource.RLIMIT_DATA, (psutil.Process().memory_info().data + 2**28, -1))
         assert pool.reclaim(backings) == backings
     """

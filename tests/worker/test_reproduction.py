@@ -10,7 +10,7 @@ from largetensor.cases import calls
 from largetensor.catalog import selection
 from largetensor.model.scale import Scale
 from largetensor.worker.reproduction import script
-from largetensor.worker.requests import Setup
+from largetensor.worker.requests import HowToRun
 
 RUN_EACH = """
 import sys
@@ -46,7 +46,7 @@ def test_the_script_of_every_kind_of_case_passes_small(tmp_path, monkeypatch):
     kinds = {(case.op, case.layout and case.record.mode, case.direction): case for case in reversed(cases)}
     for number, case in enumerate([*kinds.values(), *retyped]):
         (tmp_path / f"{number}.py").write_text(
-            script(case, Setup(Scale.of(20000), case.dtypes[0], 0, 0), mapped=number % 2)
+            script(case, HowToRun(Scale.of(20000), case.dtypes[0], 0, 0), mapped=number % 2)
         )
     done = python("-c", RUN_EACH, *sorted(tmp_path.iterdir()))
     with open(done.stdout.splitlines()[-1]) as last:
@@ -55,7 +55,7 @@ def test_the_script_of_every_kind_of_case_passes_small(tmp_path, monkeypatch):
 
 def test_a_script_sees_a_mask_that_stops_short_of_the_end(tmp_path):
     case = selection.find("nd.SequenceMask/lengths/long-last-across")
-    text = script(case, Setup(Scale.of(20000), "float32", 0, 0))
+    text = script(case, HowToRun(Scale.of(20000), "float32", 0, 0))
     unmasked = "view(out)[-1, -20:-4] = view(x)[-1, -20:-4]\ngot = view(out)"
     (tmp_path / "bug.py").write_text(text.replace("got = view(out)", unmasked))
     assert "Not equal to tolerance" in python(tmp_path / "bug.py").stderr

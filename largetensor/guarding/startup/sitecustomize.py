@@ -1,38 +1,19 @@
-"""Python runs this at its start, as `--guard` has put this folder on PYTHONPATH. It waits for `import mxnet`.
-
-MXNet reads its switches when it is imported, and a script may set them first. So nothing is imported sooner.
-"""
+"""Python runs this at its start, as `--guard` has put this folder on PYTHONPATH. It waits for a library's import."""
 
 import importlib.machinery
 import importlib.util
 import os
+import runpy
 import sys
-from typing import Any
 
 _NOTES = os.environ.get("LARGETENSOR_GUARD_NOTES")
 
 
-def _start_the_guard(path: str) -> None:
+def _start_the_guard(library: str) -> None:
     if not importlib.util.find_spec("largetensor"):
         print(f"largetensor: it is not installed for {sys.executable}, so that is not watched", file=sys.stderr)
     else:
-        importlib.import_module("largetensor.guarding.recording").start(path)
-
-
-class _AfterMxnet:
-    def find_spec(self, name: str, path: Any = None, target: Any = None) -> Any:
-        if name != "mxnet":
-            return None
-        found = (each.find_spec(name, path, target) for each in sys.meta_path if each is not self)
-        if (spec := next(filter(None, found), None)) and isinstance(spec.loader, importlib.machinery.SourceFileLoader):
-            load = spec.loader.exec_module
-
-            def load_and_guard(module: Any) -> None:
-                load(module)
-                _start_the_guard(_NOTES or "")
-
-            vars(spec.loader)["exec_module"] = load_and_guard
-        return spec
+        importlib.import_module("largetensor.guarding.recording").start(library, _NOTES)
 
 
 def _run_the_one_that_this_hides() -> None:
@@ -46,4 +27,6 @@ try:
     _run_the_one_that_this_hides()
 finally:
     if _NOTES:
-        sys.meta_path.insert(0, _AfterMxnet())
+        _GUARDING = os.path.dirname(os.path.dirname(__file__))
+        _waiting = runpy.run_path(os.path.join(_GUARDING, "importing.py"))["AfterImport"]
+        sys.meta_path.insert(0, _waiting(os.environ["LARGETENSOR_GUARD_LIBRARIES"].split(), _start_the_guard))

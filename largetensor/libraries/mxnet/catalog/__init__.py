@@ -1,0 +1,1 @@
+"""What to check in MXNet, as a table of records for each family."""

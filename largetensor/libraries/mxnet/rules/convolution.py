@@ -1,0 +1,164 @@
+"""Pooling, convolution and sampling of images."""
+
+import math
+
+from largetensor.libraries.mxnet.rules.operators import Operator
+from largetensor.libraries.mxnet.rules.usual import NEGATIVE_LENGTH, ONEDNN_OFF, OTHER_SIZE, in_parts
+from largetensor.rules.calls import Call
+from largetensor.rules.rule import ERROR, INT, SHAPE, STRAY, VALUE, Rule, WayRound
+
+_RANKS = ("1D", "2D", "3D")
+POOLING = Operator(
+    "nd.Pooling(data, kernel=(), pool_type='max', global_pool=False; layout, stride, pad, pooling_convention)",
+    "npx.pooling(data, kernel=(), stride, pad, pool_type='max', pooling_convention, global_pool=False)",
+    blocks=[f"nn.{kind}Pool{rank}" for kind in ("Max", "Avg", "GlobalMax", "GlobalAvg") for rank in _RANKS],
+)
+CONVOLUTION = Operator(
+    "nd.Convolution(data, weight, bias, kernel, stride)", "npx.convolution", blocks=[f"nn.Conv{n}" for n in _RANKS]
+)
+DECONVOLUTION = Operator(
+    "nd.Deconvolution(data, weight, bias, kernel, stride)",
+    "npx.deconvolution",
+    blocks=[f"nn.Conv{rank}Transpose" for rank in _RANKS],
+)
+IM2COL = Operator("nd.im2col(data, kernel, stride)")
+COL2IM = Operator("nd.col2im(data, output_size, kernel, stride)")
+UPSAMPLING = Operator("nd.UpSampling(*data; scale, sample_type)")
+SAMPLER = Operator("nd.BilinearSampler(data, grid)")
+BILINEAR_RESIZE = Operator(
+    "nd.contrib.BilinearResize2D(data, like, height=1, width=1, scale_height, scale_width, mode='size')"
+)
+
+
+def resized_sides(c: Call) -> tuple[float, ...]:
+    rows, columns = c.data.shape[2:]
+    if c.mode == "like":
+        return c.like.shape[2:]
+    if c.mode.startswith("to_"):  # such as "to_even_up", which changes a side by one at most
+        return tuple(
+            side + (side % 2 == ("even" in c.mode)) * (1 if "up" in c.mode else -1) for side in (rows, columns)
+        )
+    if c.scale_height is not None:
+        return rows * c.scale_height, columns * (c.scale_width or 0)
+    return c.height, c.width
+
+
+def image(c: Call) -> tuple[int, ...]:
+    """The sides of the larger image. For a deconvolution that is its output, without any padding."""
+    if c.op == COL2IM.name:
+        return tuple(c.output_size)
+    if c.op != DECONVOLUTION.name:
+        return c.x.shape[2:]
+    sides = zip(c.x.shape[2:], c.kernel, c.stride or [1] * len(c.kernel), strict=True)
+    return tuple((side - 1) * stride + kernel for side, kernel, stride in sides)
+
+
+def convolves_by_onednn(c: Call) -> bool:
+    dtypes = {CONVOLUTION.name: ("float32", "bfloat16", "int8", "uint8"), DECONVOLUTION.name: ("float32", "bfloat16")}
+    return c.onednn and c.x.dtype in dtypes.get(c.op, ())
+
+
+def pools_by_onednn(c: Call) -> bool:
+    return c.onednn and c.x.dtype in ("float32", "bfloat16") and c.pool_type in ("max", "avg") and bool(c.kernel)
+
+
+def overhangs(c: Call, sides: tuple[int, ...]) -> list[int]:
+    """By how much the last window would stop short of the end of each padded side."""
+    steps = zip(sides, c.kernel, c.stride or [1] * len(sides), c.pad or [0] * len(sides), strict=True)
+    return [(side + 2 * pad - kernel) % stride for side, kernel, stride, pad in steps]
+
+
+def only_the_gradient_pools_by_onednn(c: Call) -> bool:
+    if not (pools_by_onednn(c) and (c.pool_type, c.pooling_convention) == ("avg", "full")) or c.global_pool:
+        return False
+    sides = c.x.shape[2:]
+    steps = zip(sides, c.kernel, c.stride or [1] * len(sides), c.pad or [0] * len(sides), strict=True)
+    pooled = tuple(1 - (kernel - side - 2 * pad) // stride for side, kernel, stride, pad in steps)
+    return any(overhangs(c, sides)) and not any(overhangs(c, pooled))
+
+
+def has_a_long_side(c: Call) -> bool:
+    return c.x.longest >= INT - 1
+
+
+IN_STRIPS = "Cut the image into strips of fewer than 2^31 pixels, which overlap by the kernel less the stride."
+
+RULES = [
+    Rule("pooling-dimension", [POOLING], "an axis has 2^31 - 1 elements or more",
+         has_a_long_side,
+         kinds=ERROR, says=("dshape[i] < (2147483647)",), source="src/operator/nn/pooling.cc:124",
+         why="Shape inference refuses any dimension of 2^31 or more.",
+         instead=WayRound("Pool parts of the long axis, and join the results.",
+                          "cuts = [x.shape[2] * n // 16 for n in range(17)]\n"
+                          "parts = (nd.slice_axis(x, 2, a, b) for a, b in zip(cuts, cuts[1:]))\n"
+                          "out = nd.concat(*[nd.Pooling(part, pool_type='max', global_pool=True) for part in parts], "
+                          "dim=2)\n"
+                          "out = nd.max(out, axis=2, keepdims=True)",
+                          "nd.Pooling/max-global/row")),
+    Rule("pool-position", [POOLING],
+         "one channel of one image has more than 2^31 pixels, unless oneDNN takes the call (`max` or `avg`)",
+         lambda c: c.x.after(1) > INT and not (pools_by_onednn(c) or has_a_long_side(c)),
+         kinds=STRAY, in_gradient=True, source="src/operator/nn/pool.h:512",
+         why="A pixel's position in its image, `h * width + w`, is an `int` in each kind of pooling.",
+         instead=WayRound(IN_STRIPS,
+                          "out = nd.empty((1, 1, x.shape[2] // 2, x.shape[3] // 2))\n"
+                          "cuts = [out.shape[2] * n // 16 for n in range(17)]\n"
+                          "for a, b in zip(cuts, cuts[1:]):\n"
+                          "    strip = nd.slice_axis(x, 2, 2 * a, 2 * b)\n"
+                          "    out[:, :, a:b] = nd.Pooling(strip, pool_type='max', kernel=(2, 2), stride=(2, 2))",
+                          "nd.Pooling/max/square/native")),
+    Rule("pool-edge-gradient", [POOLING],
+         "an average with `pooling_convention='full'` has windows that hang over the edge of the image, but would not "
+         "hang over that of its output, with oneDNN on",
+         lambda c: only_the_gradient_pools_by_onednn(c) and c.arguments.get("count_include_pad") in (None, True),
+         kinds=VALUE, backward=True, at_any_size=True, source="src/operator/nn/pooling.cc:321",
+         why="oneDNN counts an overhang as padding, so such a call is kept from it. The backward pass decides that by "
+             "the shape of the head gradient, not by that of the input.",
+         safe_side="Only the pixels under the last windows are wrong.", instead=ONEDNN_OFF),
+    Rule("im2col", [IM2COL, COL2IM, CONVOLUTION, DECONVOLUTION],
+         "one channel of one image has more than 2^31 pixels, unless oneDNN takes the call (a convolution in float32)",
+         lambda c: math.prod(image(c)) > INT and not convolves_by_onednn(c),
+         kinds=STRAY, in_gradient=True, source="src/operator/nn/im2col.h:103", why="Sizes and offsets are `int`.",
+         instead=WayRound(IN_STRIPS,
+                          "rows, width = x.shape[2] // 2, x.shape[3] // 2\n"
+                          "out = nd.empty((1, 4, rows * width))\n"
+                          "cuts = [rows * n // 16 for n in range(17)]\n"
+                          "for a, b in zip(cuts, cuts[1:]):\n"
+                          "    strip = nd.slice_axis(x, 2, 2 * a, 2 * b)\n"
+                          "    out[:, :, a * width : b * width] = nd.im2col(strip, kernel=(2, 2), stride=(2, 2))",
+                          "nd.im2col/square")),
+    Rule("im2col-rank", [IM2COL, COL2IM], "the kernel has three dimensions",
+         lambda c: len(c.kernel) == 3 and image(c)[2] > 1,
+         kinds=ERROR, says=(OTHER_SIZE,), at_any_size=True, source="src/operator/nn/im2col-inl.h:89",
+         why="The image is taken to have four axes, though a kernel of three dimensions gives it five.", instead=None),
+    Rule("deconvolution-descriptor", [DECONVOLUTION], "a side of the output has 2^31 pixels or more, with oneDNN on",
+         lambda c: convolves_by_onednn(c) and max(image(c)) >= INT,
+         kinds=ERROR, says=("could not create a descriptor for a dilated deconvolution",),
+         source="src/operator/nn/dnnl/dnnl_deconvolution.cc",
+         why="The call goes to oneDNN whatever its size, and oneDNN cannot describe an image with an axis past 2^31.",
+         instead=WayRound(IN_STRIPS,
+                          "out = nd.empty((1, 1, 2, 2 * x.shape[3]))\n"
+                          "cuts = [x.shape[3] * n // 64 for n in range(65)]\n"
+                          "for a, b in zip(cuts, cuts[1:]):\n"
+                          "    strip = nd.slice_axis(x, 3, a, b)\n"
+                          "    out[:, :, :, 2 * a : 2 * b] = nd.Deconvolution(strip, y, stride=(2, 2), kernel=(2, "
+                          "2), num_filter=1, no_bias=True)",
+                          "nd.Deconvolution/long-last")),
+    Rule("upsampling-size", [UPSAMPLING], "the output's height or width is 2^31 or more",
+         lambda c: c.sample_type == "nearest" and max(c.x.shape[2:]) * c.scale >= INT,
+         kinds=ERROR, says=("does not divide output", NEGATIVE_LENGTH), source="src/operator/nn/upsampling.cc:46",
+         why="The output's height and width are `int`.",
+         instead=WayRound("Use `nd.repeat` along each side.", "out = nd.repeat(nd.repeat(x, 2, axis=2), 2, axis=3)",
+                          "nd.UpSampling/nearest/long-last")),
+    Rule("bilinear-sides", [BILINEAR_RESIZE], "the output's height or width is 2^15 or more",
+         lambda c: max(resized_sides(c)) >= 2**15,
+         kinds=ERROR + SHAPE, says=(NEGATIVE_LENGTH, "shape_is_known"),
+         source="src/operator/contrib/bilinear_resize-inl.h:256",
+         why="The output's height and width are `int16_t`.", instead=None),
+    Rule("sampler-offset", [SAMPLER], "the images have more than 2^31 elements between them",
+         lambda c: c.data.size > INT,
+         kinds=STRAY, source="src/operator/bilinear_sampler.cc:58",
+         why="The offset of a pixel in the batch is an `int`.",
+         instead=in_parts("nd.BilinearSampler/vector", "nd.BilinearSampler(x[part], y[part])",
+                          words="Work on parts of the batch.")),
+]  # fmt: skip

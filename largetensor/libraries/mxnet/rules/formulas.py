@@ -1,0 +1,45 @@
+"""Formulas that are wrong in themselves, or that lose a position in float32."""
+
+from largetensor.libraries.mxnet.rules.images import FLIPS
+from largetensor.libraries.mxnet.rules.operators import Operator
+from largetensor.libraries.mxnet.rules.precision import ADAPTIVE_POOLING, adaptive_sides
+from largetensor.rules.calls import Call
+from largetensor.rules.rule import STRAY, VALUE, Rule, WayRound
+
+INTERP = Operator("np.interp(x, xp, fp)")
+
+
+def adapts_by_onednn(c: Call) -> bool:
+    return c.onednn and c.x.dtype in ("float32", "bfloat16") and all(side % out == 0 for side, out in adaptive_sides(c))
+
+
+RULES = [
+    Rule("interp-gradient", [INTERP], "its gradient is wanted",
+         lambda c: True,
+         kinds=VALUE, backward=True, at_any_size=True, source="src/operator/numpy/np_interp_op.cc:81",
+         effect="silently gives zeros", why="The operator is registered with a gradient of zero for every input.",
+         safe_side="The gradient of `x` is right where the curve is flat.",
+         instead=WayRound("Write the curve as a sum of clipped ramps, one for each stretch between two points.",
+                          "out = z[0] + sum((z[n + 1] - z[n]) * np.clip((x - y[n]) / (y[n + 1] - y[n]), 0, 1) "
+                          "for n in range(len(y) - 1))\nout = out.astype('float64')",
+                          "np.interp/slope/vector/backward")),
+    Rule("flip-chance", [each for each in FLIPS if "random" in each.name], "`p` is a chance, from 0 to 1",
+         lambda c: 0 <= c.p <= 1,
+         kinds=VALUE, at_any_size=True, source="src/operator/image/image_random-inl.h:616",
+         effect="silently flips with another chance: 50% for `p=0`, 69% for `p=0.5` and 84% for `p=1`",
+         why="`p` is compared with a draw from a normal distribution, not from a uniform one.",
+         safe_side="The two chances agree at `p=0.78`, and any one call may do what was meant.",
+         instead=WayRound("Draw the chance yourself, and use `nd.flip`.",
+                          "out = nd.flip(x, axis=1) if nd.random.uniform().asscalar() <= p else x",
+                          "nd.image.random_flip_left_right/certain/square")),
+    Rule("adaptive-window", [ADAPTIVE_POOLING],
+         "the input's height times the output's, or the same of their widths, is more than 2^24, unless oneDNN takes "
+         "the call (float32, with output sides that divide the input's)",
+         lambda c: max(side * out for side, out in adaptive_sides(c)) > 2**24 and not adapts_by_onednn(c),
+         kinds=STRAY, in_gradient=True, source="src/operator/contrib/adaptive_avg_pooling.cc:32",
+         why="A window's ends are worked out from that product in `float`, so a window may gain or lose a row.",
+         safe_side="It is right where the products happen to be exact in float32, as for powers of two.",
+         instead=WayRound("Where the output's sides divide the input's, use `nd.Pooling`.",
+                          "out = nd.Pooling(x, kernel=(2, 1), stride=(2, 1), pool_type='avg')",
+                          "nd.contrib.AdaptiveAvgPooling2D/coordinates/tall/native")),
+]  # fmt: skip

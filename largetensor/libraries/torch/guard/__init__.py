@@ -1,0 +1,1 @@
+"""The guard's hooks in PyTorch. They run in the user's process."""
