@@ -40,6 +40,7 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+needs_mxnet = pytest.mark.skipif(not libraries.named("mxnet").is_installed, reason="MXNet is not installed")
 needs_torch = pytest.mark.skipif(not libraries.named("torch").is_installed, reason="PyTorch is not installed")
 
 

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from largetensor.cases.kinds import computes
-from largetensor.cases.layouts import VECTOR, Setting
+from largetensor.cases.layouts import VECTOR, SizedLayout
 from largetensor.cases.records import Arguments, Record
 from largetensor.cases.tensors import SIGNED, Tensor, Values
 from largetensor.oracle.dtypes import is_float
@@ -36,7 +36,7 @@ class Part:
     #: All samples share it, and it gets a gradient all the same.
     learned: bool = False
 
-    def tensor(self, s: Setting, count: int) -> Tensor:
+    def tensor(self, s: SizedLayout, count: int) -> Tensor:
         shape, dtype = tuple(count if length == N else length for length in self.shape), self.dtype or s.dtype
         if isinstance(self.values, list):
             return replace(s.listed(self.values, shape, dtype), constant=True)
@@ -77,7 +77,7 @@ def batched(op: str, reference: Callable | None, *operands: Any, output: int = 0
     shapes = [each.shape for each in (*operands, *parts.values()) if isinstance(each, Part)]
     largest = max(output, *(-math.prod(shape) for shape in shapes))
 
-    def arguments(s: Setting) -> Arguments:
+    def arguments(s: SizedLayout) -> Arguments:
         count = max(-(-s.size // largest), 3 * s.scale.period + 2, *(max(shape) + 1 for shape in shapes))
         positional = (each.tensor(s, count) if isinstance(each, Part) else each for each in operands)
         tensors = {name: each.tensor(s, count) for name, each in parts.items()}

@@ -189,7 +189,7 @@ class Fingerprints:
             parts = self._of_a_record(case.record, case.layout, case.wrt, case.tolerance)
             # Each is named only where it is set and has a say, so that other cases keep their evidence.
             parts += ["rounding decides"] * (case.record.rounding_decides and case.record.is_retyped)
-            parts += ["never on slices"] * case.record.needs_every_share
+            parts += ["never on slices"] * case.record.needs_a_whole_run
             parts += ["with float positions"] * case.record.has_float_positions
             parts += [f"with the gradient of {name}" for name in case.record.together]
         parts += [script.text + script.digest for script in case.scripts]

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from largetensor.cases.layouts import AXES, MATRICES, SHAPES, VECTOR, Setting
+from largetensor.cases.layouts import AXES, MATRICES, SHAPES, VECTOR, SizedLayout
 from largetensor.cases.records import Arguments, Nature, Record, require_a_name
 from largetensor.cases.tensors import FLOATS, LOUD, POSITIVE, SIGNED, Values
 from largetensor.oracle.algebra import apply
@@ -17,7 +17,7 @@ from largetensor.oracle.expectations import ACCUMULATED, DOUBLE, ELEMENTWISE, EX
 from largetensor.oracle.folded import Folded, Shape
 from largetensor.oracle.samples import PerSample
 
-Builder = Callable[[Setting], Arguments]
+Builder = Callable[[SizedLayout], Arguments]
 Operand = Values | float
 
 args = Arguments
@@ -44,7 +44,7 @@ def elementwise(op: str, reference: Callable, *operands: Operand, **options: Any
     `options` go to the operator alone. The gradient is checked against the slope of `reference`.
     """
 
-    def arguments(s: Setting) -> Arguments:
+    def arguments(s: SizedLayout) -> Arguments:
         return args(*(s.tensor(each) if isinstance(each, Values) else each for each in operands or [SIGNED]))
 
     record = _record(op, lambda *xs: apply(reference, *xs), arguments, VECTOR, options, tolerance=ELEMENTWISE)
@@ -60,7 +60,7 @@ def stepwise(op: str, reference: Callable, *operands: Operand, **options: Any) -
 def in_place(record: Record) -> Record:
     """The same, but the answer replaces the first operand."""
 
-    def arguments(s: Setting) -> Arguments:
+    def arguments(s: SizedLayout) -> Arguments:
         given = record.arguments(s)
         return args(given.positional[0].as_written(), *given.positional[1:], **given.keywords)
 
@@ -70,7 +70,7 @@ def in_place(record: Record) -> Record:
 def broadcast(record: Record) -> Record:
     """The same binary operator, with a second operand whose axis has length 1."""
 
-    def arguments(s: Setting) -> Arguments:
+    def arguments(s: SizedLayout) -> Arguments:
         x, y = record.arguments(s).positional
         return args(x, replace(y, shape=s.resized(1)))
 
@@ -82,7 +82,7 @@ def unequal(record: Record) -> list[Record]:
     """The same binary operator on a column and a row, and with a first operand of lower rank than the second."""
 
     def shaped(mode: str, shapes: Callable[[int, int], list[Shape]], layout: str) -> Record:
-        def arguments(s: Setting) -> Arguments:
+        def arguments(s: SizedLayout) -> Arguments:
             operands = zip(record.arguments(s).positional, shapes(*s.shape), strict=True)
             return args(*(replace(operand, shape=shape) for operand, shape in operands))
 
@@ -129,11 +129,11 @@ def in_np(record: Record) -> Record:
     return record.spelt(record.op.replace("nd.", "np.", 1))
 
 
-def along(s: Setting) -> Arguments:
+def along(s: SizedLayout) -> Arguments:
     return args(s.x, axis=s.axis)
 
 
-def whole(s: Setting) -> Arguments:
+def whole(s: SizedLayout) -> Arguments:
     return args(s.x)
 
 
@@ -162,7 +162,7 @@ def reduces(op: str, reference: Callable, values: Values = LOUD, **options: Any)
 def evenly(record: Record, values: Values = POSITIVE) -> Record:
     """The same long reduction with no needle, in float64, so that every element counts and rounding does not."""
 
-    def arguments(s: Setting) -> Arguments:
+    def arguments(s: SizedLayout) -> Arguments:
         return record.arguments(s.without_needles(values))
 
     mode = f"{record.mode}-every".strip("-")
@@ -178,7 +178,7 @@ def evenly_in_rows(record: Record) -> Record:
 def exactly(record: Record) -> Record:
     """The same long sum in its own dtype, of values that cancel, so that no partial sum is ever rounded."""
 
-    def arguments(s: Setting) -> Arguments:
+    def arguments(s: SizedLayout) -> Arguments:
         return record.arguments(s.without_needles(SIGNED))
 
     mode = f"{record.mode}-exact".strip("-")

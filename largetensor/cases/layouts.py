@@ -72,9 +72,11 @@ LONG_AXIS = ("long-last", "long-first", "vector", "square", "tall")
 SHORT_AXIS = ("square", *ACROSS)
 PRODUCTS = ("rank3-leading", "rank4-trailing")
 RANKS = (*_ONE_LONG, "rank3-trailing", "rank5-leading")
+#: Among a record's layouts, it stands for PRODUCTS and RANKS.
+ANY_RANK = "any-rank"
 
 
-class Setting:
+class SizedLayout:
     """One layout at one scale. Each tensor that it hands out has values of its own, drawn from the seed."""
 
     def __init__(self, layout: str, scale: Scale, dtype: str, seed: int) -> None:
@@ -84,21 +86,21 @@ class Setting:
         self._random = np.random.default_rng(seed)
         self._changes: list[Callable[[Values], Values]] = []
 
-    def with_values(self, change: Callable[[Values], Values]) -> Setting:
+    def with_values(self, change: Callable[[Values], Values]) -> SizedLayout:
         """From now on, a tensor has what `change` makes of the values that are asked for."""
         self._changes.insert(0, change)
         return self
 
-    def without_needles(self, values: Values) -> Setting:
+    def without_needles(self, values: Values) -> SizedLayout:
         """From now on, a tensor that would have had needles has these values."""
         return self.with_values(lambda asked: values if asked.needle else asked)
 
-    def to_the_very_end(self) -> Setting:
+    def to_the_very_end(self) -> SizedLayout:
         """From now on, `far` is the last position. Past 2^24 that is odd, so a float32 does not hold it."""
         self.far = self.length - 1
         return self
 
-    def shaped(self, shape: Shape, axis: int = 0) -> Setting:
+    def shaped(self, shape: Shape, axis: int = 0) -> SizedLayout:
         """From now on, this shape takes the layout's place."""
         self.shape, self.axis, self.length, self.size = shape, axis, shape[axis], math.prod(shape)
         return self

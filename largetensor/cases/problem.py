@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from largetensor.cases.layouts import Setting
+from largetensor.cases.layouts import SizedLayout
 from largetensor.cases.records import Case
 from largetensor.cases.tensors import ONE_SIGN, SIGNED, ZEROS, Tensor, fitting_float16
 from largetensor.model import libraries
@@ -64,8 +64,8 @@ class Problem:
 
     def __init__(self, case: Case, scale: Scale, dtype: str, seed: int, library: Asker | None = None) -> None:
         self.case, self.scale, self.dtype, self.seed, self._library = case, scale, dtype, seed, library
-        self._setting = Setting(case.layout, scale, dtype, seed)
-        self._arguments = case.record.arguments(self._setting)
+        self._layout = SizedLayout(case.layout, scale, dtype, seed)
+        self._arguments = case.record.arguments(self._layout)
         self.inputs = self._arguments.tensors
         self._variables = [name for name, tensor in self.inputs.items() if not tensor.constant]
 
@@ -151,7 +151,7 @@ class Problem:
         return [head(output.shape or (1,), self.case.wrt) for output in self.forward if self.case.wrt]
 
     def _ordinary_head(self, shape: Shape, name: str) -> Tensor:
-        head, data = self._setting.tensor(ONE_SIGN, shape), self.inputs[self._variables[0]]
+        head, data = self._layout.tensor(ONE_SIGN, shape), self.inputs[self._variables[0]]
         if head.size == data.size and len(head.pattern) == len(data.pattern):
             # As a loss's does, it goes with the data. Else the gradient of a normalization's scale would be near 0.
             head = replace(head, pattern=(head.pattern + data.pattern.astype(head.dtype)) / 2)
@@ -165,13 +165,13 @@ class Problem:
         if size <= 4 * math.isqrt(size) * wrt.size and not is_shared:
             # A normalization's gradient sums head times input along the axis, so that sum needs a needle in both.
             # A higher one would lay bare how the input's mean was rounded.
-            shared = self._setting.farthest(wrt.needles) if size == wrt.size else {}
+            shared = self._layout.farthest(wrt.needles) if size == wrt.size else {}
             needles = {spot: height / 256 for spot, height in shared.items()}
-            return replace(self._setting.tensor(SIGNED, shape, dtype), needles=needles)
+            return replace(self._layout.tensor(SIGNED, shape, dtype), needles=needles)
         # Each element of the gradient sums so many terms that float32 would stall. Needles alone add up exactly.
-        spots = [spot - back for spot in self._setting.anchors(size) for back in range(4) if spot >= back]
+        spots = [spot - back for spot in self._layout.anchors(size) for back in range(4) if spot >= back]
         needles = {spot: 1.0 + rank for rank, spot in enumerate(spots)}
-        return replace(self._setting.tensor(ZEROS, shape, dtype), needles=needles)
+        return replace(self._layout.tensor(ZEROS, shape, dtype), needles=needles)
 
     @cached_property
     def expected(self) -> list[Expectation]:
@@ -197,8 +197,8 @@ class Problem:
 
     @property
     def terms(self) -> int:
-        """How many an ordinary case's longest sum has. Its record leaves that axis in the setting."""
-        return self._setting.length
+        """How many an ordinary case's longest sum has. Its record leaves that axis in its layout."""
+        return self._layout.length
 
     def describe(self) -> str:
         inputs = [f"# {name}: {tensor.dtype} {tensor.shape}" for name, tensor in self.inputs.items()]

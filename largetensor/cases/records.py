@@ -8,7 +8,7 @@ from enum import Enum, auto
 from functools import cache, cached_property
 from typing import Any
 
-from largetensor.cases.layouts import Setting
+from largetensor.cases.layouts import ANY_RANK, SizedLayout
 from largetensor.cases.scripts import Script
 from largetensor.cases.tensors import Tensor
 from largetensor.model import libraries
@@ -67,7 +67,8 @@ class Record:
     #: Gets the positional arguments, and the keywords that it names, with folded arrays for tensors. It returns
     #: a folded array or an Expectation, or a list of them.
     reference: Callable | PerSample
-    arguments: Callable[[Setting], Arguments]
+    arguments: Callable[[SizedLayout], Arguments]
+    #: With ANY_RANK at the end, if its arguments and its reference hold for a layout of any rank.
     layouts: Sequence[str]
     #: Keywords that are the same at every size.
     options: dict[str, Any] = field(default_factory=dict)
@@ -85,15 +86,13 @@ class Record:
     has_onednn_path: bool = False
     #: The forward pass works in its output. In scratch its threads would collide, too seldom for a control to show it.
     needs_real_output: bool = False
-    #: Slices could only go wrong: it counts every element, or checks all that one of its steps has written.
-    needs_every_share: bool = False
+    #: Slices and windows could only go wrong: it counts every element, or checks all that it has written.
+    needs_a_whole_run: bool = False
     #: It keeps a position in a float32, which fails from 2^24 on. So it is tried there too, as that always fits.
     has_float_positions: bool = False
     #: The code that leaves the result in `out`. It may use `{call}` and the keywords.
     template: str = "out = {call}"
     nature: Nature = Nature.OTHER
-    #: Its arguments and its reference hold for a layout of any rank.
-    has_any_rank: bool = False
     #: The other dtypes in which its arguments and its reference make sense, if not in all.
     other_dtypes: tuple[str, ...] | None = None
     #: A step of its formula cancels or is floored, so in a narrow float only the library can say what comes out.
@@ -125,11 +124,16 @@ class Record:
         return replace(self, op=op, has_onednn_path=False)
 
     def on(self, *layouts: str) -> Record:
-        """In these layouts and no other. Those of a higher rank are generated only if `in_any_rank` follows."""
-        return replace(self, layouts=layouts, has_any_rank=False)
+        """In these layouts and no other."""
+        return replace(self, layouts=layouts)
 
     def in_any_rank(self) -> Record:
-        return replace(self, has_any_rank=True)
+        """Also in the layouts of a higher rank, which `variants` chooses."""
+        return self.on(*self.listed_layouts, ANY_RANK)
+
+    @property
+    def listed_layouts(self) -> list[str]:
+        return [layout for layout in self.layouts if layout != ANY_RANK]
 
     def typed(self, *dtypes: str) -> Record:
         return replace(self, dtypes=dtypes)
@@ -167,8 +171,8 @@ class Record:
     def with_real_output(self) -> Record:
         return replace(self, needs_real_output=True)
 
-    def never_on_slices(self) -> Record:
-        return replace(self, needs_every_share=True)
+    def with_no_short_cut(self) -> Record:
+        return replace(self, needs_a_whole_run=True)
 
     def with_float_positions(self) -> Record:
         return replace(self, has_float_positions=True)
@@ -179,7 +183,7 @@ class Record:
     @cached_property
     def specimen(self) -> Callable[[str], Arguments]:
         """Gives the arguments in a layout at the smallest size."""
-        return cache(lambda layout: self.arguments(Setting(layout, Scale.of(TINY), self.dtypes[0], 0)))
+        return cache(lambda layout: self.arguments(SizedLayout(layout, Scale.of(TINY), self.dtypes[0], 0)))
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "specimen"} | {"origin": None}
@@ -187,7 +191,7 @@ class Record:
     def cases(self, family: str) -> Iterator[Case]:
         paths = (False, True) if self.has_onednn_path else (False,)
         dtype = self.dtypes[0] if self.is_retyped else ""
-        for place, layout in enumerate(self.layouts):
+        for place, layout in enumerate(self.listed_layouts):
             for turn, (wrt, direction) in enumerate(self._directions(layout).items()):
                 for native in paths:
                     parts = (self.op, self.mode, layout, "native" if native else "", direction, dtype)
@@ -250,7 +254,7 @@ class Case:
         """That of its largest input, or without one, of its layout."""
         tensors = self.record.specimen(self.layout).tensors.values()
         largest = max(tensors, key=lambda tensor: tensor.size, default=None)
-        return len(largest.shape if largest else Setting(self.layout, Scale.of(TINY), "", 0).shape)
+        return len(largest.shape if largest else SizedLayout(self.layout, Scale.of(TINY), "", 0).shape)
 
     @property
     def asks_the_library(self) -> bool:

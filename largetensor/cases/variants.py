@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from largetensor.cases.kinds import together
-from largetensor.cases.layouts import PRODUCTS, RANKS
+from largetensor.cases.layouts import ANY_RANK, PRODUCTS, RANKS
 from largetensor.cases.records import Nature, Record
 from largetensor.cases.tensors import BITS, SPARSE, Between, OneOf, Values
 from largetensor.model import libraries
@@ -106,7 +106,7 @@ def in_higher_ranks(records: Iterable[Record]) -> Iterator[Record]:
     seen = set()
     for record in records:
         is_flat = record.nature is Nature.ELEMENTWISE
-        if record.op not in seen and (record.has_any_rank or (is_flat and record.has_onednn_path)):
+        if record.op not in seen and (ANY_RANK in record.layouts or (is_flat and record.has_onednn_path)):
             seen.add(record.op)
             yield replace(record, origin=record).on(*PRODUCTS)
             forward = replace(record, origin=record, differentiable=False, has_onednn_path=False)

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import argparse
 import json
+import math
 import os
 import re
 import subprocess
@@ -117,11 +118,15 @@ class Plain:
 
 
 def _scales_of_a_sum(case: AnyCase, reach: int, asked: Scale) -> Iterator[Scale]:
-    """The size at which it was first too far off, then larger ones: more threads or wider vectors shorten each sum."""
+    """The size at which it was first too far off, then larger ones: more threads or wider vectors shorten each sum.
+
+    Last comes a smaller one, in case these do not fit.
+    """
     sizes = [size for size in (TINY, CONTROL, *(2**power for power in range(22, 32))) if size < asked.size]
     scales = [*map(asked.resized, sizes), asked]
-    own = min(scales, key=lambda scale: abs(extent(case, scale) - reach))
-    yield from scales[scales.index(own) :][:4]
+    own = scales.index(min(scales, key=lambda scale: abs(extent(case, scale) - reach)))
+    yield from scales[own:][:4]
+    yield from scales[:own][-2:-1]
 
 
 def _scales(case: AnyCase, result: Result, asked: Scale) -> Iterator[Scale]:
@@ -134,8 +139,10 @@ def _scales(case: AnyCase, result: Result, asked: Scale) -> Iterator[Scale]:
     half = asked.resized(LIMITS[0] + 2**16)
     candidates = [asked, asked.resized(TINY), asked.resized(CONTROL), half, asked.resized(2 * asked.size)]
     own = min(candidates, key=lambda scale: abs(extent(case, scale) - (seen.extent or seen.elements)))
-    if failure.kind is Kind.WRONG_VALUE and own.size > half.size and (failure.index or 0) < 3 * 2**30:
-        yield asked if own.size > asked.size else half
+    if own.size > asked.size:  # or else it has a tensor that is larger than its layout
+        yield asked
+    elif failure.kind is Kind.WRONG_VALUE and own.size > half.size and (failure.index or 0) < 3 * 2**30:
+        yield half
     yield own
     if failure.kind is not Kind.WRONG_VALUE and own.size > half.size:
         yield half
@@ -165,16 +172,18 @@ def confirm(result: Result, asked: Parameters, worker: Worker, plain: Plain) -> 
 
     if result.control == "pass" and (small := run(asked.scale.resized(CONTROL)))[0] != QUIET:
         return f"its script fails at a small size too: {launch.tidy(small[1])}", None
-    endings = []
+    endings, too_large = [], math.inf
     for scale in _scales(case, result, asked.scale):
+        if scale.size >= too_large:
+            continue
         ending, said = run(scale)
         if _is_the_same(failure, ending, said):
             inputs = ", on mapped inputs" if scale.size > 2 * CONTROL and case.layout else ""
             what = said if failure.kind is Kind.IMPRECISE else ending
             return f"{what} at {near_power(scale.size)} elements{inputs}", scale.size
         endings.append(f"{ending} at {near_power(scale.size)}")
-        if ending == NO_ROOM and failure.kind is Kind.IMPRECISE:  # only larger sizes are left
-            break
+        if ending == NO_ROOM:
+            too_large = scale.size
     return f"its script ends: {', then '.join(endings)} {launch.tidy(said)}", None
 
 

@@ -148,7 +148,8 @@ def _confirming(progress: _Progress) -> Iterator[Step]:
     yield Controls(way.dtype)
     if progress.ended[Controls(way.dtype)].ending is not Ending.PASSED or progress.was_too_slow(way):
         return
-    if progress.check(way).scratch and isinstance(job.case, Case) and (progress.control.output_gib or 0) > BASE / GIB:
+    has_windows = replace(way, windows=True) in as_large
+    if progress.check(way).scratch and has_windows and (progress.control.output_gib or 0) > BASE / GIB:
         yield (on_windows := replace(progress.check(replace(way, windows=True)), expects_an_error=is_loud))
         if progress.ended[on_windows].role is not Role.CONTROL:  # else this kernel cannot run on windows
             return

@@ -10,7 +10,7 @@ from enum import Enum, auto
 
 from largetensor.archive.known import Excuse
 from largetensor.cases.inline import AnyCase
-from largetensor.cases.layouts import Setting
+from largetensor.cases.layouts import SizedLayout
 from largetensor.cases.records import Case
 from largetensor.control.history import History
 from largetensor.model.attempts import Attempt, Ending, Role
@@ -25,7 +25,7 @@ def extent(case: AnyCase, scale: Scale) -> int:
     if isinstance(case, Case) and case.scale:
         small, real = case.record.extents
         return real if scale.size >= case.scale.size else small
-    return Setting(case.layout, scale, "", 0).size if case.layout else scale.size
+    return SizedLayout(case.layout, scale, "", 0).size if case.layout else scale.size
 
 
 class Effort(Enum):

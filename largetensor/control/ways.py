@@ -30,7 +30,7 @@ def is_ordinary(job: Job) -> bool:
 
 def may_slice(job: Job) -> bool:
     """A sum of ordinary values needs all its terms."""
-    return isinstance(job.case, Case) and not (is_ordinary(job) or job.case.record.needs_every_share)
+    return isinstance(job.case, Case) and not (is_ordinary(job) or job.case.record.needs_a_whole_run)
 
 
 def is_reduced(job: Job, way: Way) -> bool:
@@ -51,7 +51,7 @@ def in_order(job: Job) -> Iterator[Way]:
     if is_real and 2 * scale.size <= MAX_SIZE and (case.layout or "").startswith("long-") and not is_ordinary(job):
         yield Way(scale.resized(2 * scale.size), dtype)  # the long axis alone has the full size
     yield Way(scale, dtype)
-    if isinstance(case, Case):
+    if isinstance(case, Case) and not case.record.needs_a_whole_run:
         yield Way(scale, dtype, windows=True)
     yield from (Way(scale, other) for other in smaller)
     half = scale.resized(scale.limits[0] + (scale.limits[0] >> 15))

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from largetensor.cases.inline import InlineCheck
-from largetensor.cases.layouts import Setting
+from largetensor.cases.layouts import SizedLayout
 from largetensor.cases.tensors import Between, OneOf
 from largetensor.model import libraries
 from largetensor.model.attempts import Checked, Failure, Kind
@@ -64,9 +64,9 @@ def pattern(
     values of their own. Nothing may write to the array: copy it first.
     """
     setup = _current.setup
-    setting = Setting("vector", setup.scale, dtype, setup.seed + len(_current.made) + 1)
+    layout = SizedLayout("vector", setup.scale, dtype, setup.seed + len(_current.made) + 1)
     values = Between(low, high) if np.dtype(dtype).kind == "f" else OneOf(range(int(low), int(high) + 1))
-    tensor = setting.tensor(values, (shape,) if isinstance(shape, int) else shape)
+    tensor = layout.tensor(values, (shape,) if isinstance(shape, int) else shape)
     tensor = replace(tensor, needles={int(position): value for position, value in (needles or {}).items()})
     made = inputs.dense(tensor) if setup.dense else inputs.aliased(tensor)
     _current.made.append(made)

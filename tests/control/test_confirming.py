@@ -8,7 +8,7 @@ from conftest import ROOT, run_case
 from samples import failed, results_of, stored
 
 from largetensor.archive.known import KnownFailures
-from largetensor.control.confirming import Plain, confirm
+from largetensor.control.confirming import NO_ROOM, Plain, confirm
 from largetensor.model.attempts import Kind
 from largetensor.model.parameters import Parameters
 from largetensor.model.sizes import DEFAULT_SIZE, GIB
@@ -43,3 +43,17 @@ def test_an_imprecise_sum_is_confirmed_at_the_size_to_which_it_had_grown(worker)
         how, size = confirm(result, asked, worker, plain)
         assert how.startswith("imprecise: ") and size == result.evidence.elements < 2**27
         assert confirm(sound, Parameters(size=2**22), worker, plain)[1] is None
+
+
+def test_a_sum_whose_script_does_not_fit_is_confirmed_at_a_smaller_size(worker):
+    asked = Parameters(size=2**27 + 2**16)
+
+    class Cramped(Plain):
+        def run(self, script, native):
+            return (NO_ROOM, "") if str(asked.scale.size) in script else super().run(script, native)
+
+    result = run_case(worker, "np.cumsum/ordinary/vector", DEFAULT_SIZE)
+    seen_only_at_full_size = result.but(attempts=[result.evidence.but(elements=asked.scale.size)])
+    with closing(Cramped(2 * GIB)) as plain:
+        how, size = confirm(seen_only_at_full_size, asked, worker, plain)
+    assert how.startswith("imprecise: ") and size < asked.scale.size

@@ -1,6 +1,7 @@
 """Parameters as people type and save them, good and bad."""
 
 import pytest
+from conftest import needs_mxnet
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -88,6 +89,7 @@ def test_flags_override_the_file():
     assert (parameters.size, parameters.only) == (2**32, ["nd.sin", "nd.cos"])
 
 
+@needs_mxnet
 @pytest.mark.parametrize(
     ("arguments", "content", "said"),
     [

@@ -8,6 +8,8 @@ from pathlib import Path
 import pytest
 from conftest import MEDIUM, cases_in, needs_torch, run_case, run_report
 
+from largetensor.cases import fingerprints
+from largetensor.cases.records import Record
 from largetensor.catalog import cases_of, selection
 from largetensor.control.jobs import Effort
 from largetensor.control.process import Worker
@@ -152,3 +154,12 @@ def test_a_file_of_checks_turns_a_run_red_until_it_is_accepted(here):
     assert run_report(*flags, "--accept", "--known-failures", "known.yaml").returncode == 0
     assert "torch: '*'" in (here / "known.yaml").read_text().replace('"', "'")
     assert run_report(*flags, "--known-failures", "known.yaml").returncode == 0
+
+
+def test_no_fingerprint_takes_in_a_whole_record(monkeypatch):
+    """Its evidence would be lost whenever records get another field."""
+    plain, kinds = fingerprints._plain, set()
+    monkeypatch.setattr(fingerprints, "_plain", lambda value, above=(): kinds.add(type(value)) or plain(value, above))
+    known = fingerprints.Fingerprints()
+    assert all(map(known.of, selection.everything().values()))
+    assert tuple in kinds and Record not in kinds

@@ -126,3 +126,14 @@ def test_a_script_runs_whole_and_its_calls_are_listed(here):
     faults, _, unknown = done.stdout.partition("Past a limit, with no evidence:")
     assert faults.startswith("it ran\n") and "train.py:3: torch.dot(" in faults
     assert "train.py:4: torch.cummax" in unknown and "torch.sin" not in unknown
+
+
+def test_a_convolution_is_stopped_only_where_onednn_takes_its_general_kernel():
+    def convolves(samples, channels=4, **options):
+        layer = torch.nn.Conv2d(channels, channels, 3, device="meta", **{"padding": "same"} | options)
+        return met(lambda: layer(of_shape(samples, channels, 1024, 1024)))
+
+    assert convolves(1024, groups=2) == convolves(2048, dilation=6) == ("convolution-positions",)
+    assert convolves(1023, groups=2) == convolves(1024, groups=2, stride=2, padding=1) == ()
+    assert convolves(4096) == convolves(4096, groups=4) == convolves(4096, 16, groups=2) == ()
+    assert met(lambda: F.conv1d(of_shape(4, 2**30), of_shape(2, 2, 1), groups=2)) == ("convolution-positions",)

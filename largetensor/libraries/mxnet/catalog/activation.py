@@ -17,7 +17,7 @@ from largetensor.cases.layouts import (
     LAST_AXIS,
     MATRICES,
     PLANAR,
-    Setting,
+    SizedLayout,
 )
 from largetensor.cases.records import Arguments, Record
 from largetensor.cases.tensors import (
@@ -68,23 +68,23 @@ def masked(x: Array, length: Array, axis: int) -> Array:
     return softmax(np.where(kept, x, -1e4), axis) * kept
 
 
-def with_lengths(s: Setting) -> Arguments:
+def with_lengths(s: SizedLayout) -> Arguments:
     """Most of each row is kept: the gradient of a row of one is 0, of which rounding is all."""
     lengths = s.picks(1)
     lengths = replace(lengths, pattern=np.maximum(lengths.pattern, s.length * 3 // 4))
     return args(s.tensor(LOGITS), length=lengths, axis=s.axis)
 
 
-def labelled(s: Setting) -> Arguments:
+def labelled(s: SizedLayout) -> Arguments:
     labels = s.picks()
     return args(s.tensor(LOGITS), s.listed(labels.pattern.tolist(), labels.shape, s.dtype))
 
 
-def far_label(s: Setting) -> Arguments:
+def far_label(s: SizedLayout) -> Arguments:
     return args(s.tensor(LOGITS), s.listed([s.far], s.others, s.dtype))
 
 
-def rarely_wrong(s: Setting) -> Arguments:
+def rarely_wrong(s: SizedLayout) -> Arguments:
     """Every row is sure of its label but those past the limits, so the loss is theirs and sums exactly."""
     labels = s.indices((0, 1), s.others, s.dtype)
     rows = [position // 2 for position in s.anchors(s.size)]
@@ -101,7 +101,7 @@ def label_error(head: Array, x: Array, label: Array) -> Array:
     return softmax(x) - one_hot(label, x.shape[1])
 
 
-def with_mask(s: Setting) -> Arguments:
+def with_mask(s: SizedLayout) -> Arguments:
     """One element of each period is masked, so that no row is masked whole."""
     mask = s.indices([0, *[1] * (s.scale.period - 1)], dtype="bool")
     return args(s.tensor(LOGITS), mask, axis=s.axis)
@@ -123,7 +123,7 @@ def loses(name: str, loss: Callable) -> list[Record]:
     """A Gluon loss, which takes the mean of each sample."""
     op = f"gluon.loss.{name}"
 
-    def arguments(s: Setting) -> Arguments:
+    def arguments(s: SizedLayout) -> Arguments:
         return args(s.tensor(TOWERING), s.tensor(Between(-1, 1, lambda length: -towering(length))).as_constant())
 
     record = computes(op, lambda x, y: np.mean(loss(x - y), 1), arguments)

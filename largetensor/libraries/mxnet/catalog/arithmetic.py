@@ -17,7 +17,7 @@ from largetensor.cases.kinds import (
 )
 from largetensor.cases.layouts import (
     VECTOR,
-    Setting,
+    SizedLayout,
 )
 from largetensor.cases.records import Arguments
 from largetensor.cases.tensors import (
@@ -40,7 +40,7 @@ def interpolated(x: Array, xp: Array, fp: Array) -> Array:
     return apply(lambda v: np.interp(v, xp.dense(), fp.dense()), x)
 
 
-def between_three_points(s: Setting) -> Arguments:
+def between_three_points(s: SizedLayout) -> Arguments:
     return args(s.x, s.listed([-1, 0, 1], dtype=s.dtype), s.listed([2, 5, 3], dtype=s.dtype))
 
 

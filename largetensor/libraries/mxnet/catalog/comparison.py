@@ -17,7 +17,7 @@ from largetensor.cases.kinds import (
 from largetensor.cases.layouts import (
     MATRICES,
     VECTOR,
-    Setting,
+    SizedLayout,
 )
 from largetensor.cases.records import Arguments, Record
 from largetensor.cases.tensors import (
@@ -49,7 +49,7 @@ def chooses(op: str, reference: Callable) -> Record:
 
 
 def where(mode: str, *choices: float | None) -> Record:
-    def arguments(s: Setting) -> Arguments:
+    def arguments(s: SizedLayout) -> Arguments:
         return args(s.tensor(BITS, dtype="bool").as_constant(), *(each or s.tensor() for each in choices))
 
     return rearranges("np.where", lambda c, x, y: np.where(c, x, y), arguments).named(mode).on(*VECTOR)
@@ -64,11 +64,11 @@ def all_finite(x: Array) -> Array:
     return np.min(np.isfinite(x))
 
 
-def by_element(s: Setting) -> Arguments:
+def by_element(s: SizedLayout) -> Arguments:
     return args(s.tensor(BITS).as_constant(), s.tensor(), s.tensor())
 
 
-def by_row(s: Setting) -> Arguments:
+def by_row(s: SizedLayout) -> Arguments:
     return args(s.listed([1, 0, 0], s.shape[:1], s.dtype), s.tensor(), s.tensor())
 
 

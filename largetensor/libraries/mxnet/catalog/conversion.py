@@ -11,7 +11,7 @@ from largetensor.cases.kinds import (
 from largetensor.cases.layouts import (
     SHAPES,
     VECTOR,
-    Setting,
+    SizedLayout,
 )
 from largetensor.cases.records import Arguments, Record
 from largetensor.cases.tensors import (
@@ -38,7 +38,7 @@ def casts(op: str) -> list[Record]:
     ]
 
 
-def sparse(s: Setting) -> Arguments:
+def sparse(s: SizedLayout) -> Arguments:
     return args(s.tensor(SPARSE))
 
 

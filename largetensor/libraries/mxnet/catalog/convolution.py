@@ -9,7 +9,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from largetensor.cases.batches import COUNT, N, batched, in_turn, part, weights
 from largetensor.cases.kinds import args, computes, rearranges, together
-from largetensor.cases.layouts import MATRICES, Setting
+from largetensor.cases.layouts import MATRICES, SizedLayout
 from largetensor.cases.records import Arguments, Record
 from largetensor.cases.tensors import POSITIVE, TOWERING, Between
 from largetensor.libraries.mxnet.catalog.shape import image
@@ -25,7 +25,7 @@ TRAINING = "with autograd.train_mode():\n    out = {call}"
 MAPS = part(N, 6, values=Between(-0.3, 0.3))
 
 
-def filtered(shape: Callable[[Setting], tuple]) -> Callable[[Setting], Arguments]:
+def filtered(shape: Callable[[SizedLayout], tuple]) -> Callable[[SizedLayout], Arguments]:
     return lambda s: args(s.tensor(shape=(1, 1, *shape(s))), s.tensor(POSITIVE, (1, 1, 2, 2)).as_constant())
 
 
@@ -47,7 +47,7 @@ def doubled(x: Array) -> Array:
     return depth_to_space(np.repeat(x, 4, 1))
 
 
-def quarter(s: Setting) -> Arguments:
+def quarter(s: SizedLayout) -> Arguments:
     return args(s.tensor(shape=(1, 1, *s.blocked())))
 
 
@@ -74,14 +74,14 @@ def convolves(op: str) -> list[Record]:
     return [record.both_paths() for record in records]
 
 
-def many_channels(s: Setting) -> Arguments:
+def many_channels(s: SizedLayout) -> Arguments:
     return args(s.tensor(TOWERING).reshape(*s.shape, 1, 1), s.tensor(POSITIVE).reshape(*s.shape, 1, 1))
 
 
 PLANES = part(2, N, 4, 4)
 
 
-def heightened(s: Setting) -> Arguments:
+def heightened(s: SizedLayout) -> Arguments:
     rows, columns = s.half().shape
     return args(s.tensor(shape=(1, 1, rows, columns)), height=2 * rows - 1, width=columns)
 
@@ -92,7 +92,7 @@ def halfway(x: Array) -> Array:
     return (doubled[:, :, :-1] + doubled[:, :, 1:]) / 2
 
 
-def lowered(s: Setting) -> Arguments:
+def lowered(s: SizedLayout) -> Arguments:
     rows, columns = s.even().shape
     return args(s.tensor(shape=(1, 1, rows, columns)), output_size=(rows // 2, columns))
 
@@ -104,7 +104,7 @@ OPERATORS = [
     computes("nd.Convolution", slides, filtered(lambda s: s.shape), **TWO_BY_TWO).unnamed().on(*MATRICES).both_paths(),
     batched("nd.Convolution", convolved, IMAGES, FILTERS, **THREE_BY_THREE).named("batch").both_paths(),
     computes("nd.Deconvolution", lambda x, weight: depth_to_space(x * np.reshape(weight, (1, 4, 1, 1))),
-             filtered(Setting.blocked), stride=(2, 2), **TWO_BY_TWO).unnamed().on(*MATRICES).both_paths(),
+             filtered(SizedLayout.blocked), stride=(2, 2), **TWO_BY_TWO).unnamed().on(*MATRICES).both_paths(),
     batched("nd.Deconvolution", deconvolved, IMAGES, FILTERS, output=128, **THREE_BY_THREE).named("batch").both_paths(),
     batched("npx.deformable_convolution", None, part(N, 8, 6, 6), part(N, 18, 4, 4, constant=True), part(2, 8, 3, 3),
             **THREE_BY_THREE).unnamed(),

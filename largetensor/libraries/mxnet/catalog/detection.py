@@ -8,7 +8,7 @@ import numpy as np
 
 from largetensor.cases.batches import N, batched, part
 from largetensor.cases.kinds import args, computes
-from largetensor.cases.layouts import Setting
+from largetensor.cases.layouts import SizedLayout
 from largetensor.cases.records import Arguments, Record
 from largetensor.cases.tensors import BITS, POSITIVE, ZEROS, Between, OneOf
 from largetensor.oracle.expectations import Formula
@@ -45,7 +45,7 @@ def overlap(a: np.ndarray, b: np.ndarray) -> np.ndarray:
 def pools_far_images(op: str, pool: Callable, box: list[float], **options: Any) -> Record:
     """Each region is the whole of an image that lies past a limit. Images are large enough for float32 to name them."""
 
-    def arguments(s: Setting) -> Arguments:
+    def arguments(s: SizedLayout) -> Arguments:
         channels = 4 if s.size < 2**20 else 1024
         images = s.tensor(shape=(-(-s.size // (4 * channels)), channels, 2, 2))
         regions = [[position // (4 * channels), *box] for position in s.anchors(s.size)]
@@ -70,7 +70,7 @@ def anchor_boxes(x: Array) -> Formula:
     return Formula((1, width, 4), corner)
 
 
-def best_is_last(s: Setting) -> Arguments:
+def best_is_last(s: SizedLayout) -> Arguments:
     """The last place on the map has the best score, and the last of the offsets makes its box as high as the image."""
     rows, columns = s.blocked()
     scores, offsets = (s.tensor(ZEROS, (1, channels, rows, columns)) for channels in (2, 4))

@@ -7,7 +7,7 @@ import numpy as np
 
 from largetensor.cases.batches import N, batched, part
 from largetensor.cases.kinds import args, elementwise, filled, gives, rearranges
-from largetensor.cases.layouts import VECTOR, Setting
+from largetensor.cases.layouts import VECTOR, SizedLayout
 from largetensor.cases.records import Arguments, Record
 from largetensor.cases.tensors import BITS, FLOATS, POSITIVE, SIGNED, Between
 from largetensor.libraries.mxnet.catalog import blocks
@@ -32,7 +32,7 @@ def compiled(record: Record, graph: str, backend: str = "") -> Record:
     )
 
 
-def last_is_false(s: Setting) -> Arguments:
+def last_is_false(s: SizedLayout) -> Arguments:
     return args(replace(s.listed([1], s.shape, "bool"), needles={s.size - 1: 0}))
 
 

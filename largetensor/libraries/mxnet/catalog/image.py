@@ -10,7 +10,7 @@ import numpy as np
 
 from largetensor.cases.batches import N, batched, part
 from largetensor.cases.kinds import args, computes
-from largetensor.cases.layouts import MATRICES, Setting
+from largetensor.cases.layouts import MATRICES, SizedLayout
 from largetensor.cases.records import Arguments, Record
 from largetensor.cases.tensors import Between
 from largetensor.oracle.folded import Folded
@@ -24,7 +24,7 @@ NEAREST, LINEAR = 0, 1
 CERTAIN = 10
 
 
-def picture(s: Setting, shrink: int = 1) -> Arguments:
+def picture(s: SizedLayout, shrink: int = 1) -> Arguments:
     """The layout's longer axis gives up a factor of 3 to the channels."""
     return args(s.tensor(shape=(*s.resized(-(-s.length // (3 * shrink))), 3)))
 
@@ -37,7 +37,7 @@ def blended(x: Array, grey: Array) -> Array:
     return 1.5 * x - 0.5 * grey
 
 
-def widened(s: Setting) -> Arguments:
+def widened(s: SizedLayout) -> Arguments:
     (x,) = picture(s, 2).positional
     return args(x, w=2 * x.shape[1], h=x.shape[0])
 
@@ -45,7 +45,7 @@ def widened(s: Setting) -> Arguments:
 FACTOR: dict[str, Any] = {"min_factor": 1.5, "max_factor": 1.5}
 
 
-def heightened(s: Setting) -> Arguments:
+def heightened(s: SizedLayout) -> Arguments:
     rows, columns = -(-s.shape[0] // 2), -(-s.shape[1] // 3)
     return args(s.tensor(shape=(rows, columns, 3)), size=(columns, 2 * rows))
 
@@ -56,7 +56,7 @@ def twice_as_high(x: Array) -> Array:
     return (doubled[:-2] + 2 * doubled[1:-1] + doubled[2:]) / 4
 
 
-def last_rows(s: Setting) -> Arguments:
+def last_rows(s: SizedLayout) -> Arguments:
     rows, columns = s.shape[0], -(-s.shape[1] // 3)
     return args(s.tensor(shape=(rows, columns, 3)), x=0, y=rows - 9, width=columns, height=9)
 

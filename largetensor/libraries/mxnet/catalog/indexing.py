@@ -21,7 +21,7 @@ from largetensor.cases.layouts import (
     MATRICES,
     PLANAR,
     VECTOR,
-    Setting,
+    SizedLayout,
 )
 from largetensor.cases.records import Arguments, Record
 from largetensor.cases.tensors import (
@@ -54,20 +54,20 @@ PARTS = {
 }
 
 
-def key(s: Setting, part: slice | int) -> Any:
+def key(s: SizedLayout, part: slice | int) -> Any:
     return (*[slice(None)] * s.axis, part) if s.axis else part
 
 
 def slices(mode: str, part: Callable) -> list[Record]:
-    def bounds(s: Setting) -> Arguments:
+    def bounds(s: SizedLayout) -> Arguments:
         wanted = part(s.length)
         steps = {"step": s.along(wanted.step)} if wanted.step else {}
         return args(s.x, begin=s.along(wanted.start), end=s.along(wanted.stop), **steps)
 
-    def overwritten(s: Setting, value: Any) -> Arguments:
+    def overwritten(s: SizedLayout, value: Any) -> Arguments:
         return args(s.x.as_written(), key(s, part(s.length)), value)
 
-    def values(s: Setting) -> Tensor:
+    def values(s: SizedLayout) -> Tensor:
         return s.tensor(POSITIVE, s.resized(len(range(s.length)[part(s.length)])))
 
     records = [
@@ -82,10 +82,10 @@ def slices(mode: str, part: Callable) -> list[Record]:
 
 
 def embeds(op: str) -> list[Record]:
-    def few_rows(s: Setting) -> Arguments:
+    def few_rows(s: SizedLayout) -> Arguments:
         return args(s.listed(s.positions), weight=s.x, input_dim=s.shape[0], output_dim=s.shape[1], dtype=s.dtype)
 
-    def many_rows(s: Setting) -> Arguments:
+    def many_rows(s: SizedLayout) -> Arguments:
         table = s.tensor(shape=(8, s.shape[1]))
         return args(s.indices(range(8), s.shape[:1]), weight=table, input_dim=8, output_dim=s.shape[1], dtype=s.dtype)
 
@@ -97,15 +97,15 @@ def few(offset: int = 0) -> Builder:
     return lambda s: args(s.x, s.listed([position + offset * s.length for position in s.positions]), axis=s.axis)
 
 
-def many(s: Setting) -> Arguments:
+def many(s: SizedLayout) -> Arguments:
     return args(s.tensor(shape=s.resized(min(8, s.length))), s.indices(range(8), (s.length,)), axis=s.axis)
 
 
-def coordinates(s: Setting) -> Array:
+def coordinates(s: SizedLayout) -> Array:
     return np.array(np.unravel_index(s.anchors(s.size), s.shape))
 
 
-def at_coordinates(s: Setting) -> Arguments:
+def at_coordinates(s: SizedLayout) -> Arguments:
     return args(s.x, s.listed(coordinates(s).ravel(), coordinates(s).shape))
 
 
@@ -121,15 +121,15 @@ def retyped(indices: Tensor, dtype: str) -> Tensor:
     return replace(indices, pattern=indices.pattern.astype(dtype))
 
 
-def far_rows(s: Setting) -> Tensor:
+def far_rows(s: SizedLayout) -> Tensor:
     return s.listed(s.positions, (1, len(s.positions)))
 
 
-def new_rows(s: Setting) -> Tensor:
+def new_rows(s: SizedLayout) -> Tensor:
     return s.tensor(POSITIVE, s.resized(len(s.positions)))
 
 
-def row_mask(s: Setting) -> Tensor:
+def row_mask(s: SizedLayout) -> Tensor:
     return replace(s.listed([0], s.shape[:1], "bool"), needles=dict.fromkeys(s.positions, 1))
 
 
@@ -137,7 +137,7 @@ def row_mask(s: Setting) -> Tensor:
 MOST = (0, 1, 1)
 
 
-def with_most_rows(s: Setting) -> Arguments:
+def with_most_rows(s: SizedLayout) -> Arguments:
     rows = round_up(s.shape[0], len(MOST))
     return args(s.tensor(shape=(rows, s.shape[1])), s.listed(MOST, (rows,), "bool"))
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from largetensor.cases.batches import N, batched, in_turn, part, weights
 from largetensor.cases.kinds import args, computes, elementwise, evenly, evenly_in_rows, rearranges, together
-from largetensor.cases.layouts import LAST_AXIS, MATRICES, PLANAR, VECTOR, Setting
+from largetensor.cases.layouts import LAST_AXIS, MATRICES, PLANAR, VECTOR, SizedLayout
 from largetensor.cases.records import Arguments, Record
 from largetensor.cases.tensors import LOUD, POSITIVE, TOWERING, Between, Tensor
 from largetensor.libraries.mxnet.catalog.shape import image, images
@@ -30,23 +30,23 @@ def dot(x: Array, y: Array, transpose_a: bool = False) -> Array:
     return np.einsum("ji,jk->ik" if transpose_a else "ij,jk->ik", x, y)
 
 
-def summed(s: Setting) -> Tensor:
+def summed(s: SizedLayout) -> Tensor:
     """A sum of two needs no high needle, which would drown the rest of the other operand's gradient."""
     return s.tensor(TOWERING if s.length > 2 else Between(-1, 1, lambda length: 2))
 
 
-def contracted(s: Setting) -> Arguments:
+def contracted(s: SizedLayout) -> Arguments:
     return args(summed(s), s.tensor(POSITIVE, (s.length, min(2, *s.others))), transpose_a=s.axis == 0)
 
 
 def connects(op: str) -> list[Record]:
-    def layer(s: Setting, x: Tensor, weight: Tensor) -> Arguments:
+    def layer(s: SizedLayout, x: Tensor, weight: Tensor) -> Arguments:
         # The bias's gradient is a sum of the head's, so it meets the limits only where the output does.
         bias = s.tensor(shape=weight.shape[:1])
         bias = bias.as_constant() if x.needles or weight.needles else bias
         return args(x, weight=weight, bias=bias, num_hidden=weight.shape[0])
 
-    def small(s: Setting) -> Tensor:
+    def small(s: SizedLayout) -> Tensor:
         return s.tensor(POSITIVE, (min(2, *s.others), s.length))
 
     large = {
@@ -93,7 +93,7 @@ def drops(**options: Any) -> Record:
     return record.with_gradient(lambda head, x: Dropped(2 * head, 0.5)).typed("float32", "float16")
 
 
-def columns(s: Setting) -> Arguments:
+def columns(s: SizedLayout) -> Arguments:
     rows, length = s.blocked()
     return args(s.tensor(shape=(1, 4, rows * length)), output_size=(2 * rows, 2 * length))
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from largetensor.cases.batches import N, batched, part, weights
 from largetensor.cases.kinds import args, computes, evenly, evenly_in_rows
-from largetensor.cases.layouts import LAST_AXIS, MATRICES, Setting
+from largetensor.cases.layouts import LAST_AXIS, MATRICES, SizedLayout
 from largetensor.cases.records import Arguments, Record
 from largetensor.cases.tensors import FLOATS, POSITIVE, TOWERING
 from largetensor.libraries.mxnet.catalog import one_matrix
@@ -41,11 +41,11 @@ def product(x: Array, y: Array) -> Array:
     return np.einsum("ij,jk->ik", x, y)
 
 
-def contracted(*leading: Any, **keywords: Any) -> Callable[[Setting], Arguments]:
+def contracted(*leading: Any, **keywords: Any) -> Callable[[SizedLayout], Arguments]:
     return lambda s: args(*leading, s.tensor(TOWERING), s.tensor(POSITIVE, (s.length, min(2, *s.others))), **keywords)
 
 
-def expanded(*leading: Any, **keywords: Any) -> Callable[[Setting], Arguments]:
+def expanded(*leading: Any, **keywords: Any) -> Callable[[SizedLayout], Arguments]:
     return lambda s: args(*leading, s.tensor(shape=(s.shape[0], 2)), s.tensor(shape=(2, s.shape[1])), **keywords)
 
 
@@ -70,7 +70,7 @@ def kron(x: Array, y: Array) -> Array:
     return np.reshape(np.einsum("ij,kl->ikjl", x, y), (x.shape[0] * y.shape[0], -1))
 
 
-def small_solution(s: Setting) -> Arguments:
+def small_solution(s: SizedLayout) -> Arguments:
     """Two unknowns for each of a great many right-hand sides."""
     return args(s.listed([2, 1, 1, 3], (2, 2), s.dtype), s.x)
 

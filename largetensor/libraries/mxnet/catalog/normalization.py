@@ -14,7 +14,7 @@ from largetensor.cases.kinds import (
 from largetensor.cases.layouts import (
     LAST_AXIS,
     PLANAR,
-    Setting,
+    SizedLayout,
 )
 from largetensor.cases.records import Arguments, Record
 from largetensor.cases.tensors import (
@@ -39,16 +39,16 @@ SHIFTS = Between(-1 / 64, 1 / 64)
 TRAINING = "with autograd.train_mode():\n    out = {call}"
 
 
-def scales(s: Setting, count: int) -> dict[str, Tensor]:
+def scales(s: SizedLayout, count: int) -> dict[str, Tensor]:
     return {"gamma": s.tensor(POSITIVE, (count,)), "beta": s.tensor(SHIFTS, (count,))}
 
 
-def batch(s: Setting) -> Arguments:
+def batch(s: SizedLayout) -> Arguments:
     mean, var = (s.tensor(values, s.others).as_constant() for values in (SHIFTS, POSITIVE))
     return args(s.tensor(LOUD), **scales(s, *s.others), moving_mean=mean, moving_var=var, axis=1 - s.axis)
 
 
-def channels_along_the_axis(s: Setting) -> Arguments:
+def channels_along_the_axis(s: SizedLayout) -> Arguments:
     shape = (1, *s.shape) if s.axis == 0 else (*s.shape, 1)
     return args(s.tensor(LOUD).reshape(*shape))
 
@@ -93,7 +93,7 @@ def with_statistics(op: str, **options: Any) -> list[Record]:
     return in_turn(lambda shape: over(shape).unnamed(), (2, 2, 2, 2), channels=1, height=2, width=3)
 
 
-def in_images(s: Setting) -> Arguments:
+def in_images(s: SizedLayout) -> Arguments:
     x = s.shaped((-(-s.size // 8), 2, 2, 2)).tensor(LOUD)
     mean, var = (s.tensor(values, (2,)).as_constant() for values in (SHIFTS, POSITIVE))
     return args(x, **scales(s, 2), moving_mean=mean, moving_var=var)

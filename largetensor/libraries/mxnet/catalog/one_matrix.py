@@ -13,7 +13,7 @@ import numpy as np
 from scipy.linalg import solve_banded
 
 from largetensor.cases.kinds import Builder, args, computes
-from largetensor.cases.layouts import Setting
+from largetensor.cases.layouts import SizedLayout
 from largetensor.cases.records import Record
 from largetensor.cases.tensors import Banded
 from largetensor.model.sizes import round_up
@@ -25,7 +25,7 @@ BELOW, LAST = 0.5, 3.0
 VALUES_ONLY = "out = {call}[1]"
 
 
-def side_of(s: Setting) -> int:
+def side_of(s: SizedLayout) -> int:
     """The period is then an odd multiple of 32. A few of those fill whole pages, and none divides a limit."""
     return round_up(s.length, 64) + 31
 
@@ -34,29 +34,29 @@ def triangle(side: int, dtype: str) -> Banded:
     return Banded.of(side, dtype, {0: 1, -1: BELOW}, {side - 1: LAST})
 
 
-def lower(s: Setting) -> Banded:
+def lower(s: SizedLayout) -> Banded:
     return triangle(side_of(s), s.dtype)
 
 
-def definite(s: Setting) -> Banded:
+def definite(s: SizedLayout) -> Banded:
     corners = {0: 1, side_of(s) - 1: BELOW**2 + LAST**2}
     return Banded.of(side_of(s), s.dtype, {-1: BELOW, 0: 1 + BELOW**2, 1: BELOW}, corners)
 
 
-def upper(s: Setting) -> Banded:
+def upper(s: SizedLayout) -> Banded:
     return Banded.of(side_of(s), s.dtype, {0: 1, 1: BELOW}, {side_of(s) - 1: LAST})
 
 
-def diagonal(s: Setting) -> Banded:
+def diagonal(s: SizedLayout) -> Banded:
     """That of L alone. It holds the eigenvalues, in rising order."""
     return Banded.of(side_of(s), s.dtype, {0: 1}, {side_of(s) - 1: LAST})
 
 
-def alone(matrix: Callable[[Setting], Banded]) -> Builder:
+def alone(matrix: Callable[[SizedLayout], Banded]) -> Builder:
     return lambda s: args(matrix(s))
 
 
-def with_two_columns(matrix: Callable[[Setting], Banded]) -> Builder:
+def with_two_columns(matrix: Callable[[SizedLayout], Banded]) -> Builder:
     return lambda s: args(matrix(s), s.tensor(shape=(side_of(s), 2)))
 
 

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from largetensor.cases.kinds import args, computes, elementwise, filled, gives
-from largetensor.cases.layouts import VECTOR, Setting
+from largetensor.cases.layouts import VECTOR, SizedLayout
 from largetensor.cases.records import Arguments, Record
 from largetensor.cases.tensors import LOUD, POSITIVE, SIGNED, SPARSE, UNTIED, WIDE, Between, Values, loud
 from largetensor.oracle.expectations import ACCUMULATED, ELEMENTWISE
@@ -41,7 +41,7 @@ def steps(
     is_mixed = "mp_" in op
     updates_copy = is_mixed and "phase1" not in op
 
-    def arguments(s: Setting) -> Arguments:
+    def arguments(s: SizedLayout) -> Arguments:
         weight, gradient = (s.tensor(values, dtype="float16" if is_mixed else None) for values in (weights, gradients))
         kept = [s.tensor(values).as_written() for values in state]
         copy = [replace(s.tensor(weights), written=updates_copy)] if is_mixed else []
@@ -150,7 +150,7 @@ def layerwise(name: str, rule: Callable, gradients: Values) -> list[Record]:
 def second_phase(op: str) -> Record:
     is_mixed = "mp_" in op
 
-    def arguments(s: Setting) -> Arguments:
+    def arguments(s: SizedLayout) -> Arguments:
         norms = (s.listed([norm], dtype="float32") for norm in (3, 2))
         weight = s.tensor(dtype="float16" if is_mixed else None)
         step, master = s.tensor(), [s.tensor()] if is_mixed else []

@@ -7,7 +7,7 @@ import numpy as np
 
 from largetensor.cases.batches import N, batched, part
 from largetensor.cases.kinds import args, computes, gives
-from largetensor.cases.layouts import FIRST_AXIS, MATRICES, VECTOR, Setting
+from largetensor.cases.layouts import FIRST_AXIS, MATRICES, VECTOR, SizedLayout
 from largetensor.cases.records import Arguments, Record
 from largetensor.cases.tensors import DIGITS, LOUD, POSITIVE, OneOf, Tensor
 from largetensor.oracle.formulas import same
@@ -22,14 +22,14 @@ CALIBRATED = {"min_calib_range": -LIMIT, "max_calib_range": LIMIT}
 IMAGES, ROWS = part(N, 4, 4, 4, values=BYTES, dtype="int8"), part(N, 64, values=BYTES, dtype="int8")
 
 
-def limits(s: Setting, limit: float = LIMIT) -> list[Tensor]:
+def limits(s: SizedLayout, limit: float = LIMIT) -> list[Tensor]:
     return [s.listed([sign * limit], dtype="float32") for sign in (-1, 1)]
 
 
 def keeps(op: str, reference: Callable, dtype: str = "int8", **options: Any) -> Record:
     """One tensor and its range, in each layout."""
 
-    def arguments(s: Setting) -> Arguments:
+    def arguments(s: SizedLayout) -> Arguments:
         return args(s.tensor(BYTES), *limits(s, 2**31 - 1 if dtype == "int32" else LIMIT))
 
     record = gives(op, lambda x, low, high: reference(x), arguments, **options).returning("int8")
@@ -40,15 +40,15 @@ def layer(op: str, reference: Callable | None, *operands: Any, **options: Any) -
     return batched(op, reference, *operands, **options).unnamed().typed("int8").written_as(VALUES_ONLY)
 
 
-def looked_up(s: Setting) -> Arguments:
+def looked_up(s: SizedLayout) -> Arguments:
     return args(s.listed(s.positions), s.tensor(BYTES), *limits(s), input_dim=s.shape[0], output_dim=s.shape[1])
 
 
-def scaled_by_one(shape: Callable[[Setting], tuple]) -> Callable[[Setting], Arguments]:
+def scaled_by_one(shape: Callable[[SizedLayout], tuple]) -> Callable[[SizedLayout], Arguments]:
     return lambda s: args(s.tensor(BYTES, shape(s)), s.listed([127], dtype="float32"))
 
 
-def tiles(s: Setting) -> tuple[int, int]:
+def tiles(s: SizedLayout) -> tuple[int, int]:
     """intgemm takes rows in eights and columns in sixty-fours."""
     return -(-s.size // 512) * 8, 64
 

@@ -14,7 +14,7 @@ from largetensor.cases.kinds import (
     gives,
 )
 from largetensor.cases.layouts import (
-    Setting,
+    SizedLayout,
 )
 from largetensor.cases.records import Arguments, Record
 from largetensor.cases.tensors import (
@@ -33,7 +33,7 @@ from largetensor.oracle.orders import Shuffled
 THREE_COINS, WEIGHTS = stats.binom(3, 0.5), (1 / 8, 3 / 8, 3 / 8, 1 / 8)
 
 
-def switches(s: Setting) -> np.ndarray:
+def switches(s: SizedLayout) -> np.ndarray:
     """One period of zeros and ones."""
     return s.indices((0, 1)).pattern
 
@@ -45,7 +45,7 @@ def samplers(op: str, law: Callable, **pairs: tuple[float, float]) -> list[Recor
     """
     first = {name: pair[0] for name, pair in pairs.items()}
 
-    def arguments(s: Setting) -> Arguments:
+    def arguments(s: SizedLayout) -> Arguments:
         which = switches(s)
         return args(*(s.listed(np.take(pair, which).tolist(), s.shape, s.dtype) for pair in pairs.values()))
 
@@ -78,28 +78,28 @@ def density(name: str, formula: Callable, samples: Values, *parameters: Values) 
     return batched(f"nd.random_pdf_{name}", lambda x, *rest: formula(x, *(each[:, None] for each in rest)), *given)
 
 
-def named_rows(s: Setting) -> Arguments:
+def named_rows(s: SizedLayout) -> Arguments:
     """A row's first element says which row it is, and the last 32 rows are the only ones of their kind."""
     x, rows = s.tensor(OneOf(range(s.scale.period))).as_constant(), s.shape[0]
     marks = {row * (s.size // rows): 256 + rows - row for row in range(max(0, rows - 32), rows)}
     return args(replace(x, needles=marks))
 
 
-def one_certain_category(s: Setting) -> Arguments:
+def one_certain_category(s: SizedLayout) -> Arguments:
     return args(replace(s.tensor(ZEROS), needles={s.far: 1}), dtype="float64")
 
 
-def coin_tosses(s: Setting) -> Arguments:
+def coin_tosses(s: SizedLayout) -> Arguments:
     """How often each row's coin is tossed, and to which side it leans, depend on the row's position."""
     tosses, leaning = np.take((2, 12), switches(s)), np.take([(1 / 16, 15 / 16), (15 / 16, 1 / 16)], switches(s), 0)
     return args(s.listed(tosses.tolist(), s.shape[:1], s.dtype), s.listed(leaning.ravel().tolist(), s.shape, s.dtype))
 
 
-def one_distribution(s: Setting) -> Arguments:
+def one_distribution(s: SizedLayout) -> Arguments:
     return args(s.listed(WEIGHTS, dtype=s.dtype), shape=s.shape)
 
 
-def many_distributions(s: Setting) -> Arguments:
+def many_distributions(s: SizedLayout) -> Arguments:
     """Each row is certain of one category, which depends on its position."""
     certain = np.eye(4)[s.indices(range(4)).pattern]
     return args(s.listed(certain.ravel().tolist(), (s.size // 4, 4), s.dtype))

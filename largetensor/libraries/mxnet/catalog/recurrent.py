@@ -9,7 +9,7 @@ from scipy.special import expit
 
 from largetensor.cases.batches import N, batched, inside, part, weights
 from largetensor.cases.kinds import args, computes
-from largetensor.cases.layouts import Setting
+from largetensor.cases.layouts import SizedLayout
 from largetensor.cases.records import Arguments, Record
 from largetensor.cases.tensors import BITS, POSITIVE, ZEROS, Between, OneOf
 from largetensor.oracle.folded import Shape
@@ -60,7 +60,7 @@ def one_step(mode: str, x: Array, flat: Array, state: Array, cell: Array = None)
 def recurs_widely(mode: str, gates: int) -> Record:
     """One step of a state so wide that the weights have the full size. It is 0 but for its two ends."""
 
-    def arguments(s: Setting) -> Arguments:
+    def arguments(s: SizedLayout) -> Arguments:
         width = math.isqrt(s.size // gates) + 1
         state = replace(s.tensor(ZEROS, (1, 1, width)), needles={0: 0.5, width - 1: -0.75})
         cell = [s.tensor(shape=state.shape)] if mode == "lstm" else []

@@ -25,7 +25,7 @@ from largetensor.cases.kinds import (
 from largetensor.cases.layouts import (
     AXES,
     VECTOR,
-    Setting,
+    SizedLayout,
 )
 from largetensor.cases.records import Arguments, Record
 from largetensor.cases.tensors import (
@@ -68,7 +68,7 @@ POSITIONS = [finds("nd.argmax", np.argmax), finds("nd.argmin", np.argmin, DEEP)]
 
 
 def decided_last(op: str, reference: Callable, usual: int) -> Record:
-    def arguments(s: Setting) -> Arguments:
+    def arguments(s: SizedLayout) -> Arguments:
         # A single row can be decided only once.
         spots = [s.size - 1] if s.size == s.length else [s.scale.limits[0] + 8, s.size - 1]
         return args(replace(s.listed([usual], s.shape, s.dtype), needles=dict.fromkeys(spots, 1 - usual)), axis=s.axis)
@@ -81,12 +81,12 @@ def multiplied_evenly(op: str) -> Record:
     return evenly(computes(op, np.prod, lambda s: args(s.tensor(Between(1, 1 + 2 / s.length)), axis=s.axis)))
 
 
-def on_the_diagonal(s: Setting) -> Arguments:
+def on_the_diagonal(s: SizedLayout) -> Arguments:
     spots = [min(anchor // s.length + 1, s.length - 1) * (s.length + 1) for anchor in s.anchors(s.length**2)]
     return args(replace(s.tensor(ZEROS, (s.length, s.length)), needles={at: 2**rank for rank, at in enumerate(spots)}))
 
 
-def counted(s: Setting) -> Tensor:
+def counted(s: SizedLayout) -> Tensor:
     """Digits, and the only 0, 8 and 9 past the limits."""
     return replace(s.tensor(DIGITS), needles=dict(zip(s.anchors(s.size)[::-1], (0, 8, 9), strict=False)))
 
@@ -94,7 +94,7 @@ def counted(s: Setting) -> Tensor:
 def skipping(op: str, reference: Callable, neutral: float, values: Values) -> Record:
     """One value of each period is NaN."""
 
-    def arguments(s: Setting) -> Arguments:
+    def arguments(s: SizedLayout) -> Arguments:
         x = s.tensor(values)
         return args(replace(x, pattern=np.append(x.pattern[1:], np.nan).astype(x.dtype)), axis=s.axis)
 

@@ -3,18 +3,18 @@
 import numpy as np
 
 from largetensor.cases.kinds import along, args, moves, whole
-from largetensor.cases.layouts import FIRST_AXIS, PLANAR, Setting
+from largetensor.cases.layouts import FIRST_AXIS, PLANAR, SizedLayout
 from largetensor.cases.records import Arguments
 from largetensor.oracle.formulas import Array, before, cut, picked, same
 
 WITH_LENGTHS = {"use_sequence_length": True}
 
 
-def with_lengths(s: Setting) -> Arguments:
+def with_lengths(s: SizedLayout) -> Arguments:
     return args(s.x, s.picks(1), axis=s.axis)
 
 
-def with_one_length(s: Setting) -> Arguments:
+def with_one_length(s: SizedLayout) -> Arguments:
     return args(s.x, s.listed([s.length - s.length // 2**20 - (s.length > 2)], s.others))
 
 

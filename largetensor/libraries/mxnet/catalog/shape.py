@@ -22,7 +22,7 @@ from largetensor.cases.layouts import (
     SHAPES,
     SHORT_AXIS,
     VECTOR,
-    Setting,
+    SizedLayout,
 )
 from largetensor.cases.records import Arguments, Record
 from largetensor.cases.tensors import (
@@ -45,15 +45,15 @@ def reshapes(mode: str, codes: tuple[int, ...], meaning: Callable, **options: An
     return record.named(mode).on(*MATRICES)
 
 
-def thin(s: Setting) -> Tensor:
+def thin(s: SizedLayout) -> Tensor:
     return s.tensor(shape=s.resized(1))
 
 
-def blocks(s: Setting) -> Arguments:
+def blocks(s: SizedLayout) -> Arguments:
     return args(s.tensor(shape=(1, 4, *s.blocked())))
 
 
-def image(s: Setting) -> Arguments:
+def image(s: SizedLayout) -> Arguments:
     return args(s.tensor(shape=(1, 1, *(2 * length for length in s.blocked()))))
 
 
@@ -61,11 +61,11 @@ def images(*shape: int) -> Builder:
     return lambda s: args(s.x.reshape(-1, *shape))
 
 
-def far_diagonal(s: Setting, back: int = 9) -> int:
+def far_diagonal(s: SizedLayout, back: int = 9) -> int:
     return (s.length - back) * (1 if s.axis else -1)
 
 
-def on_diagonal(s: Setting) -> Arguments:
+def on_diagonal(s: SizedLayout) -> Arguments:
     return args(s.x, k=far_diagonal(s, 2))
 
 

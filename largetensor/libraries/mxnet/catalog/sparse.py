@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from largetensor.cases.kinds import Builder, args, computes
-from largetensor.cases.layouts import LAST_AXIS, PLANAR, Setting
+from largetensor.cases.layouts import LAST_AXIS, PLANAR, SizedLayout
 from largetensor.cases.records import Arguments, Record
 from largetensor.cases.tensors import POSITIVE, ZEROS, Tensor
 from largetensor.oracle.formulas import Array, csr_parts, row_sparse_parts
@@ -27,11 +27,11 @@ def densely(record: Record) -> Record:
     return record.written_as(f"{record.template}.tostype('default')")
 
 
-def needles(s: Setting) -> Tensor:
+def needles(s: SizedLayout) -> Tensor:
     return replace(s.tensor(ZEROS), needles={spot: 2 + rank for rank, spot in enumerate(s.anchors(s.size))})
 
 
-def rows(s: Setting) -> list[int]:
+def rows(s: SizedLayout) -> list[int]:
     return sorted({spot // s.shape[1] for spot in s.anchors(s.size)})
 
 
@@ -43,7 +43,7 @@ def adagrad(mean: Callable) -> Callable:
     return reference
 
 
-def stepped(state: Callable[[Setting], tuple]) -> Builder:
+def stepped(state: Callable[[SizedLayout], tuple]) -> Builder:
     return lambda s: args(s.x.as_written(), needles(s), s.tensor(POSITIVE, state(s)).as_written())
 
 
@@ -52,7 +52,7 @@ def in_place(record: Record) -> Record:
     return record.written_as(record.template.replace("{call}", f"{record.op}(x, y, z, lr=0.25, epsilon=1e-7, out=x)"))
 
 
-def ring(s: Setting) -> tuple[Tensor, list[int]]:
+def ring(s: SizedLayout) -> tuple[Tensor, list[int]]:
     """A graph's adjacency matrix, in which vertices past each limit form a ring, and those vertices."""
     side = max(s.shape)
     vertices = sorted({spot // side for spot in s.anchors(side * side)})
@@ -61,8 +61,8 @@ def ring(s: Setting) -> tuple[Tensor, list[int]]:
     return replace(s.tensor(ZEROS, (side, side)), needles=ids), vertices
 
 
-def graphed(op: str, reference: Callable, more: Callable[[Setting, list[int]], list], **options: Any) -> Record:
-    def arguments(s: Setting) -> Arguments:
+def graphed(op: str, reference: Callable, more: Callable[[SizedLayout, list[int]], list], **options: Any) -> Record:
+    def arguments(s: SizedLayout) -> Arguments:
         graph, vertices = ring(s)
         return args(graph, *more(s, vertices))
 
@@ -74,7 +74,7 @@ def among(graph: Array, vertices: Array) -> Array:
     return np.take(graph[vertices], vertices, 1)
 
 
-def samples(op: str, more: Callable[[Setting, list[int]], list]) -> Record:
+def samples(op: str, more: Callable[[SizedLayout, list[int]], list]) -> Record:
     """Each vertex has one neighbour, so chance has no choice."""
     options = {"num_hops": 1, "num_neighbor": 2, "max_num_vertices": 8}
     record = graphed(op, lambda graph, *given: graph[given[-1]], more, **options)
@@ -84,7 +84,7 @@ def samples(op: str, more: Callable[[Setting, list[int]], list]) -> Record:
 def takes(mode: str, turns: int) -> Record:
     """The stored rows, by positions that are so many `turns` round the axis away."""
 
-    def arguments(s: Setting) -> Arguments:
+    def arguments(s: SizedLayout) -> Arguments:
         return args(needles(s), s.listed([row + turns * s.shape[0] for row in rows(s)]))
 
     record = stored("csr", "x", "nd.take", lambda x, wanted: x[wanted % x.shape[0]], arguments, mode=mode)

@@ -15,7 +15,7 @@ from largetensor.cases.layouts import (
     MATRICES,
     SHORT_AXIS,
     VECTOR,
-    Setting,
+    SizedLayout,
 )
 from largetensor.cases.records import Record
 from largetensor.cases.tensors import Tensor
@@ -53,7 +53,7 @@ def inserted(x: Array, place: object, value: Array, axis: int) -> Array:
     return np.concatenate([before, 0 * cut(x, axis, slice(1)) + value, after], axis)
 
 
-def unequal_parts(s: Setting) -> list[Tensor]:
+def unequal_parts(s: SizedLayout) -> list[Tensor]:
     """The short one lands past the limits."""
     return [s.x, s.tensor(shape=s.resized(3))]
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from largetensor.cases.kinds import args, elementwise, gives, moves, stepwise
-from largetensor.cases.layouts import MATRICES, VECTOR, Setting
+from largetensor.cases.layouts import MATRICES, VECTOR, SizedLayout
 from largetensor.cases.records import Arguments, Record
 from largetensor.cases.tensors import BITS, FLOATS, SIGNED, OneOf, Values
 from largetensor.libraries.torch.catalog.arithmetic import broadcasts
@@ -28,7 +28,7 @@ def tests(name: str, reference: Callable, *operands: Values) -> Record:
     return stepwise(f"torch.{name}", reference, *operands).returning("bool")
 
 
-def differing_at_the_end(s: Setting) -> Arguments:
+def differing_at_the_end(s: SizedLayout) -> Arguments:
     return args(s.x, replace(s.x, needles={s.size - 1: 2}))
 
 

@@ -9,7 +9,7 @@ from scipy import fft
 
 from largetensor.cases.batches import N, batched, part
 from largetensor.cases.kinds import args, computes, moves
-from largetensor.cases.layouts import Setting
+from largetensor.cases.layouts import SizedLayout
 from largetensor.cases.records import Arguments, Record
 from largetensor.cases.tensors import ZEROS
 from largetensor.libraries.torch.catalog.kinds import and_not_contiguous
@@ -32,7 +32,7 @@ def of_a_batch(name: str, *sample: int, **options: Any) -> Record:
     return batched(f"torch.fft.{name}", reference, part(N, *sample), **options).otherwise_in("float64")
 
 
-def last_alone(s: Setting) -> Arguments:
+def last_alone(s: SizedLayout) -> Arguments:
     return args(replace(s.tensor(ZEROS), needles={s.size - 1: 1}))
 
 

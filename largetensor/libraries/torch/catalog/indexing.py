@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from largetensor.cases.kinds import args, at_the_end, gives, moves
-from largetensor.cases.layouts import FIRST_AXIS, LAST_AXIS, LONG_AXIS, MATRICES, VECTOR, Setting
+from largetensor.cases.layouts import FIRST_AXIS, LAST_AXIS, LONG_AXIS, MATRICES, VECTOR, SizedLayout
 from largetensor.cases.records import Arguments
 from largetensor.cases.tensors import POSITIVE, SPARSE, Tensor
 from largetensor.libraries.torch.catalog.kinds import F, and_not_contiguous
@@ -19,23 +19,23 @@ ROWS = FIRST_AXIS[:2]
 MATRIX = ("square", "long-last", "long-first", "square-across", "long-first-across")
 
 
-def key(s: Setting, part: slice | int) -> Any:
+def key(s: SizedLayout, part: slice | int) -> Any:
     return (*[slice(None)] * s.axis, part) if s.axis else part
 
 
-def far(s: Setting) -> Tensor:
+def far(s: SizedLayout) -> Tensor:
     return s.listed(s.to_the_very_end().positions)
 
 
-def new_rows(s: Setting) -> Tensor:
+def new_rows(s: SizedLayout) -> Tensor:
     return s.tensor(POSITIVE, s.resized(len(s.positions)))
 
 
-def one_in_each_row(s: Setting) -> Tensor:
+def one_in_each_row(s: SizedLayout) -> Tensor:
     return s.picks().reshape(*s.resized(1))
 
 
-def many(s: Setting) -> Arguments:
+def many(s: SizedLayout) -> Arguments:
     return args(s.tensor(shape=s.resized(min(8, s.length))), s.axis, s.indices(range(8), (s.length,)))
 
 
@@ -47,7 +47,7 @@ def chosen(x: Array, dim: int, index: Array) -> Array:
     return moveaxis(one_hot(np.squeeze(index, dim), x.shape[dim]), -1, dim)
 
 
-def scattering(s: Setting) -> Arguments:
+def scattering(s: SizedLayout) -> Arguments:
     """Of two rows the second gets the very last position, where a head gradient has a needle."""
     places = one_in_each_row(s.to_the_very_end())
     places = replace(places, pattern=places.pattern[1::-1].copy()) if places.size == 2 else places
@@ -63,7 +63,7 @@ def filled_rows(x: Array, dim: int, rows: Array, value: float) -> Array:
     return np.where(np.sum(is_chosen, 0)[:, None], value, x)
 
 
-def mask_of_needles(s: Setting) -> Tensor:
+def mask_of_needles(s: SizedLayout) -> Tensor:
     return replace(s.listed([0], s.shape, "bool"), needles=dict.fromkeys(s.anchors(s.size), 1))
 
 
@@ -71,7 +71,7 @@ def masked(x: Array, mask: Array) -> Array:
     return x[Folded.of(needle_positions(mask)[:, 0])]
 
 
-def many_rows(s: Setting) -> Arguments:
+def many_rows(s: SizedLayout) -> Arguments:
     return args(s.indices(range(8), s.shape[:1]), s.tensor(shape=(8, s.shape[1])))
 
 

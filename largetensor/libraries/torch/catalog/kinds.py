@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from largetensor.cases.kinds import args, computes, moves
-from largetensor.cases.layouts import Setting
+from largetensor.cases.layouts import SizedLayout
 from largetensor.cases.problem import signature_of
 from largetensor.cases.records import Arguments, Nature, Record
 from largetensor.cases.tensors import LOUD, Tensor, Values
@@ -19,7 +19,7 @@ F = "torch.nn.functional."
 Table = list[Record]
 
 
-def along_dim(s: Setting) -> Arguments:
+def along_dim(s: SizedLayout) -> Arguments:
     return args(s.x, s.axis)
 
 
@@ -30,13 +30,14 @@ def reduces(op: str, reference: Callable, values: Values = LOUD, **options: Any)
 
 def with_keyword(record: Record) -> Record:
     """For an operator whose second argument is not `dim`."""
+    by_position: Any = record.reference
 
-    def arguments(s: Setting) -> Arguments:
+    def arguments(s: SizedLayout) -> Arguments:
         *tensors, dim = record.arguments(s).positional
         return args(*tensors, dim=dim)
 
     def reference(*tensors: Array, dim: int) -> Array:
-        return record.reference(*tensors, dim)  # type: ignore[operator]
+        return by_position(*tensors, dim)
 
     return replace(record, arguments=arguments, reference=reference)
 
@@ -44,7 +45,7 @@ def with_keyword(record: Record) -> Record:
 def over_all(record: Record) -> Record:
     """The same reduction with no `dim`."""
 
-    def arguments(s: Setting) -> Arguments:
+    def arguments(s: SizedLayout) -> Arguments:
         return args(record.arguments(s).positional[0])
 
     return replace(record, arguments=arguments, mode="all").on("vector", "square")
@@ -56,7 +57,7 @@ def finds(op: str, reference: Callable, values: Values = LOUD) -> Record:
 
 
 def shifts(
-    op: str, reference: Callable, arguments: Callable[[Setting], Arguments] = along_dim, **options: Any
+    op: str, reference: Callable, arguments: Callable[[SizedLayout], Arguments] = along_dim, **options: Any
 ) -> Record:
     """A move along `dim`."""
     return moves(op, reference, arguments, **options)
@@ -65,7 +66,7 @@ def shifts(
 def _on_a_view(record: Record, mode: str, stored: Callable[[Tensor], Tensor], method: str, seen: Callable) -> Record:
     """The first input lies in memory as `stored` has it. `method` gives the view of that, and `seen` does in NumPy."""
 
-    def arguments(s: Setting) -> Arguments:
+    def arguments(s: SizedLayout) -> Arguments:
         given = record.arguments(s)
         return Arguments(stored(given.positional[0]), *given.positional[1:], **given.keywords)
 
@@ -79,7 +80,7 @@ def _on_a_view(record: Record, mode: str, stored: Callable[[Tensor], Tensor], me
     if isinstance(own := record.reference, PerSample):
         own = replace(own, function=own.function and of_the_view(own.function))
     changed = replace(record, arguments=arguments, reference=own if isinstance(own, PerSample) else of_the_view(own))
-    changed = replace(changed, differentiable=record.differentiable and not record.gradient, has_any_rank=False)
+    changed = replace(changed, differentiable=record.differentiable and not record.gradient).on(*record.listed_layouts)
     return changed.named(f"{record.mode}-{mode}".strip("-")).written_as(f"x = x.{method}\n{record.template}")
 
 

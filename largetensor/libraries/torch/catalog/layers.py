@@ -9,7 +9,7 @@ import numpy as np
 
 from largetensor.cases.batches import N, batched, in_turn, part, weights
 from largetensor.cases.kinds import args, computes, evenly_in_rows
-from largetensor.cases.layouts import LAST_AXIS, Setting
+from largetensor.cases.layouts import LAST_AXIS, SizedLayout
 from largetensor.cases.records import Arguments, Record
 from largetensor.cases.tensors import POSITIVE, TOWERING
 from largetensor.libraries.torch.catalog.kinds import F, Table, and_not_contiguous, channels_last
@@ -19,9 +19,13 @@ from largetensor.oracle.formulas import Array, affine
 #: For one sample with one channel, by its number of dimensions.
 SIGNALS = {1: ("vector",), 2: ("square", "long-last", "long-first"), 3: ("square",)}
 SAMPLES = {1: (2, 2, 8), 2: (2, 2, 4, 4), 3: (2, 2, 2, 4, 4)}
+#: With 2^28 samples a convolution crashes, as its case `short-samples` shows. Then no gradient could be checked.
+CONVOLVED = SAMPLES | {1: (2, 2, 16)}
+#: The sides of a sample with 256 positions.
+SIDES = {1: (256,), 2: (16, 16), 3: (4, 8, 8)}
 
 
-def signal(s: Setting, rank: int, shrunk: int = 1) -> Shape:
+def signal(s: SizedLayout, rank: int, shrunk: int = 1) -> Shape:
     """One sample whose sides are even, with the layout's size, or with sides so many times shorter."""
     sides = (2, s.shape[0] // 2, s.shape[1]) if rank == 3 else s.shape
     return (1, 1, *(-(-side // 2) * 2 // shrunk for side in sides))
@@ -43,7 +47,7 @@ def average(x: Array, *_: Any) -> Array:
 
 
 def of_a_signal(op: str, rank: int, reference: Callable, more: Callable[[Shape], Any], **options: Any) -> Record:
-    def arguments(s: Setting) -> Arguments:
+    def arguments(s: SizedLayout) -> Arguments:
         return args(s.tensor(shape=signal(s, rank)), more(signal(s, rank)))
 
     return computes(op, reference, arguments, **options).on(*SIGNALS[rank]).otherwise_in("bfloat16", "float64")
@@ -80,8 +84,14 @@ def convolves(name: str, rank: int) -> Table:
         return batched(f"{F}{name}{rank}d", None, part(*shape), weights(2, 2, *[3] * rank), weights(2), padding=1)
 
     axes = {"batch": 0, "width": rank + 1} | ({"height": 2} if rank == 2 else {})
-    records = in_turn(over, SAMPLES[rank], **axes)
+    records = in_turn(over, CONVOLVED[rank], **axes)
     return [records[0].both_paths(), *records[1:], *([channels_last(records[0])] if rank > 1 else [])]
+
+
+def in_groups(rank: int) -> Record:
+    """oneDNN's fast kernels refuse groups of so few channels."""
+    x, weight = part(N, 4, *SIDES[rank]), part(2, 2, *[3] * rank)
+    return batched(f"{F}conv{rank}d", None, x, weight, padding=1, groups=2).named("groups").forward_only()
 
 
 def enlarged(x: Array) -> Array:
@@ -102,7 +112,7 @@ def halves(rank: int, mode: str) -> Record:
     return record.in_one_dtype().with_float_positions()
 
 
-def long_rows(s: Setting) -> Arguments:
+def long_rows(s: SizedLayout) -> Arguments:
     return args(s.tensor(TOWERING), s.tensor(POSITIVE, (min(2, *s.others), s.length)))
 
 
@@ -115,6 +125,8 @@ OPERATORS = and_not_contiguous([
         .named("batch"),
     evenly_in_rows(LINEAR),
     *(record for rank in (2, 1, 3) for record in convolves("conv", rank)),
+    *map(in_groups, (2, 1, 3)),
+    batched(F + "conv1d", None, part(N, 2, 8), part(2, 2, 3), padding=1).named("short-samples").forward_only(),
     *pools("max", largest),
     *pools("avg", average),
     *pools_to_a_size("avg", average),
@@ -127,6 +139,7 @@ OPERATORS = and_not_contiguous([
     *(record for mode in ("nearest", "bilinear", "bicubic")
       for record in of_batches(F + "interpolate", 2, 3, mode=mode)),
     *(record for rank in (2, 1, 3) for record in convolves("conv_transpose", rank)),
+    batched(F + "conv_transpose2d", None, part(N, 2, *SIDES[2]), part(2, 2, 3, 3), padding=5, groups=2).named("groups"),
     *pools_to_a_size("max", largest),
     *(batched(f"{F}lp_pool{rank}d", None, part(N, *SAMPLES[rank][1:], values=POSITIVE), 2, 2) for rank in (1, 2)),
     batched(F + "grid_sample", None, part(N, 2, 4, 4), part(N, 4, 4, 2), align_corners=False).unnamed(),

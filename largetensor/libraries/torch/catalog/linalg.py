@@ -6,7 +6,7 @@ import numpy as np
 
 from largetensor.cases.batches import N, batched, part, weights
 from largetensor.cases.kinds import args, computes, evenly, evenly_in_rows
-from largetensor.cases.layouts import LAST_AXIS, MATRICES, Setting
+from largetensor.cases.layouts import LAST_AXIS, MATRICES, SizedLayout
 from largetensor.cases.records import Arguments, Record
 from largetensor.cases.tensors import POSITIVE, TOWERING
 from largetensor.libraries.torch.catalog.kinds import Table, and_not_contiguous
@@ -34,10 +34,10 @@ def multiplies(op: str, *leading: Any, **options: Any) -> Table:
     def reference(*given: Any) -> Array:
         return np.einsum("ij,jk->ik", *given[len(leading) :])
 
-    def contracted(s: Setting) -> Arguments:
+    def contracted(s: SizedLayout) -> Arguments:
         return args(*leading, s.tensor(TOWERING), s.tensor(POSITIVE, (s.length, min(2, *s.others))))
 
-    def expanded(s: Setting) -> Arguments:
+    def expanded(s: SizedLayout) -> Arguments:
         return args(*leading, s.tensor(shape=(s.shape[0], 2)), s.tensor(shape=(2, s.shape[1])))
 
     long = computes(op, reference, contracted, **options).on(*LAST_AXIS)
@@ -53,7 +53,7 @@ def of_two_vectors(op: str) -> Record:
     return record.on("vector").otherwise_in("float64")
 
 
-def times_a_vector(s: Setting) -> Arguments:
+def times_a_vector(s: SizedLayout) -> Arguments:
     return args(s.tensor(TOWERING), s.tensor(POSITIVE, (s.length,)))
 
 
@@ -63,8 +63,8 @@ def factors(name: str, reference: Any, *operands: Any, **options: Any) -> Record
 
 
 def by_pivots(name: str, reference: Any, *operands: Any) -> Record:
-    """PyTorch checks the pivots of the whole batch before it uses any."""
-    return factors(name, reference, *operands).never_on_slices()
+    """PyTorch checks the pivots of the whole batch, and raises an error for what a short cut has left there."""
+    return factors(name, reference, *operands).with_no_short_cut()
 
 
 def kron(x: Array, y: Array) -> Array:
@@ -99,13 +99,13 @@ OPERATORS = and_not_contiguous([
     factors("linalg.matrix_norm", lambda a: np.sqrt((a * a).sum((1, 2))), ANY),
     by_pivots("linalg.inv", np.linalg.inv, REGULAR),
     by_pivots("linalg.solve", np.linalg.solve, REGULAR, ANY),
-    factors("linalg.cholesky", np.linalg.cholesky, DEFINITE),
+    by_pivots("linalg.cholesky", np.linalg.cholesky, DEFINITE),
     by_pivots("linalg.det", np.linalg.det, REGULAR),
     by_pivots("linalg.slogdet", np.linalg.slogdet, REGULAR),
     by_pivots("logdet", lambda a: np.log(np.linalg.det(a)), REGULAR),
     factors("linalg.solve_triangular", np.linalg.solve, TRIANGULAR, ANY, upper=False),
     factors("cholesky_solve", lambda b, a: np.linalg.solve(a @ flipped(a), b), ANY, TRIANGULAR),
-    factors("cholesky_inverse", lambda a: np.linalg.inv(a @ flipped(a)), TRIANGULAR),
+    by_pivots("cholesky_inverse", lambda a: np.linalg.inv(a @ flipped(a)), TRIANGULAR),
     factors("linalg.matrix_power", lambda a, n: a @ a @ a, ANY, 3),
     factors("linalg.eigvalsh", np.linalg.eigvalsh, DEFINITE),
     factors("linalg.svdvals", lambda a: np.linalg.svd(a, compute_uv=False), REGULAR),

@@ -7,7 +7,7 @@ import numpy as np
 
 from largetensor.cases.batches import N, batched, part, weights
 from largetensor.cases.kinds import args, computes, evenly
-from largetensor.cases.layouts import FIRST_AXIS, LAST_AXIS, Setting
+from largetensor.cases.layouts import FIRST_AXIS, LAST_AXIS, SizedLayout
 from largetensor.cases.records import Arguments, Record
 from largetensor.cases.tensors import LOUD, POSITIVE, Between, Tensor
 from largetensor.libraries.torch.catalog.kinds import F, and_not_contiguous, channels_last, reduces, with_keyword
@@ -21,7 +21,7 @@ SHIFTS = Between(-1 / 64, 1 / 64)
 IMAGES, CHANNELS = part(N, 4, 4, 4), part(4, values=POSITIVE)
 
 
-def scales(s: Setting, count: int) -> dict[str, Tensor]:
+def scales(s: SizedLayout, count: int) -> dict[str, Tensor]:
     return {"weight": s.tensor(POSITIVE, (count,)), "bias": s.tensor(SHIFTS, (count,))}
 
 
@@ -38,11 +38,11 @@ def over(axes: int | tuple[int, ...]) -> Callable:
     return lambda x, *_, weight, bias: scaled(standardised(x, axes, EPS), weight, bias, 1)
 
 
-def one_sample(s: Setting, *between: int) -> Arguments:
+def one_sample(s: SizedLayout, *between: int) -> Arguments:
     return args(s.tensor(LOUD).reshape(1, *s.shape), *between, **scales(s, s.shape[0]))
 
 
-def many_images(s: Setting) -> Arguments:
+def many_images(s: SizedLayout) -> Arguments:
     return args(s.shaped((-(-s.size // 8), 2, 2, 2)).tensor(LOUD), None, None, **scales(s, 2))
 
 
@@ -50,14 +50,14 @@ def cosine(x: Array, y: Array, dim: int) -> Array:
     return np.sum(x * y, dim) / (length_of(x, dim) * length_of(y, dim))
 
 
-def at_an_angle(s: Setting) -> Arguments:
+def at_an_angle(s: SizedLayout) -> Arguments:
     """With the same needles in both, every long row would have a cosine of 1."""
     x, y = s.tensor(LOUD), s.tensor(LOUD).as_constant()
     needles = {spot: height * (1 + rank * rank % 7) for rank, (spot, height) in enumerate(y.needles.items())}
     return args(x, replace(y, needles=needles), s.axis)
 
 
-def in_training(arguments: Callable[[Setting], Arguments], axes: int | tuple[int, ...]) -> Record:
+def in_training(arguments: Callable[[SizedLayout], Arguments], axes: int | tuple[int, ...]) -> Record:
     return computes(F + "batch_norm", over(axes), arguments, training=True, eps=EPS)
 
 

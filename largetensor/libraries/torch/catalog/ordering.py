@@ -3,7 +3,7 @@
 import numpy as np
 
 from largetensor.cases.kinds import args, computes, gives
-from largetensor.cases.layouts import Setting
+from largetensor.cases.layouts import SizedLayout
 from largetensor.cases.records import Arguments
 from largetensor.cases.tensors import LOUD, SPARSE
 from largetensor.libraries.torch.catalog.kinds import along_dim, and_not_contiguous, with_keyword
@@ -21,7 +21,7 @@ def largest(x: Array, k: int, dim: int) -> list:
     return [values, Selects(x, values, dim)]
 
 
-def top(s: Setting) -> Arguments:
+def top(s: SizedLayout) -> Arguments:
     return args(s.tensor(LOUD), min(3, s.length), s.axis)
 
 

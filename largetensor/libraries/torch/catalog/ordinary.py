@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from largetensor.cases.kinds import args, computes, whole
-from largetensor.cases.layouts import Setting
+from largetensor.cases.layouts import SizedLayout
 from largetensor.cases.ordinary import adds_up, in_float16, ordinary, summing
 from largetensor.cases.records import Arguments, Record
 from largetensor.cases.tensors import BITS, Ordinary
@@ -45,7 +45,7 @@ def running_sum(x: Array, dim: int) -> Formula:
     return Formula(x.shape, at)
 
 
-def in_two_bins(s: Setting) -> Arguments:
+def in_two_bins(s: SizedLayout) -> Arguments:
     return args(s.tensor(BITS, dtype="uint8").as_constant(), s.x)
 
 
@@ -54,33 +54,35 @@ def weighed(bins: Array, weights: Array) -> Array:
 
 
 def into_two_places(op: str, **options: Any) -> Record:
-    def arguments(s: Setting) -> Arguments:
+    def arguments(s: SizedLayout) -> Arguments:
         return args(s.tensor(shape=(2,)), 0, s.indices((0, 1)), s.x)
 
     return adds_up(op, lambda x, dim, bins, new: x + weighed(bins, new), arguments, "vector", **options)
 
 
-def shared_by_a_batch(op: str, reference: Callable, arguments: Callable[[Setting], Arguments], *names: str) -> Record:
+def shared_by_a_batch(
+    op: str, reference: Callable, arguments: Callable[[SizedLayout], Arguments], *names: str
+) -> Record:
     """The gradient of what every sample uses is a sum over the batch."""
     return adds_up(op, reference, arguments, "long-first").named("ordinary-shared").gradients_of(*names)
 
 
-def mean_loss(record: Record) -> Record:
-    def reference(x: Array, y: Array) -> Array:
-        return np.mean(record.reference(x, y))  # type: ignore[operator]
+def mean_of(each: Any) -> Callable[[Array, Array], Array]:
+    return lambda x, y: np.mean(each(x, y))
 
-    return adds_up(record.op, reference, lambda s: args(s.tensor(INSIDE), s.tensor(INSIDE)), "vector", reduction="mean")
+
+def mean_loss(record: Record) -> Record:
+    mean = mean_of(record.reference)
+    return adds_up(record.op, mean, lambda s: args(s.tensor(INSIDE), s.tensor(INSIDE)), "vector", reduction="mean")
 
 
 def mean_of_a_batch(record: Record) -> Record:
-    def reference(x: Array, y: Array) -> Array:
-        return np.mean(record.reference(x, y))  # type: ignore[operator]
-
-    return adds_up(record.op, reference, lambda s: args(s.x, s.indices((0, 1), s.shape[:1])), "long-first")
+    mean = mean_of(record.reference)
+    return adds_up(record.op, mean, lambda s: args(s.x, s.indices((0, 1), s.shape[:1])), "long-first")
 
 
 def pools_whole(op: str, rank: int, size: Callable[[tuple[int, ...]], Any], channels: int = 1) -> Record:
-    def arguments(s: Setting) -> Arguments:
+    def arguments(s: SizedLayout) -> Arguments:
         sides = (-(-s.shape[0] // channels), *s.shape[1:], 1)[:rank]
         x = s.tensor(shape=(1, channels, *sides))
         s.shaped((x.size // channels,))
@@ -96,7 +98,7 @@ def with_a_stride(record: Record) -> Record:
     return strided(ordinary(record, "vector"))
 
 
-def one_image(s: Setting) -> Arguments:
+def one_image(s: SizedLayout) -> Arguments:
     x = s.tensor(shape=(1, 2, -(-s.shape[0] // 2), s.shape[1]))
     s.shaped((x.size,))
     return args(x, 1)
@@ -105,17 +107,17 @@ def one_image(s: Setting) -> Arguments:
 def looked_up(op: str, *between: int) -> Record:
     """The gradient of two values, each of which is picked again and again."""
 
-    def arguments(s: Setting) -> Arguments:
+    def arguments(s: SizedLayout) -> Arguments:
         return args(s.tensor(shape=(2,)), *between, s.indices((0, 1)))
 
     return adds_up(op, lambda x, *rest: x[rest[-1]], arguments, "vector").gradients_of("x")
 
 
-def short_rows(s: Setting) -> Arguments:
+def short_rows(s: SizedLayout) -> Arguments:
     return args(s.x, (2,), **normalization.scales(s, 2), eps=normalization.EPS)
 
 
-def of_one_bag(s: Setting) -> Arguments:
+def of_one_bag(s: SizedLayout) -> Arguments:
     return args(s.indices(range(8), (1, s.length), "int32"), s.tensor(shape=(8, 2)))
 
 

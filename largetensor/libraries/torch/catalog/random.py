@@ -6,7 +6,7 @@ from typing import Any
 from scipy import stats
 
 from largetensor.cases.kinds import args, gives
-from largetensor.cases.layouts import Setting
+from largetensor.cases.layouts import SizedLayout
 from largetensor.cases.records import Arguments, Record
 from largetensor.cases.tensors import POSITIVE, ZEROS, OneOf
 from largetensor.libraries.torch.catalog.kinds import F
@@ -43,7 +43,7 @@ def draws_by(op: str, law: Any, *parameters: float) -> Record:
     return gives(op, reference, lambda s: args(s.tensor(OneOf(parameters)))).otherwise_in(*WIDE)
 
 
-def only_the_last(s: Setting) -> Arguments:
+def only_the_last(s: SizedLayout) -> Arguments:
     return args(replace(s.tensor(ZEROS), needles={s.length - 1: 1, s.size - 1: 1}), 1)
 
 

@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from largetensor.cases.kinds import args, at_the_end, computes, evenly, gives
-from largetensor.cases.layouts import AXES, LONG_AXIS, Setting
+from largetensor.cases.layouts import AXES, LONG_AXIS, SizedLayout
 from largetensor.cases.records import Arguments, Record
 from largetensor.cases.tensors import BITS, DIGITS, LOGITS, LOUD, SIGNED, TOWERING, Between, OneOf, Tensor, loud
 from largetensor.libraries.torch.catalog.kinds import and_not_contiguous, finds, over_all, reduces, with_keyword
@@ -63,14 +63,14 @@ def extreme_and_where(op: str, reference: Callable, position: Callable, values: 
 
 
 def decided_last(op: str, reference: Callable, usual: int) -> Record:
-    def arguments(s: Setting) -> Arguments:
+    def arguments(s: SizedLayout) -> Arguments:
         spots = [s.size - 1] if s.size == s.length else [s.scale.limits[0] + 8, s.size - 1]
         return args(replace(s.listed([usual], s.shape, s.dtype), needles=dict.fromkeys(spots, 1 - usual)), s.axis)
 
     return gives(op, reference, arguments).on(*AXES).returning("bool").typed("bool").otherwise_in("float32")
 
 
-def counted(s: Setting) -> Tensor:
+def counted(s: SizedLayout) -> Tensor:
     """Digits, and the only 0, 8 and 9 past the limits."""
     return replace(s.tensor(DIGITS), needles=dict(zip(s.anchors(s.size)[::-1], (0, 8, 9), strict=False)))
 
@@ -119,9 +119,9 @@ OPERATORS = and_not_contiguous([
     gives("torch.bincount", lambda x: histogram(x, range(10)), lambda s: args(counted(s))).typed("uint8")
         .returning("int64").otherwise_in("int64"),
     gives("torch.histc", lambda x: histogram(x, range(10)), lambda s: args(counted(s)), bins=10, min=0, max=10)
-        .typed("float64").in_one_dtype().never_on_slices(),
+        .typed("float64").in_one_dtype().with_no_short_cut(),
     gives("torch.histogram", lambda x: [histogram(x, range(10)), Folded.of(range(11))], lambda s: args(counted(s)),
-          bins=10, range=(0, 10)).typed("float64").in_one_dtype().never_on_slices(),
+          bins=10, range=(0, 10)).typed("float64").in_one_dtype().with_no_short_cut(),
     computes("torch.trace", lambda x: np.sum(np.diagonal(x)), lambda s: args(s.tensor(shape=(s.length, s.length))))
         .on("square").forward_only().in_one_dtype(),
     computes("torch.dist", lambda x, y: length_of(x - y), lambda s: args(s.tensor(LOUD), s.tensor(DEEP)))

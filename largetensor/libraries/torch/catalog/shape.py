@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from largetensor.cases.kinds import args, moves, rearranges
-from largetensor.cases.layouts import FIRST_AXIS, LAST_AXIS, LONG_AXIS, MATRICES, VECTOR, Setting
+from largetensor.cases.layouts import FIRST_AXIS, LAST_AXIS, LONG_AXIS, MATRICES, VECTOR, SizedLayout
 from largetensor.cases.records import Arguments, Record
 from largetensor.cases.tensors import Tensor
 from largetensor.libraries.torch.catalog.kinds import F, and_not_contiguous, shifts
@@ -17,23 +17,23 @@ OF_A_VIEW = ("square", "long-last", "long-first")
 SOME = ("vector", "square", "square-across", "long-first")
 
 
-def views(op: str, reference: Callable, arguments: Callable[[Setting], Arguments], **options: Any) -> Record:
+def views(op: str, reference: Callable, arguments: Callable[[SizedLayout], Arguments], **options: Any) -> Record:
     return moves(op, reference, arguments, **options).on(*OF_A_VIEW).otherwise_in("bfloat16")
 
 
-def whole(s: Setting) -> Arguments:
+def whole(s: SizedLayout) -> Arguments:
     return args(s.x)
 
 
-def halves(s: Setting) -> Arguments:
+def halves(s: SizedLayout) -> Arguments:
     return args([s.half(), s.half()])
 
 
-def thin(s: Setting) -> Tensor:
+def thin(s: SizedLayout) -> Tensor:
     return s.tensor(shape=s.resized(1))
 
 
-def far_diagonal(s: Setting) -> int:
+def far_diagonal(s: SizedLayout) -> int:
     return (s.length - 9) * (1 if s.axis else -1)
 
 

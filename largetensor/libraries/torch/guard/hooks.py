@@ -98,11 +98,12 @@ class _Watching(TorchFunctionMode):
         self._harmless: set[tuple] = set()
 
     def _judge(self, spelling: str, args: Sequence[Any], kwargs: dict[str, Any]) -> None:
-        key = (spelling, torch.is_grad_enabled(), _key(args), *kwargs, _key(tuple(kwargs.values())))
+        onednn = torch.backends.mkldnn.enabled
+        key = (spelling, onednn, torch.is_grad_enabled(), _key(args), *kwargs, _key(tuple(kwargs.values())))
         if key in self._harmless:
             return
         keywords = {"dim" if name == "axis" else name: _described(value) for name, value in kwargs.items()}
-        call = rules.call_of(spelling, _described(args), keywords, onednn=torch.backends.mkldnn.enabled)
+        call = rules.call_of(spelling, _described(args), keywords, onednn=onednn)
         if call and (met := rules.met_by(call)):
             return self._report([Finding(call, rule) for rule in met])
         if len(self._harmless) >= _MOST_KEYS:

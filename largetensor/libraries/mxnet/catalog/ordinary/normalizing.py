@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from largetensor.cases.kinds import Builder, along, args, whole
-from largetensor.cases.layouts import Setting
+from largetensor.cases.layouts import SizedLayout
 from largetensor.cases.ordinary import adds_up, in_both_floats, in_float16, summing
 from largetensor.cases.records import Arguments, Record
 from largetensor.cases.tensors import BITS, Tensor
@@ -34,7 +34,7 @@ def both_ways(record: Record) -> list[Record]:
     return [record, record.on(record.layouts[0]).gradients_of("x")]
 
 
-def labelled(s: Setting) -> Arguments:
+def labelled(s: SizedLayout) -> Arguments:
     return args(s.x, s.tensor(BITS, s.shape[:1]).as_constant())
 
 
@@ -62,27 +62,27 @@ def with_its_scales(record: Record) -> list[Record]:
     return [*in_both_floats(record), *in_both_floats(record.gradients_of("x")), record.gradients_of("gamma", "beta")]
 
 
-def layer(s: Setting) -> Arguments:
+def layer(s: SizedLayout) -> Arguments:
     return args(s.x, **scales(s, s.shape[1]))
 
 
-def planes(s: Setting) -> Arguments:
+def planes(s: SizedLayout) -> Arguments:
     return args(s.x.reshape(1, *s.shape), **scales(s, s.shape[0]))
 
 
-def with_statistics(s: Setting, x: Tensor) -> Arguments:
+def with_statistics(s: SizedLayout, x: Tensor) -> Arguments:
     """BatchNorm keeps these four in float32, whatever the data's dtype."""
     gamma, beta, mean, var = (s.tensor(shape=x.shape[1:2], dtype="float32") for _ in range(4))
     s.shaped((x.size // x.shape[1],))
     return args(x, gamma=gamma, beta=beta, moving_mean=mean.as_constant(), moving_var=var.as_constant())
 
 
-def maps(s: Setting) -> Arguments:
+def maps(s: SizedLayout) -> Arguments:
     """A long batch of small samples, over which the gradients of the scales are summed."""
     return args(s.shaped((s.size // 2,)).tensor(shape=(s.size // 4, 2, 4)), **scales(s, 2))
 
 
-def images(s: Setting) -> Arguments:
+def images(s: SizedLayout) -> Arguments:
     return with_statistics(s, s.tensor(shape=(s.size // 8, 2, 2, 2)))
 
 

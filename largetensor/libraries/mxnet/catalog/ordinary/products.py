@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from largetensor.cases.kinds import Builder, args, computes
-from largetensor.cases.layouts import Setting
+from largetensor.cases.layouts import SizedLayout
 from largetensor.cases.ordinary import adds_up, in_both_floats, ordinary
 from largetensor.cases.records import Arguments, Record
 from largetensor.libraries.mxnet.catalog.convolution import TRAINING, many_channels
@@ -33,10 +33,10 @@ def multiplies(op: str, *leading: Any, **options: Any) -> list[Record]:
     def reference(*given: Any) -> Array:
         return product(*given[-2:])
 
-    def few_rows(s: Setting) -> Arguments:
+    def few_rows(s: SizedLayout) -> Arguments:
         return args(*leading, s.x, s.tensor(shape=s.shape[::-1]))
 
-    def many_rows(s: Setting) -> Arguments:
+    def many_rows(s: SizedLayout) -> Arguments:
         return args(*leading, s.x, s.tensor(shape=(s.shape[1], 2)))
 
     return [
@@ -48,7 +48,7 @@ def multiplies(op: str, *leading: Any, **options: Any) -> list[Record]:
 def of_one_pair(op: str, reference: Callable, operands: int, **options: Any) -> Record:
     """For an operator on batches of matrices: a batch of one."""
 
-    def arguments(s: Setting) -> Arguments:
+    def arguments(s: SizedLayout) -> Arguments:
         shapes = [s.shape, s.shape[::-1], s.others * 2]
         return args(*(s.tensor(shape=(1, *shape)) for shape in shapes[:operands]))
 
@@ -62,7 +62,7 @@ def in_batches(x: Array, y: Array) -> Array:
 def connects(op: str) -> list[Record]:
     """The features, the batch and the units are the long axis in turn."""
 
-    def layer(s: Setting, x: tuple[int, ...], units: int) -> Arguments:
+    def layer(s: SizedLayout, x: tuple[int, ...], units: int) -> Arguments:
         data, weight = s.tensor(shape=x), s.tensor(shape=(units, x[1]))
         return args(data, weight=weight, bias=s.tensor(shape=(units,)), num_hidden=units)
 
@@ -76,7 +76,7 @@ def connects(op: str) -> list[Record]:
     ]
 
 
-def blocks(s: Setting) -> Arguments:
+def blocks(s: SizedLayout) -> Arguments:
     rows, columns = s.blocked()
     return args(s.shaped((rows * columns,)).tensor(shape=(rows, columns)), s.tensor(shape=(2, 2)))
 

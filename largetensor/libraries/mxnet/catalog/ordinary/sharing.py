@@ -8,7 +8,7 @@ import numpy as np
 
 from largetensor.cases.batches import N, batched, part, weights
 from largetensor.cases.kinds import args
-from largetensor.cases.layouts import Setting
+from largetensor.cases.layouts import SizedLayout
 from largetensor.cases.ordinary import adds_up, in_both_floats, in_float16, ordinary, summing
 from largetensor.cases.records import Arguments, Record
 from largetensor.cases.tensors import BITS, Ordinary
@@ -45,7 +45,7 @@ def repeats(records: list[Record]) -> list[Record]:
 def from_two_rows(op: str, arguments: Callable[[Any, Any], Arguments], table: str, **options: Any) -> Record:
     """A table of two rows, each of which is looked up half of the time."""
 
-    def looked_up(s: Setting) -> Arguments:
+    def looked_up(s: SizedLayout) -> Arguments:
         rows = s.listed([0, 1], s.shape[:1])
         return arguments(rows, s.shaped((s.length // 2,)).tensor(shape=(2, 2)))
 
@@ -81,11 +81,11 @@ def recurs(mode: str, gates: int) -> Record:
     return learns(record, "y", each=2, axis=1)
 
 
-def sloped(s: Setting) -> Arguments:
+def sloped(s: SizedLayout) -> Arguments:
     return args(s.tensor(Ordinary(-1, 0)), gamma=s.tensor(shape=s.shape[1:]))
 
 
-def chosen(s: Setting) -> Arguments:
+def chosen(s: SizedLayout) -> Arguments:
     return args(s.tensor(BITS, dtype="bool").as_constant(), s.x, s.tensor(shape=s.resized(1)))
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from largetensor.cases.kinds import along, args, computes, in_np, over_all, whole
-from largetensor.cases.layouts import Setting
+from largetensor.cases.layouts import SizedLayout
 from largetensor.cases.ordinary import adds_up, in_both_floats, in_float16, ordinary, summing
 from largetensor.cases.records import Arguments, Record
 from largetensor.cases.tensors import BITS, Ordinary
@@ -53,7 +53,7 @@ def running_sum_from_the_end(head: Array, x: Array) -> Formula:
     return Formula(x.shape, lambda positions: total - forwards(positions - 1))
 
 
-def in_two_bins(s: Setting) -> Arguments:
+def in_two_bins(s: SizedLayout) -> Arguments:
     digits = s.tensor(BITS, dtype="int32").as_constant()
     return args(digits, weights=s.x)
 
@@ -71,7 +71,7 @@ def pools(kind: str) -> Record:
     return ordinary(record.named(f"{kind}-global"), "row", "long-last")
 
 
-def one_image(s: Setting) -> Arguments:
+def one_image(s: SizedLayout) -> Arguments:
     x = s.x.reshape(1, 1, *s.shape)
     s.shaped((x.size,))
     return args(x)
@@ -81,7 +81,7 @@ def pools_an_image(op: str, **options: Any) -> Record:
     return adds_up(op, lambda x: np.mean(x, (2, 3), keepdims=True), one_image, "square", **options)
 
 
-def pixels(s: Setting) -> Arguments:
+def pixels(s: SizedLayout) -> Arguments:
     rows, columns = s.shape[0], -(-s.shape[1] // 3)
     return args(s.shaped((rows * columns,)).tensor(Ordinary(0, 255), (rows, columns, 3)))
 
@@ -92,7 +92,7 @@ def layerwise(name: str, rule: Callable) -> list[Record]:
     return [ordinary(record) for record in spellings(names, rule, (Ordinary(0, 1),) * 2, **LAYERWISE)]
 
 
-def equal_chances(s: Setting) -> Arguments:
+def equal_chances(s: SizedLayout) -> Arguments:
     return args(s.listed([1 / s.length], s.shape, s.dtype))
 
 
