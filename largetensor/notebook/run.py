@@ -247,9 +247,12 @@ class Run:
 
     def _publish(self, shown: Results, alone: bool) -> Path:
         report = self._work.report
-        if not self._sitting.ledger.folder.is_claimed:  # else run_report.py writes it, with the executed notebook
+        if self._sitting.ledger.folder.is_claimed:  # run_report.py writes it, and stores this notebook beside it
+            link = report.name
+        else:
             self._work.publish(shown, alone)
-        show(piece("shared", os.path.relpath(report)), f"Report: {report}")
+            link = os.path.relpath(report)
+        show(piece("shared", link), f"Report: {report}")
         return report
 
     def finish(self) -> Verdict:

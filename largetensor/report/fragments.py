@@ -58,10 +58,6 @@ def warning(text: str) -> Markup:
     return part("warning", text)
 
 
-def shared(path: str) -> Markup:
-    return part("shared", path)
-
-
 def inline_result(result: Result | None) -> Markup:
     return part("inline_result", result)
 

@@ -213,7 +213,8 @@ def test_two_runs_started_together_keep_apart_despite_awkward_paths_and_another_
     assert sorted(list(cases_in(folder.path)) for folder in Archive(out).folders()) == [[case_id] for case_id in ids]
     nbformat.validate(nbformat.read(out / "latest/report.ipynb", 4))
     sent_on = "".join(file.read_text() for file in (out / "latest").iterdir() if file.name != "local.json")
-    assert [path for path in (tmp_path, ROOT, sys.prefix, "/proc/") if str(path) in sent_on] == []
+    assert [path for path in (tmp_path.name, ROOT, sys.prefix, "/proc/") if str(path) in sent_on] == []
+    assert 'href=\\"report.html\\"' in (out / "latest/report.ipynb").read_text()
 
 
 def test_a_cell_that_times_out_or_a_signal_while_rendering_still_gives_a_report(here, monkeypatch):
