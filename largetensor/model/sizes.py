@@ -51,10 +51,10 @@ def parse_bytes(value: object) -> int:
 
 
 def near_power(number: int) -> str:
-    """`2^32 + 5`: a position or size relative to the nearer limit. Small numbers stand as they are."""
+    """`2^32 + 5`: a position or size relative to the nearest power of two. Small numbers stand as they are."""
     if number < LIMITS[0] // 2:
         return f"{number:,}"
-    power = min((31, 32, 33), key=lambda power: abs(number - 2**power))
+    power = min((30, 31, 32, 33), key=lambda power: abs(number - 2**power))
     return f"2^{power} {'+' if number >= 2**power else '-'} {abs(number - 2**power):,}"
 
 

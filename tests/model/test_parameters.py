@@ -9,7 +9,7 @@ from largetensor import cli
 from largetensor.cli import earlier, flags
 from largetensor.control.machine import cgroup_room
 from largetensor.model.scale import Scale
-from largetensor.model.sizes import MAX_SIZE, parse_bytes, parse_count
+from largetensor.model.sizes import MAX_SIZE, near_power, parse_bytes, parse_count
 
 CLEAN = "size: 100000000\nlarge_x: 4294967296\nsmall_y: 2\nonly:\n  - rounding\n  - nd.sin\nmemory: 4GiB\n"
 ALIAS_BOMB = "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n}, ' * 9}]\n" for n in range(12))
@@ -145,3 +145,12 @@ def test_the_budget_sees_the_tightest_control_group(tmp_path):
         (tmp_path / group / "memory.stat").write_text("anon 300\nfile 600\n")
     (tmp_path / "membership").write_text("0::/outer/inner\n")
     assert cgroup_room(tmp_path, tmp_path / "membership") == [700]
+
+
+@pytest.mark.parametrize(
+    ("count", "shown"),
+    [(70_000, "70,000"), (2**30 + 1024, "2^30 + 1,024"), (2**31 - 1, "2^31 - 1"), (2**32 + 2**16, "2^32 + 65,536")],
+)
+def test_a_size_is_shown_beside_the_nearest_power_and_reads_back(count, shown):
+    assert near_power(count) == shown
+    assert parse_count(shown) == count
