@@ -1,12 +1,14 @@
 """Faults to plant in MXNet's answers. The worker imports this, and each fault shows only past a given size."""
 
 import ctypes
+import mmap
 import os
 import time
 
 import numpy as np
 
 from largetensor.libraries.mxnet import adapter as mxnet_adapter
+from largetensor.worker import shim
 
 
 def _flat(out):
@@ -53,6 +55,17 @@ def collide(out, limit):
     """What threads that share scratch may do by chance, for certain."""
     if out.size > limit and ctypes.CDLL("libgomp.so.1").omp_get_max_active_levels():
         _flat(out)[-1] += 1
+    return out
+
+
+def hoard(out, limit, gib):
+    """Right, but with a large workspace."""
+    if out.size > limit:
+        flags, held = mmap.MAP_PRIVATE | mmap.MAP_POPULATE, []
+        for _ in range(round(gib * 64)):
+            held.append(mmap.mmap(-1, 2**24, flags=flags))
+            shim.report().progress += 1  # as a kernel does after each share
+        time.sleep(0.2)
     return out
 
 

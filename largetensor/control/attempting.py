@@ -27,7 +27,8 @@ _TRACE_POINTS = 12
 _SECONDS_PER_ELEMENT = 400 / 2**30
 #: Left free for a sliced call's fork.
 _FOR_SLICES = 2 * GIB
-#: Slices that have passed before, and are now given up, get so many times longer. The host may just be busy.
+#: Slices that have passed before, and are now given up, get so many times more time and memory, within the budget.
+#: The host may just be busy, or the worker may have grown.
 _MORE_PATIENCE = 5
 #: How long a call that is too slow to run whole is given to repeat its crash or its error.
 _SECONDS_FOR_AN_ERROR = 30
@@ -175,7 +176,7 @@ def _sliced(job: Job, request: Slice, worker: Worker) -> WorkerReport:
     patience = CONTROL_SECONDS * worker.slowness
     try:
         worker.prepare(Start.of(job.case))
-        worker.ask(KeepStock(max(0, worker.budget - _FOR_SLICES)), patience)
+        worker.ask(KeepStock(max(0, worker.budget - _FOR_SLICES * request.patience)), patience)
         return worker.ask(request, 2 * patience * request.patience)
     except WorkerLost as lost:
         return lost.outcome

@@ -144,8 +144,8 @@ class Slice(Request[WorkerReport]):
     setup: HowToRun
     #: What the whole call is expected to take.
     op_seconds: float
-    #: It is given up after so many times the usual wait.
-    patience: float = 1
+    #: It is given up after so many times the usual wait, or the usual memory.
+    patience: int = 1
 
 
 @dataclass(frozen=True)

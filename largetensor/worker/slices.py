@@ -126,7 +126,7 @@ def _given_up(why: str) -> WorkerReport:
 
 
 def _watch(
-    fork: psutil.Process, pipe: Connection, room: int, share_seconds: float, patience: float, samples: list[int]
+    fork: psutil.Process, pipe: Connection, room: int, share_seconds: float, patience: int, samples: list[int]
 ) -> WorkerReport:
     """The fork says when each call begins and ends, and then sends its outcome."""
     in_call, progress = False, 0
@@ -153,14 +153,14 @@ def _watch(
             return _given_up("its shares take too long")
 
 
-def _forked(trial: SlicedTrial, op_seconds: float, patience: float, samples: list[int]) -> WorkerReport:
+def _forked(trial: SlicedTrial, op_seconds: float, patience: int, samples: list[int]) -> WorkerReport:
     shim.report().cuts = shim.report().progress = 0
     ours, theirs = Pipe(duplex=False)
     if not (child := memory.fork_quietly(without=STOCK.shelf)):
         trial.run_in_fork(theirs)
     theirs.close()
     # The fork's memory includes the worker's, which it shares.
-    room = min(_MOST_MEMORY, trial.setup.budget - STOCK.nbytes)
+    room = min(_MOST_MEMORY * patience, trial.setup.budget - STOCK.nbytes)
     share_seconds = min(_SLOWEST_SHARE, op_seconds / len(trial.shares.is_chosen))
     try:
         return _watch(psutil.Process(child), ours, room, share_seconds, patience, samples)
@@ -172,7 +172,7 @@ def _forked(trial: SlicedTrial, op_seconds: float, patience: float, samples: lis
         ours.close()
 
 
-def check(case: Case, setup: HowToRun, op_seconds: float, patience: float) -> WorkerReport:
+def check(case: Case, setup: HowToRun, op_seconds: float, patience: int) -> WorkerReport:
     trial, samples = SlicedTrial(case, setup), [real_memory(psutil.Process()) - STOCK.nbytes]
     outcome = _given_up("its answer cannot be judged in parts")
     if all(expected.local for expected in trial.problem.expected):

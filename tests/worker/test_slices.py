@@ -44,6 +44,13 @@ def test_a_fault_on_slices_is_confirmed_at_once_and_does_not_reach_the_next_case
     assert run_case(worker, "nd.degrees/vector").grade == "checked in full"
 
 
+def test_slices_that_have_passed_before_get_more_memory_before_they_are_a_symptom(worker):
+    case = planted_case(f"planted.hoard({{call}}, {2**32}, 1.6)")
+    result = on_slices(worker, case, history=History(passed_on_slices=True))
+    assert (result.grade, result.evidence.checked) == ("spot-checked", "slices")
+    assert result.evidence.peak_gib > 1.5
+
+
 def test_a_kernel_that_slices_cannot_judge_is_unknown_and_no_suspect(worker):
     result = on_slices(worker, "nd.argmin/vector")
     assert (result.grade, result.suspect, result.pending) == ("unknown", False, True)
