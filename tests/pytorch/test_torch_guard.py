@@ -54,6 +54,29 @@ def test_a_fault_of_the_gradient_counts_only_while_one_is_wanted():
     )
 
 
+@pytest.mark.parametrize(
+    ("call", "shapes", "dtype", "is_stopped"),
+    [
+        (torch.mm, [(2**25, 64), (64, 1)], torch.int64, True),
+        (torch.mm, [(2**16, 2), (2, 2**15)], torch.int64, True),
+        (torch.mm, [(2**25 - 1, 64), (64, 1)], torch.int64, False),
+        (torch.mm, [(2**25, 64), (64, 1)], torch.int32, False),
+        (torch.matmul, [(2**19, 64, 64), (64, 8)], torch.int64, True),
+        (torch.matmul, [(2**19, 64, 64), (2**19, 64, 8)], torch.int64, False),
+        (lambda x, y: torch.einsum("bij,bjk->bik", x, y), [(2**19, 64, 64), (2**19, 64, 8)], torch.int64, False),
+        (lambda x, y: torch.tensordot(x, y, ([0], [1])), [(64, 2**25), (1, 64)], torch.int64, True),
+        (torch.mv, [(2**31, 2), (2,)], torch.bfloat16, True),
+        (torch.mv, [(2**31 - 1, 2), (2,)], torch.bfloat16, False),
+        (torch.mv, [(2**31, 2), (2,)], torch.float32, False),
+        (F.linear, [(1, 2), (2**31, 2)], torch.float16, True),
+        (F.linear, [(2, 2), (2**31, 2)], torch.float16, False),
+    ],
+)
+def test_a_product_is_judged_by_the_matrices_that_its_kernel_gets(call, shapes, dtype, is_stopped):
+    rule = "half-product" if dtype.is_floating_point else "integer-product"
+    assert met(lambda: call(*(of_shape(*shape, dtype=dtype) for shape in shapes))) == (rule,) * is_stopped
+
+
 def test_it_follows_a_thread_that_starts_under_it():
     stopped = []
 

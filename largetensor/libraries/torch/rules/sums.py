@@ -1,14 +1,13 @@
 """Sums that stop growing. `torch.sum` and `torch.mean` add in a cascade and are right, so most ways round use them."""
 
 import math
-import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
 from largetensor.libraries.torch.rules.operators import function, functional
 from largetensor.rules.calls import Call, Input
 from largetensor.rules.operators import Arguments, Operator
-from largetensor.rules.rule import IMPRECISE, Rule, WayRound
+from largetensor.rules.rule import IMPRECISE, VALUE, Rule, WayRound
 
 NATIVE = "aten/src/ATen/native/"
 #: The last power of two at which a plain running sum of varied values is still within 1%.
@@ -40,13 +39,6 @@ DOTS = [
     function("linalg.vecdot(x, y; dim=-1)"),
 ]
 MATMUL = function("matmul(input, other)", "linalg.matmul", methods=["matmul", "__matmul__"])
-PRODUCTS = [
-    MATMUL,
-    *(function(f"{name}(input, other)", methods=[name]) for name in ("mm", "bmm", "mv")),
-    *(function(f"{name}(bias, input, other)", methods=[name, f"{name}_"]) for name in ("addmm", "baddbmm", "addmv")),
-]
-LINEAR = functional("linear(input, weight, bias)", modules=["Linear"])
-EINSUM = function("einsum(equation, *operands)")
 INDEX_ADD = function("index_add(input, dim, index, source)", methods=["index_add", "index_add_"])
 INDEX_PUT = function("index_put(input, indices, values, accumulate=False)", methods=["index_put", "index_put_"])
 SCATTERS = [
@@ -119,30 +111,6 @@ def dot_is_too_long(c: Call) -> bool:
     return is_too_long(c.x.shape[c.arguments.get("dim", -1)], accumulator(c), 32 if is_contiguous else 1)
 
 
-def contracted(c: Call) -> int:
-    """The terms of each element of a product."""
-    if c.op != EINSUM.name:
-        return 0 if c.op == MATMUL.name and c.input.ndim == c.other.ndim == 1 else c.input.shape[-1]
-    given, arrow, result = c.equation.replace(" ", "").partition("->")
-    lengths: dict[str, int] = {}
-    for labels, operand in zip(given.split(","), c.operands, strict=True):
-        first, _, last = labels.partition("...")
-        lengths |= dict(zip(first, operand.shape, strict=False)) | dict(
-            zip(last[::-1], operand.shape[::-1], strict=False)
-        )
-    shared = {label for label in re.findall(r"\w", given) if given.count(label) > 1}
-    return math.prod(lengths[label] for label in shared if not (arrow and label in result))
-
-
-def shared_by(c: Call) -> int:
-    """The terms of each element of a factor's gradient, if that is wanted."""
-    first, second = c.input, c.weight if c.op == LINEAR.name else c.other
-    inner = first.shape[-1]
-    rows = (first.size if second.ndim < 3 else first.after(-2) * first.shape[-2]) // inner
-    columns = (second.size if first.ndim < 3 else second.after(-2) * second.shape[-2]) // inner
-    return max(rows * second.wants_gradient, columns * first.wants_gradient)
-
-
 def accumulator_by_index(c: Call) -> str:
     """Whole rows go through `scatter_add`, which adds in float32."""
     is_of_rows = c.input.ndim > 1 and c.dim == 0 and c.index.dtype == "int64" and "index_" in c.op
@@ -182,7 +150,8 @@ def has_long_channels(c: Call) -> bool:
 
 def long_sum(name: str, operators: Sequence[Operator], when: str, test: Callable[[Call], Any], **fields: Any) -> Rule:
     fields.setdefault("safe_side", BY_THE_VALUES)
-    return Rule(name, operators, when, test, kinds=IMPRECISE, **fields)
+    fields.setdefault("kinds", IMPRECISE)
+    return Rule(name, operators, when, test, **fields)
 
 
 def in_float64(example: str, call: str) -> WayRound:
@@ -192,7 +161,7 @@ def in_float64(example: str, call: str) -> WayRound:
 RULES = [
     long_sum("vector-norm-sum", [NORM, OLD_NORM, LINALG_NORM, DIST, NORMALIZE, COSINE, PAIRWISE],
              "a norm is taken of more than 2^22 values that are not float64 (2^25 for a 2-norm of values that lie side "
-             "by side)", norm_is_too_long,
+             "by side)", norm_is_too_long, kinds=IMPRECISE + VALUE,
              in_gradient=True, source=NATIVE + "cpu/ReduceOpsKernel.cpp, norm_kernel_tensor_iterator_impl",
              why="The powers are added up in float32, one after another, with no cascade. Clipping a gradient by its "
                  "norm goes through this too.", safe_side=BY_THE_PROCESSOR,
@@ -215,21 +184,6 @@ RULES = [
                  "term, so that sum stops at 2^24.",
              instead=WayRound("Multiply, and add up with `torch.sum`.", "out = (x * y).sum()",
                               "torch.dot/ordinary/vector"), tried_on="torch.dot/ordinary/vector"),
-    long_sum("product-total", [*PRODUCTS, LINEAR, EINSUM],
-             "the axis that a product of matrices adds up has more than 2^22 elements, not in float64",
-             lambda c: is_too_long(contracted(c), accumulator(c)),
-             source=NATIVE + "CPUBlas.cpp, gemm", why="BLAS adds in float32.",
-             safe_side=f"{BY_THE_VALUES} A product with more than a few rows and columns is made in blocks, which puts "
-                       "it off further.",
-             instead=in_float64("torch.mm/ordinary/long-last", "(x.double() @ y.double())"),
-             tried_on="torch.mm/ordinary/long-last"),
-    long_sum("product-gradient-total", [*PRODUCTS, LINEAR],
-             "one factor has more than 2^22 rows or columns, not in float64, and the other's gradient is wanted",
-             lambda c: is_too_long(shared_by(c), accumulator(c)), backward=True,
-             source=NATIVE + "CPUBlas.cpp, gemm", why="That gradient is a product over all of them, in float32.",
-             safe_side=f"{BY_THE_VALUES} A wide layer's product is made in blocks, which puts it off further.",
-             instead=in_float64("torch.nn.functional.linear/ordinary-shared/long-first/backward-y",
-                                "torch.nn.functional.linear(x.double(), y.double(), z.double())")),
     long_sum("scatter-total", [INDEX_ADD, INDEX_PUT, *SCATTERS],
              "the places get more terms each than 2^22, or more than 2^9 in float16 or 2^6 in bfloat16 (in "
              "`index_put`, "
