@@ -22,15 +22,20 @@ processors:
     or does not recur, and only while `OPENBLAS_CORETYPE` is unset.
 - processor: AuthenticAMD family 23
   unless_set: OPENBLAS_CORETYPE
+  brought_in_by: [Haswell, Zen]
   mxnet: 2.0.0b1
   kinds: [crash]
   recurs: true
-  operators: [gluon.nn.Dense, nd.FullyConnected, nd.GridGenerator, nd.dot, nd.linalg.gemm, nd.linalg.gemm2, np.dot, np.matmul, np.tensordot]
+  operators: [gluon.nn.Dense, nd.FullyConnected, nd.GridGenerator, nd.dot, nd.linalg.gemm, nd.linalg.gemm2, np.dot, np.matmul, np.outer,
+    np.tensordot]
   cause: openblas-buffer
-  happens: On the first generations of AMD Zen, matrix products crash when they have more than one thread.
-  reproduced: In plain MXNet with `OMP_NUM_THREADS=2`, `nd.dot(nd.ones((1000000, 2)), nd.ones((2, 50)))` crashes. It is right with 100,000
-    rows, with one thread, or with `OPENBLAS_CORETYPE=Sandybridge`. With `Haswell`, which many Intel processors get, it crashes too.
-    `nd.linalg.gemm` and an affine `nd.GridGenerator` crash alike. A crash counts as this fault only while that variable is unset.
+  happens: With OpenBLAS's kernels for Haswell or Zen and more than one thread, a product with many rows can crash, or silently give wrong
+    values. 150,000 rows have been enough.
+  reproduced: The first generations of AMD Zen get those kernels, as do many Intel processors, and so does any with `OPENBLAS_CORETYPE=Haswell`
+    or `Zen`. In plain MXNet with `OMP_NUM_THREADS=2`, `nd.dot(nd.ones((1000000, 2)), nd.ones((2, 50)))` crashes, and (1000000, 3) by (3, 36)
+    has given wrong values. It is right with one thread, or with `OPENBLAS_CORETYPE=Sandybridge`. `nd.linalg.gemm`, `np.outer` and an affine
+    `nd.GridGenerator` crash alike. A crash counts as this fault on this processor while the variable is unset, and on any while it has one of
+    those two values. A wrong value is always a new failure. The guard does not know of this fault.
 failures:
 - case: np.split/inline-split-long-first
   mxnet: 2.0.0b1

@@ -185,13 +185,19 @@ class ProcessorFault(_Entry):
     processor: str
     #: The environment variable that takes the faulty code out of the way.
     unless_set: str
+    #: The values of that variable which bring the faulty code in, on any processor.
+    brought_in_by: tuple[str, ...] = ()
     operators: tuple[str, ...]
     #: Whether it has been seen to come every time in a large tensor, and not in its control.
     recurs: bool = False
 
+    def _is_met_in(self, run: Header) -> bool:
+        if self.unless_set in run.switches:
+            return run.switches[self.unless_set].lower() in (value.lower() for value in self.brought_in_by)
+        return run.machine.get("processor") == self.processor
+
     def covers(self, result: Result, run: Header) -> bool:
-        is_here = run.machine.get("processor") == self.processor and not result.host
-        if not (is_here and result.failure and self.unless_set not in run.switches):
+        if result.host or not (result.failure and self._is_met_in(run)):
             return False
         # Otherwise, a crash that needs a large tensor and comes every time is taken for a fault of size.
         is_fitful = result.control == "fail" or result.failure.recurred is False

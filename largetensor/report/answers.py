@@ -103,7 +103,8 @@ def _of_a_rule(rule: Rule, cases: Sequence[CaseTrust]) -> _Failing:
 
 def _of_a_processor(fault: ProcessorFault) -> _Failing:
     instead = f"Set `{fault.unless_set}`, as docs/findings.md says."
-    return _Failing(f"the processor is {fault.processor}. {fault.happens}", instead)
+    chosen = f", or `{fault.unless_set}` is {' or '.join(fault.brought_in_by)}" * bool(fault.brought_in_by)
+    return _Failing(f"the processor is {fault.processor}{chosen}. {fault.happens}", instead)
 
 
 def _without_a_rule(alike: Sequence[CaseTrust]) -> _Failing:

@@ -104,7 +104,7 @@ def test_an_entry_can_name_several_cases():
 def test_a_fitful_crash_of_a_product_is_known_on_zen_4_alone():
     crash = attempt("failed", "control", failure={"kind": "crash", "message": "SIGSEGV"}, elements=8320)
     zen4 = {"machine": {"processor": "AuthenticAMD family 25 with AVX-512"}}
-    runs = [header(**zen4), header(), header(**zen4, switches={"OPENBLAS_CORETYPE": "Haswell"})]
+    runs = [header(**zen4), header(), header(**zen4, switches={"OPENBLAS_CORETYPE": "Sandybridge"})]
     assert [KnownFailures.shipped().marked(result("np.dot/square", crash), run).known for run in runs] == [1, 0, 0]
     assert not KnownFailures.shipped().marked(result("nd.sin/vector", crash), runs[0]).known
 
@@ -117,6 +117,16 @@ def test_a_crash_of_a_large_product_that_recurs_is_known_only_where_it_has_been_
     runs = [header(machine={"processor": name}) for name in processors]
     assert [KnownFailures.shipped().marked(seen, run).known for run in runs] == [True, False, False]
     assert not KnownFailures.shipped().marked(failed(seen.id, kind="wrong_value"), runs[0]).known
+
+
+@pytest.mark.parametrize("processor", ["AuthenticAMD family 23", "AuthenticAMD family 26 with AVX-512"])
+@pytest.mark.parametrize(("kernels", "is_known"), [("Haswell", True), ("ZEN", True), ("Sandybridge", False)])
+def test_the_kernels_that_the_user_picks_count_in_place_of_the_processors_own(processor, kernels, is_known):
+    crash = {"kind": "crash", "message": "SIGSEGV"}
+    seen = result("nd.dot/large-output/tall", *(attempt("failed", role, failure=crash) for role in ("check", "repeat")))
+    run = header(machine={"processor": processor}, switches={"OPENBLAS_CORETYPE": kernels})
+    assert KnownFailures.shipped().marked(seen, run).known == is_known
+    assert not KnownFailures.shipped().marked(failed(seen.id, kind="wrong_value"), run).known
 
 
 def wrong(index, count, elements=SIZE, **changes):
