@@ -77,6 +77,12 @@ def test_a_product_is_judged_by_the_matrices_that_its_kernel_gets(call, shapes, 
     assert met(lambda: call(*(of_shape(*shape, dtype=dtype) for shape in shapes))) == (rule,) * is_stopped
 
 
+@pytest.mark.parametrize(("rows", "rules"), [(2**31, ("bfloat16-product",)), (2**31 - 1, ())])
+def test_onednn_refuses_too_many_rows_of_bfloat16(rows, rules):
+    factors = [of_shape(*shape, dtype=torch.bfloat16) for shape in [(rows, 2), (2, 2)]]
+    assert met(lambda: torch.mm(*factors)) == rules
+
+
 def test_it_follows_a_thread_that_starts_under_it():
     stopped = []
 

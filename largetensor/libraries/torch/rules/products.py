@@ -15,7 +15,7 @@ from largetensor.libraries.torch.rules.sums import (
     long_sum,
 )
 from largetensor.rules.calls import Call, Input
-from largetensor.rules.rule import INT, STRAY, Rule, WayRound
+from largetensor.rules.rule import ERROR, INT, STRAY, Rule, WayRound
 
 LINEAR = functional("linear(input, weight, bias)", modules=["Linear"])
 PRODUCTS = [
@@ -93,6 +93,13 @@ def has_too_long_a_side(c: Call) -> bool:
     return min(rows, columns) == 1 and max(rows, inner, columns) >= INT
 
 
+def is_too_long_for_onednn(c: Call) -> bool:
+    if not c.onednn or c.inputs[0].dtype != "bfloat16" or is_a_dot(c):
+        return False
+    rows, _, columns = sides(c)
+    return rows >= INT and columns > 1
+
+
 RULES = [
     long_sum("product-total", [*PRODUCTS, EINSUM, TENSORDOT],
              "the axis that a product of matrices adds up has more than 2^22 elements, not in float64",
@@ -131,4 +138,16 @@ RULES = [
                           "out = torch.cat([part @ y for part in x.split(2**26)])",
                           "torch.mv/long-first-across/float16"),
          tried_on="torch.mv/long-first-across/float16"),
+    Rule("bfloat16-product", [*PRODUCTS, EINSUM, TENSORDOT],
+         "a matrix of bfloat16 has 2^31 rows or more, and is multiplied by another matrix, with oneDNN on",
+         is_too_long_for_onednn,
+         kinds=ERROR, says=("could not construct a memory descriptor",), instructions="AVX512",
+         source=NATIVE + "mkldnn/Matmul.cpp, mkldnn_matmul",
+         why="With AVX-512 such a product goes to oneDNN, which refuses to describe the matrix.",
+         safe_side="Without AVX-512, PyTorch multiplies bfloat16 itself.",
+         instead=WayRound("Multiply in parts, each with fewer than 2^31 rows.",
+                          "out = x.new_empty(len(x), y.shape[1])\n"
+                          "for part, rows in zip(x.split(2**26), out.split(2**26)):\n"
+                          "    torch.mm(part, y, out=rows)", "torch.mm/long-first-across/bfloat16"),
+         tried_on="torch.mm/long-first-across/bfloat16"),
 ]  # fmt: skip
