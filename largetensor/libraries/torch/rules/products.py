@@ -11,6 +11,7 @@ from largetensor.libraries.torch.rules.sums import (
     NATIVE,
     accumulator,
     in_float64,
+    is_a_dot,
     is_too_long,
     long_sum,
 )
@@ -26,6 +27,7 @@ PRODUCTS = [
 ]
 EINSUM = function("einsum(equation, *operands)")
 TENSORDOT = function("tensordot(input, other, dims=2)")
+EVERY_PRODUCT = [*PRODUCTS, EINSUM, TENSORDOT]
 
 
 class Sides(NamedTuple):
@@ -69,10 +71,6 @@ def sides(c: Call) -> Sides:
     return Sides(sizes[0] // max(1, inner), inner, sizes[1] // max(1, inner))
 
 
-def is_a_dot(c: Call) -> bool:
-    return c.op == MATMUL.name and c.input.ndim == c.other.ndim == 1
-
-
 def shared_by(c: Call) -> int:
     """The terms of each element of a factor's gradient, if that is wanted."""
     rows, _, columns = sides(c)
@@ -80,28 +78,28 @@ def shared_by(c: Call) -> int:
 
 
 def has_too_many_integers(c: Call) -> bool:
-    if c.inputs[0].dtype != "int64" or c.op in ("torch.mv", "torch.addmv") or is_a_dot(c):
+    if c.x.dtype != "int64" or c.op in ("torch.mv", "torch.addmv") or is_a_dot(c):
         return False
     rows, inner, columns = sides(c)
     return max(rows * inner, inner * columns, rows * columns) >= INT
 
 
 def has_too_long_a_side(c: Call) -> bool:
-    if c.inputs[0].dtype not in ("float16", "bfloat16") or is_a_dot(c):
+    if c.x.dtype not in ("float16", "bfloat16") or is_a_dot(c):
         return False
     rows, inner, columns = sides(c)
     return min(rows, columns) == 1 and max(rows, inner, columns) >= INT
 
 
 def is_too_long_for_onednn(c: Call) -> bool:
-    if not c.onednn or c.inputs[0].dtype != "bfloat16" or is_a_dot(c):
+    if not c.onednn or c.x.dtype != "bfloat16":
         return False
     rows, _, columns = sides(c)
     return rows >= INT and columns > 1
 
 
 RULES = [
-    long_sum("product-total", [*PRODUCTS, EINSUM, TENSORDOT],
+    long_sum("product-total", EVERY_PRODUCT,
              "the axis that a product of matrices adds up has more than 2^22 elements, not in float64",
              lambda c: not is_a_dot(c) and is_too_long(sides(c).inner, accumulator(c)),
              source=NATIVE + "CPUBlas.cpp, gemm", why="BLAS adds in float32.",
@@ -116,7 +114,7 @@ RULES = [
              safe_side=f"{BY_THE_VALUES} A wide layer's product is made in blocks, which puts it off further.",
              instead=in_float64("torch.nn.functional.linear/ordinary-shared/long-first/backward-y",
                                 "torch.nn.functional.linear(x.double(), y.double(), z.double())")),
-    Rule("integer-product", [*PRODUCTS, EINSUM, TENSORDOT],
+    Rule("integer-product", EVERY_PRODUCT,
          "one of the two matrices, or their product, has 2^31 elements or more of int64", has_too_many_integers,
          kinds=STRAY, source=NATIVE + "CPUBlas.cpp, gemm for int64_t",
          why="Such a product goes to FBGEMM, whose lengths and offsets are an `int`. With a negative length it "
@@ -126,7 +124,7 @@ RULES = [
                           "for part, rows in zip(x.split(2**20), out.split(2**20)):\n"
                           "    torch.mm(part, y, out=rows)", "torch.mm/long-first-across/int64"),
          tried_on="torch.mm/long-first-across/int64"),
-    Rule("half-product", [*PRODUCTS, EINSUM, TENSORDOT],
+    Rule("half-product", EVERY_PRODUCT,
          "a matrix of float16 or bfloat16 has a side of 2^31 or more, and is multiplied by a vector, or by one row or "
          "column", has_too_long_a_side,
          kinds=STRAY, source=NATIVE + "BlasKernel.cpp, gemv_use_fast_path",
@@ -138,7 +136,7 @@ RULES = [
                           "out = torch.cat([part @ y for part in x.split(2**26)])",
                           "torch.mv/long-first-across/float16"),
          tried_on="torch.mv/long-first-across/float16"),
-    Rule("bfloat16-product", [*PRODUCTS, EINSUM, TENSORDOT],
+    Rule("bfloat16-product", EVERY_PRODUCT,
          "a matrix of bfloat16 has 2^31 rows or more, and is multiplied by another matrix, with oneDNN on",
          is_too_long_for_onednn,
          kinds=ERROR, says=("could not construct a memory descriptor",), instructions="AVX512",

@@ -104,8 +104,12 @@ def norm_is_too_long(c: Call) -> bool:
     return is_too_long(terms(c), accumulator(c), 8 if has_vectors else 1)
 
 
+def is_a_dot(c: Call) -> bool:
+    return c.op == MATMUL.name and c.input.ndim == c.other.ndim == 1
+
+
 def dot_is_too_long(c: Call) -> bool:
-    if c.op == MATMUL.name and (c.input.ndim, c.other.ndim) != (1, 1):
+    if c.op == MATMUL.name and not is_a_dot(c):
         return False
     is_contiguous = all(each.storage == "default" for each in c.inputs)
     return is_too_long(c.x.shape[c.arguments.get("dim", -1)], accumulator(c), 32 if is_contiguous else 1)
