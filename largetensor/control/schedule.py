@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -82,8 +82,19 @@ def _batched(cases: list[Case]) -> list[Case]:
     return [case for batch in batches for case in sorted(batch, key=lambda case: case.native)]
 
 
+def _operator(case: Case) -> str:
+    return case.op
+
+
 def _kernel(case: Case) -> tuple[str, str, bool]:
     return case.op, case.direction, case.native
+
+
+def _first_of_each(cases: list[Case], group: Callable[[Case], Hashable], but_for: Container[object]) -> list[Case]:
+    first: dict[Hashable, Case] = {}
+    for case in cases:
+        first.setdefault(group(case), case)
+    return [case for name, case in first.items() if name not in but_for]
 
 
 def stages(
@@ -102,6 +113,9 @@ def stages(
     def is_untried(each: Standing) -> bool:
         return not (each.evidence and each.evidence.tried)
 
+    def is_unknown(each: Standing) -> bool:
+        return not each.has_verdict and is_untried(each)
+
     def is_on_slices(each: Standing) -> bool:
         return each.has_verdict and not each.has_an_ordinary_verdict and is_untried(each)
 
@@ -117,15 +131,15 @@ def stages(
         unsliced = chosen(lambda each: not (each.has_verdict or each.is_past_slices), lambda each: (age(each),))
         yield Stage("no evidence: on slices", unsliced, Effort.SLICES)
     hasty = Effort.FIRST_VERDICT if may_slice else Effort.THOROUGH
+    judged = {case.op for case in every if standing(case).has_verdict}
+    firsts = _first_of_each(chosen(is_unknown, lambda each: (each.cost,)), _operator, but_for=judged)
+    yield Stage("each operator's first verdict", firsts, hasty)
     yield Stage("suspects", chosen(lambda each: each.is_suspect and is_untried(each), lambda each: (each.cost,)), hasty)
     # Slices give each thread a short share, so they miss a count that overflows within one thread.
     proven = {_kernel(case) for case in every if standing(case).has_an_ordinary_verdict}
-    first: dict[tuple, Case] = {}
-    for case in chosen(is_on_slices, lambda each: (each.cost,)):
-        first.setdefault(_kernel(case), case)
-    unproven = [case for kernel, case in first.items() if kernel not in proven]
+    unproven = _first_of_each(chosen(is_on_slices, lambda each: (each.cost,)), _kernel, but_for=proven)
     yield Stage("each kernel's first ordinary check", unproven, hasty)
-    unknown = chosen(lambda each: not each.has_verdict and is_untried(each), lambda each: (each.tried, each.cost))
+    unknown = chosen(is_unknown, lambda each: (each.tried, each.cost))
     yield Stage("no evidence: cheapest first", unknown, hasty)
     rest = chosen(lambda each: True, lambda each: (not is_on_slices(each), each.tried, each.cost))
     yield Stage("the weakest and oldest", rest, Effort.THOROUGH)

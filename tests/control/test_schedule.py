@@ -32,7 +32,7 @@ def test_sums_that_have_only_grown_go_to_the_full_size_cheapest_first():
     assert next(stage.cases for stage in stages if stage.cases) == cases[::-1]
 
 
-def test_failures_and_suspects_come_early_then_a_kernels_first_ordinary_check_and_last_the_weakest_and_oldest():
+def test_failures_operators_without_a_verdict_and_suspects_come_early_and_last_the_weakest_and_oldest():
     def seen(result, day):
         evidence = result.as_evidence("night", header(day=day).started)
         return Standing(evidence, evidence, is_past_slices=True)
@@ -41,9 +41,10 @@ def test_failures_and_suspects_come_early_then_a_kernels_first_ordinary_check_an
         "nd.sin/vector": seen(passed("a"), 2),
         "nd.cos/vector": seen(passed("a"), 1),
         "nd.cos/vector/float64": seen(passed("a", checked="slices"), 3),
-        "nd.erf/vector": Standing(is_past_slices=True),
+        "nd.sin/vector/float64": Standing(is_past_slices=True),
         "nd.tan/vector": seen(passed("a", checked="slices"), 3),
-        "nd.sinh/vector": seen(suspect("a"), 3),
+        "nd.sin/vector/float16": seen(suspect("a"), 3),
+        "nd.erf/vector": Standing(is_past_slices=True),
         "nd.exp/vector": Standing(),
         "nd.log/vector": seen(failed("a"), 3),
     }
