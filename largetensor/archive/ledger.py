@@ -53,9 +53,10 @@ class Ledger:
         result = self._known.marked(result, self.header)
         if earlier and _was_not_begun(result, earlier):
             result = earlier.but(obstacle=reasons.NO_TIME) if earlier.obstacle == reasons.NOT_SLICED else earlier
-        if not earlier or not (result is earlier or _says_less(result, earlier)):
-            self.results[result.id] = result
-            self.folder.append(result)
+        if earlier and (result is earlier or _says_less(result, earlier)):
+            return earlier if earlier.has_verdict else result
+        self.results[result.id] = result
+        self.folder.append(result)
         return result
 
     def forget(self, case_ids: Iterable[str]) -> None:

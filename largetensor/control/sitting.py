@@ -134,10 +134,8 @@ class Sitting:
         may_hang = symptom and symptom.failure and symptom.failure.kind is Kind.TIMEOUT
         if effort is Effort.SLICES:
             return math.inf if may_hang and self.parameters.slices == "only" else _LEAST_PATIENCE
-        was_too_slow = earlier and (
-            earlier.hurried or (earlier.estimate and earlier.obstacle and earlier.obstacle.kind is Obstacle.TIME)
-        )
-        return max(_LEAST_PATIENCE, limit * _SHARE) if limit and not (was_too_slow or symptom) else math.inf
+        was_late = earlier and earlier.was_late
+        return max(_LEAST_PATIENCE, limit * _SHARE) if limit and not (was_late or symptom) else math.inf
 
     def job(self, case: AnyCase, effort: Effort = Effort.THOROUGH, reserve: float = 0) -> Job:
         given, earlier, fingerprint = self.parameters, self.ledger.results.get(case.id), self.fingerprint(case)

@@ -217,10 +217,14 @@ class Result(Stored):
         return bool(self.obstacle and self.obstacle.will_pass)
 
     @property
+    def was_late(self) -> bool:
+        """An ordinary check was put off, or cut off, for the time that it takes."""
+        return any(attempt.ending in (Ending.TOO_SLOW, Ending.OUT_OF_TIME) for attempt in self._checks)
+
+    @property
     def hurried(self) -> bool:
         """Time, not memory, kept it from a larger size, so `--resume` takes it up."""
-        was_late = any(attempt.ending in (Ending.TOO_SLOW, Ending.OUT_OF_TIME) for attempt in self._checks)
-        return was_late and self.has_verdict and self.evidence.checked is not Checked.SLICES
+        return self.was_late and self.has_verdict and self.evidence.checked is not Checked.SLICES
 
     @property
     def _checks(self) -> list[Attempt]:
@@ -244,11 +248,9 @@ class Result(Stored):
     @property
     def is_exhausted(self) -> bool:
         """An ordinary check has gone as far as the memory allowed."""
-        if self.pending or self.hurried:
+        if self.pending or self.was_late:
             return False
-        ordinary = [attempt for attempt in self._checks if attempt.checked is not Checked.SLICES]
-        is_late = any(attempt.ending in (Ending.TOO_SLOW, Ending.OUT_OF_TIME) for attempt in ordinary)
-        return not is_late and (bool(ordinary) or self.status is not Status.PASS)
+        return self.status is not Status.PASS or any(each.checked is not Checked.SLICES for each in self._checks)
 
     @property
     def estimate(self) -> float | None:

@@ -1,10 +1,12 @@
 """A sitting of a run, and what the next one takes over."""
 
+import math
 from contextlib import closing
 from dataclasses import replace
 
 import pytest
 from conftest import MEDIUM, WRAPPING_DEGREES
+from samples import attempt, failed, result, suspect
 
 from largetensor import Run, cli
 from largetensor.archive.folders import Archive
@@ -40,6 +42,26 @@ def test_a_call_too_slow_at_full_size_runs_at_2_to_the_31_and_is_taken_up_again(
     result = verify(Job(selection.find("nd.size_array/square"), Scale.of(DEFAULT_SIZE), 0, patience=60), worker)
     assert (result.status, result.hurried, result.is_exhausted) == ("pass", True, False)
     assert 2**31 < result.evidence.elements < 2**32
+
+
+def test_only_a_case_that_was_put_off_gets_more_than_its_share_of_the_next_sitting(here):
+    sitting = Sitting(Parameters(only=["nd.sin/vector"], time_limit=4000))
+    sitting.stop()
+    case, no_time = sitting.plan["nd.sin/vector"], {"obstacle": reasons.NO_TIME}
+    sliced = attempt("inconclusive", checked="slices", estimate=500)
+    sitting.ledger.results[case.id] = result(case.id, sliced, **no_time)
+    assert sitting.job(case).patience == 100
+    sitting.ledger.results[case.id] = result(case.id, sliced, attempt("too_slow", estimate=500), **no_time)
+    assert sitting.job(case).patience == math.inf
+
+
+def test_a_failure_is_still_shown_as_one_when_time_cuts_off_a_second_try(here):
+    sitting = Sitting(Parameters(only=["nd.sin/vector"]))
+    sitting.stop()
+    confirmed = suspect("nd.sin/vector", *failed("nd.sin/vector").attempts).but(obstacle=None)
+    sitting.ledger.record(confirmed)
+    shown = sitting.ledger.record(suspect("nd.sin/vector", attempt("out_of_time", estimate=90)))
+    assert shown.failure and not shown.suspect
 
 
 def night(count):
