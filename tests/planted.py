@@ -58,6 +58,25 @@ def collide(out, limit):
     return out
 
 
+def refuse_what_it_reads_back(out, limit):
+    """As a factorization in place does. In real memory it finds nothing wrong."""
+    flat = _flat(out)
+    if out.size > limit:
+        kept = flat[flat.size // 3 :: 1024].copy()
+        flat[flat.size // 3 :: 1024] = numbered = np.arange(len(kept), dtype=flat.dtype)
+        if (flat[flat.size // 3 :: 1024] != numbered).any():
+            raise ValueError("this is not what was written")
+        flat[flat.size // 3 :: 1024] = kept
+    return out
+
+
+def refuse_late(out, limit):
+    out.wait_to_read()
+    if out.size > limit:
+        raise ValueError("too large")
+    return out
+
+
 def hoard(out, limit, gib):
     """Right, but with a large workspace."""
     if out.size > limit:

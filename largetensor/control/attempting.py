@@ -111,6 +111,7 @@ def measured(job: Job, plan: Plan, control: WorkerReport, outcome: WorkerReport)
     if outcome.out_of_memory:
         return attempt.but(refused_gib=gib(outcome.refused) or None)
     attempt = attempt.but(
+        symptom=outcome.ending is Ending.INCONCLUSIVE,
         output_gib=gib(outcome.provided or plan.provided),
         idle_gib=gib(outcome.idle) or None,
         trace=_trace(outcome.samples, _TRACE_POINTS),

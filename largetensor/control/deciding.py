@@ -52,13 +52,10 @@ class _Progress:
 
     def check(self, way: Way) -> Check:
         """Scratch is not used again once it has come under suspicion."""
-        wrong = [
-            (each.checked, each.failure.index)
-            for each in self.result.attempts
-            if each.symptom and each.failure and each.failure.kind is Kind.WRONG_VALUE
-        ]
-        scratch = all(checked is Checked.SLICES for checked, _ in wrong)
-        return Check(way, scratch=scratch, index=wrong[-1][1] if wrong and way.windows else None)
+        symptoms = [(each.checked, each.failure) for each in self.result.attempts if each.symptom and each.failure]
+        scratch = all(checked is Checked.SLICES or failure.kind is Kind.TIMEOUT for checked, failure in symptoms)
+        wrong = [failure.index for _, failure in symptoms if failure.kind is Kind.WRONG_VALUE]
+        return Check(way, scratch=scratch, index=wrong[-1] if wrong and way.windows else None)
 
     def has_passed(self, way: Way) -> bool:
         return any(step.way == way and attempt.ending is Ending.PASSED for step, attempt in self.checks.items())

@@ -74,6 +74,7 @@ class Backing:
     owner: object = None
     _chunks: list[int] = field(default_factory=list)
     _scratch: memory.Tile | None = None
+    _scratch_repeats: np.ndarray = field(default_factory=lambda: np.zeros(1, np.uint8))
 
     @property
     def is_whole(self) -> bool:
@@ -99,8 +100,16 @@ class Backing:
 
     def set_scratch(self, period: np.ndarray) -> None:
         """Have the scratch part repeat these bytes, in step with the start of the buffer."""
+        self._scratch_repeats = period
         if self._scratch:
-            self._scratch.bytes[:] = np.roll(np.resize(period, self._scratch.nbytes), self.address % PAGE)
+            self._scratch.bytes[:] = self._as_it_was_set(self._scratch)
+
+    def _as_it_was_set(self, scratch: memory.Tile) -> np.ndarray:
+        return np.roll(np.resize(self._scratch_repeats, scratch.nbytes), self.address % PAGE)
+
+    @property
+    def scratch_was_written(self) -> bool:
+        return bool(self._scratch and not np.array_equal(self._scratch.bytes, self._as_it_was_set(self._scratch)))
 
     def release(self, stock: Stock) -> None:
         """Give the buffer ordinary memory again. The caller must still own it."""

@@ -48,7 +48,7 @@ class WorkerReport:
 
     failure: Failure | None = None
     out_of_memory: bool = False
-    #: How it ended, if its `failure` says nothing of size: the build has no such call, or the disk is full.
+    #: How it ended, if its `failure` is no verdict: the build has no such call, the disk is full, or scratch is in doubt.
     excuse: Ending | None = None
     #: The bytes of an allocation that the system refused.
     refused: int = 0

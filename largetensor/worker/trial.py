@@ -241,6 +241,9 @@ class Trial:
             diagnosis.note_error(outcome, error, self._guard, CASE_FILE)
             # Until the call has begun, the memory that was asked for was for our own buffers.
             outcome.out_of_memory |= not self._guard.seconds and adapter().claims_lack_of_memory(error)
+            # A kernel that works in its output, as a factorization does, may have refused what it read back there.
+            if not outcome.excuse and any(backing.scratch_was_written for backing in self._backings):
+                outcome.excuse = Ending.INCONCLUSIVE
         else:
             outcome.failure, outcome.off_by = self.judge(), self.off_by
             if outcome.failure and self._guard.refused:  # a library that is refused memory may go on without it

@@ -19,6 +19,7 @@ from largetensor.model.sizes import DEFAULT_SIZE, GIB
 HERE = Circumstances(4 * GIB, "AVX2", 0)
 ON_SLICES = ["passed", "given up", "crash", "error", "wrong_shape", "wrong_value"]
 IN_FULL = ["passed", "passed", "too_large", "too_slow", "out_of_memory", "out_of_time", "hung", "crash", "wrong_value"]
+IN_FULL += ["error after writing"]
 
 
 def job_of(case_id="nd.flip/long-last", **options):
@@ -41,6 +42,9 @@ def attempt_at(job, step, ending):
     fields |= {"plan_gib": 16.4, "estimate": 100}
     if ending == "hung":
         return Attempt(**fields, ending="out_of_time", symptom=True, failure=Failure(kind="timeout", message=""))
+    if ending == "error after writing":
+        doubt = {"ending": "inconclusive", "symptom": True} if way.windows else {"ending": "failed"}
+        return Attempt(**fields, **doubt, failure=Failure(kind="error", message=ending))
     if ending in ("crash", "wrong_value", "imprecise"):
         return Attempt(**fields, ending="failed", failure=Failure(kind=ending, message=ending, index=5))
     return Attempt(**fields, ending=ending)

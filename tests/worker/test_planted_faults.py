@@ -342,6 +342,19 @@ class TestWindows:
         monkeypatch.setattr(small, "budget", GIB * 5 // 4)
         return small
 
+    def test_an_error_over_what_was_read_back_from_scratch_is_no_verdict(self, half):
+        result = run_case(half, planted_case(f"planted.refuse_what_it_reads_back({{call}}, {2**21})"), self.SIZE)
+        assert (result.suspect, result.symptom.checked, result.symptom.failure.kind) == (True, "windows", "error")
+        assert result.attempts[-1].ending == "passed" and not result.attempts[-1].scratch
+
+    def test_an_error_after_the_work_is_confirmed_in_real_memory(self, half):
+        result = run_case(half, planted_case(f"planted.refuse_late({{call}}, {2**21})"), self.SIZE)
+        assert (result.failure.kind, result.evidence.scratch) == ("error", False)
+
+    def test_an_error_before_the_work_needs_no_real_memory(self, small):
+        result = run_case(small, planted_case(f"(planted.refuse_late(x, {2**21}), {{call}})[1]"), self.SIZE)
+        assert (result.failure.kind, result.evidence.checked) == ("error", "windows")
+
     def test_running_sums_that_collide_in_scratch_are_no_fault(self, half):
         result = run_case(half, "np.cumsum/long-last", self.SIZE)
         assert result.status == "pass" or (result.suspect and result.symptom.scratch)
