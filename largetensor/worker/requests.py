@@ -48,7 +48,7 @@ class WorkerReport:
 
     failure: Failure | None = None
     out_of_memory: bool = False
-    #: How it ended, if its `failure` is no verdict: the build has no such call, the disk is full, or scratch is in doubt.
+    #: How it ended, if its `failure` is no verdict: for a call that is lacking, a full disk, or a doubt on scratch.
     excuse: Ending | None = None
     #: The bytes of an allocation that the system refused.
     refused: int = 0

@@ -4,10 +4,11 @@ import math
 
 from largetensor.libraries.mxnet.rules.operators import Operator
 from largetensor.rules.calls import Call
-from largetensor.rules.rule import ERROR, INT, VALUE, Rule, WayRound
+from largetensor.rules.rule import ERROR, INT, STRAY, VALUE, Rule, WayRound
 
 WINDOWS = [Operator(f"np.{name}(M)") for name in ("blackman", "hamming", "hanning")]
 INDICES = Operator("np.indices(dimensions)")
+MULTINOMIAL = Operator("np.random.multinomial(n, pvals, size)")
 BY_LOGARITHM = [
     *(Operator(f"np.random.{name}(scale, size)") for name in ("exponential", "rayleigh")),
     *(Operator(f"np.random.{name}(loc, scale, size)") for name in ("gumbel", "laplace", "logistic")),
@@ -21,6 +22,12 @@ def draws(c: Call) -> int:
     return math.prod(c.size) if isinstance(c.size, list | tuple) else c.size
 
 
+def multinomial_reach(c: Call) -> int:
+    """The larger of the output and the number of experiments."""
+    outcomes = len(c.pvals) if isinstance(c.pvals, list | tuple) else c.pvals.size
+    return (1 if c.size is None else draws(c)) * max(c.n, outcomes)
+
+
 RULES = [
     Rule("window-length", WINDOWS, "the window has 2^31 points or more",
          lambda c: c.M >= INT,
@@ -31,6 +38,12 @@ RULES = [
          kinds=ERROR, says=("param_dim.Size() < (2147483647)",), source="src/operator/numpy/np_init_op.cc:51",
          why="The operator refuses 2^31 elements or more.",
          instead=WayRound("Make each axis's positions with `np.arange`, and broadcast them.")),
+    Rule("multinomial-count", [MULTINOMIAL], "there are 2^31 experiments or more in all, or as many counts",
+         lambda c: multinomial_reach(c) >= INT,
+         kinds=ERROR + STRAY, says=("Memory allocation failed",),
+         source="src/operator/numpy/random/np_multinomial_op.h:168",
+         why="The number of experiments, and the kernel's offsets, are computed in `int`.",
+         instead=WayRound("Draw fewer at a time, and join them.")),
     Rule("uniform-zero", BY_LOGARITHM, "2^26 values or more are drawn",
          lambda c: draws(c) >= 2**26,
          kinds=VALUE, by_chance=True, source="include/mxnet/random_generator.h:75",

@@ -28,6 +28,10 @@ BORDER = Operator("mxnet.image.copyMakeBorder(src)", "nd._internal._cvcopyMakeBo
 BOX_IOU = Operator("nd.contrib.box_iou(lhs, rhs)", "npx.box_iou")
 ROI_ALIGN = Operator("nd.contrib.ROIAlign(data, rois)")
 PSROI_POOLING = Operator("nd.contrib.PSROIPooling(data, rois)")
+PROPOSALS = [
+    Operator(f"nd.contrib.{name}(cls_prob, bbox_pred, im_info, rpn_pre_nms_top_n=6000)")
+    for name in ("Proposal", "MultiProposal")
+]
 
 
 def is_large(c: Call) -> bool:
@@ -41,6 +45,17 @@ def resized_elements(c: Call) -> int:
     sides = c.arguments.get("size") or (c.arguments.get("width", 0), c.arguments.get("height", 0))
     pixels = sides[0] * sides[-1] if isinstance(sides, list | tuple) else sides**2
     return max(c.x.size, c.x.shape[0] * pixels * c.x.shape[3])
+
+
+def anchors_per_image(c: Call) -> int:
+    """Each has two scores."""
+    return c.cls_prob.after(0) // 2
+
+
+def proposal_workspace(c: Call) -> int:
+    anchors = anchors_per_image(c)
+    kept = min(c.rpn_pre_nms_top_n, anchors) if c.rpn_pre_nms_top_n > 0 else anchors
+    return c.cls_prob.shape[0] * (7 * anchors + 8 * kept)
 
 
 LARGE = "the input has more than 2^31 elements"
@@ -147,6 +162,19 @@ RULES = [
                           "spatial_scale=1, pooled_size=1))\n"
                           "out = nd.concat(*each, dim=0)",
                           "nd.contrib.PSROIPooling/vector")),
+    Rule("proposal-workspace", PROPOSALS,
+         "7 for each anchor and 8 for each box that is kept add up to 2^31 or more over the batch",
+         lambda c: proposal_workspace(c) >= INT,
+         kinds=ERROR + STRAY, says=("Memory allocation failed",), source="src/operator/contrib/proposal.cc:310",
+         why="The size of the workspace is computed in `int`. So it is in `multi_proposal.cc:297`.",
+         instead=WayRound("Pass fewer images at a time, or tiles of one image."),
+         tried_on="nd.contrib.MultiProposal/vector"),
+    Rule("proposal-order", PROPOSALS, "one image has more than 2^24 anchors",
+         lambda c: anchors_per_image(c) > 2**24,
+         kinds=VALUE, source="src/operator/contrib/proposal.cc:183",
+         why="The anchors are sorted by their numbers, which are kept in float32.",
+         safe_side="It fails only if float32 cannot hold the number of one of the best anchors.",
+         instead=WayRound("Work on tiles of the image."), tried_on="nd.contrib.Proposal/square"),
     Rule("crop-corner", [CROP], "`x`, `y`, `width` or `height` is 2^31 or more",
          lambda c: max(c.arguments.get(name) or 0 for name in ("x", "y", "width", "height")) >= INT,
          kinds=ERROR, says=("Invalid Parameter format",), source="src/operator/image/crop-inl.h:45",
