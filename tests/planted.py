@@ -44,10 +44,14 @@ def without_tail(nd, x, limit):
 
 
 def through_own_output(nd, x):
-    """The right answer, by way of reading its own output back from far away."""
+    """The right answer, by way of counting a mark that it has left in its own output."""
     out = nd.empty(x.shape)
-    _flat(out)[:] = np.degrees(_flat(x))[::-1]
-    _flat(out)[:] = _flat(out)[::-1].copy()
+    flat = _flat(out)
+    flat[:] = 0
+    flat[flat.size // 3] = 1
+    marks = flat.sum()
+    np.degrees(_flat(x), out=flat)
+    flat[0] += marks - 1
     return out
 
 

@@ -23,6 +23,7 @@ _QUICK_SIZE, _QUICK_SECONDS, _STEADY = 2**29, 0.1, 1e-6
 #: An imprecise sum is also shown at the full size, if that takes no more seconds than this.
 _WORTH_SHOWING = 10
 _LATE = (Ending.TOO_SLOW, Ending.OUT_OF_TIME)
+_NO_ROOM = (Ending.TOO_LARGE, Ending.OUT_OF_MEMORY)
 
 
 @dataclass(frozen=True)
@@ -60,13 +61,31 @@ class _Progress:
     def has_passed(self, way: Way) -> bool:
         return any(step.way == way and attempt.ending is Ending.PASSED for step, attempt in self.checks.items())
 
+    def like(self, way: Way) -> dict[Check, Attempt]:
+        """The checks at this size and in this dtype, with windows or without."""
+        same = (step for step in self.checks if (step.way.scale, step.way.dtype) == (way.scale, way.dtype))
+        return {step: self.checks[step] for step in same}
+
     def was_too_slow(self, way: Way) -> bool:
         """Windows save memory, and no time."""
-        return any(
-            attempt.ending in _LATE and not step.expects_an_error
-            for step, attempt in self.checks.items()
-            if (step.way.scale, step.way.dtype) == (way.scale, way.dtype)
-        )
+        return any(attempt.ending in _LATE and not step.expects_an_error for step, attempt in self.like(way).items())
+
+    def had_no_room(self, way: Way) -> bool:
+        tried = self.like(way).values()
+        return bool(tried) and all(attempt.ending in _NO_ROOM for attempt in tried)
+
+    def asked_at_once(self, way: Way) -> float:
+        """The GiB of the largest allocation that the call was refused. No plan for it can need less."""
+        return max((attempt.refused_gib or 0 for attempt in self.like(way).values()), default=0)
+
+    @property
+    def most_gib(self) -> float:
+        """The budget of the largest worker."""
+        return max(self.here.budget, self.job.elsewhere) / GIB
+
+    @property
+    def has_a_large_output(self) -> bool:
+        return (self.control.output_gib or 0) > BASE / GIB
 
     @property
     def fits_elsewhere(self) -> bool:
@@ -85,7 +104,7 @@ def _second_looks(progress: _Progress) -> Iterator[Step]:
         return
     if failure.kind is Kind.IMPRECISE:
         is_quick = (progress.control.estimate or 0) <= _WORTH_SHOWING and job.effort is not Effort.SLICES
-        if step.role is Role.GROWING and is_quick and (progress.control.output_gib or 0) <= BASE / GIB:
+        if step.role is Role.GROWING and is_quick and not progress.has_a_large_output:
             yield Check(Way(job.scale, step.way.dtype), Role.FULL_SIZE)
         return
     has_hung_before = any(each.symptom and each.checked is not Checked.SLICES for each in result.attempts)
@@ -132,39 +151,53 @@ def _to_look_into(progress: _Progress) -> Attempt | None:
     return result.symptom or (sliced if is_loud and not result.has_verdict else None)
 
 
-def _confirming(progress: _Progress) -> Iterator[Step]:
-    """The quickest ordinary check that can settle a symptom: at its size, and on windows unless the output is small."""
-    job, symptom = progress.job, _to_look_into(progress)
-    if not (symptom and symptom.failure) or any(symptom == attempt for attempt in progress.checks.values()):
-        return
-    as_large = [way for way in ways.in_order(job) if extent(job.case, way.scale) >= symptom.reach]
-    if not (fitting := [way for way in as_large if way.dtype == symptom.dtype and not way.windows]):
-        return
-    way = min(fitting, key=lambda way: way.scale.size)
-    is_loud = symptom.failure.kind not in (Kind.WRONG_VALUE, Kind.TIMEOUT)
-    yield Controls(way.dtype)
-    if progress.ended[Controls(way.dtype)].ending is not Ending.PASSED or progress.was_too_slow(way):
-        return
-    has_windows = replace(way, windows=True) in as_large
-    if progress.check(way).scratch and has_windows and (progress.control.output_gib or 0) > BASE / GIB:
-        yield (on_windows := replace(progress.check(replace(way, windows=True)), expects_an_error=is_loud))
-        if progress.ended[on_windows].role is not Role.CONTROL:  # else this kernel cannot run on windows
+def _settling(job: Job, symptom: Attempt) -> Way | None:
+    """The smallest way in which a pass would clear it."""
+    whole = (way for way in ways.in_order(job) if way.dtype == symptom.dtype and not way.windows)
+    as_large = (way for way in whole if extent(job.case, way.scale) >= symptom.reach)
+    return min(as_large, key=lambda way: way.scale.size, default=None)
+
+
+def _quickest(progress: _Progress, way: Way, is_loud: bool) -> Iterator[Step]:
+    """On windows, unless the output is small."""
+    on_windows = replace(way, windows=True)
+    if progress.check(way).scratch and on_windows in ways.in_order(progress.job) and progress.has_a_large_output:
+        yield (step := replace(progress.check(on_windows), expects_an_error=is_loud))
+        if progress.ended[step].role is not Role.CONTROL:  # else this kernel cannot run on windows
             return
     yield replace(progress.check(way), expects_an_error=is_loud)
 
 
+def _confirming(progress: _Progress) -> Iterator[Step]:
+    """An ordinary check at the symptom's size. Where that has no room, a smaller one may repeat a crash or an error."""
+    job, symptom = progress.job, _to_look_into(progress)
+    if not (symptom and symptom.failure) or any(symptom == attempt for attempt in progress.checks.values()):
+        return
+    if not (way := _settling(job, symptom)):
+        return
+    is_loud = symptom.failure.kind not in (Kind.WRONG_VALUE, Kind.TIMEOUT)
+    yield Controls(way.dtype)
+    if progress.ended[Controls(way.dtype)].ending is not Ending.PASSED or progress.was_too_slow(way):
+        return
+    yield from _quickest(progress, way, is_loud)
+    smaller = [each for each in ways.in_order(job) if each.dtype == way.dtype and each.scale.size < way.scale.size]
+    if is_loud and smaller and progress.had_no_room(way) and not progress.fits_elsewhere:
+        yield from _quickest(progress, smaller[0], is_loud)
+
+
 def _is_worth_trying(progress: _Progress, way: Way) -> bool:
     job, result, estimate = progress.job, progress.result, progress.control.estimate or 0
-    if progress.was_too_slow(way):
+    if progress.was_too_slow(way) or progress.asked_at_once(way) > progress.most_gib:
         return False
     if way.scale.size > job.scale.size:  # a first verdict is wanted at the size that was asked for
         return job.effort is Effort.THOROUGH and 2 * estimate <= job.patience
     has_a_whole_pass = result.has_verdict and not result.evidence.reduced
+    if has_a_whole_pass and ways.is_reduced(job, way):
+        return False
     if way.windows:
-        is_needed = BASE + GIB * (progress.control.output_gib or 0) > progress.here.budget
         would_add_nothing = has_a_whole_pass and result.evidence.checked is not Checked.SLICES
-        return is_needed and progress.check(way).scratch and not would_add_nothing
-    return not (has_a_whole_pass and ways.is_reduced(job, way))
+        return progress.has_a_large_output and progress.check(way).scratch and not would_add_nothing
+    return True
 
 
 def _checking(progress: _Progress) -> Iterator[Step]:
@@ -227,11 +260,12 @@ def _lack_of_memory(progress: _Progress) -> Reason:
 
     A plan that should have fitted and ran out all the same needs more than the budget.
     """
-    job, budget = progress.job, max(progress.here.budget, progress.job.elsewhere) / GIB
+    job, budget = progress.job, progress.most_gib
     least: dict[int, float] = {}
     for step, attempt in progress.checks.items():
-        if attempt.ending in (Ending.TOO_LARGE, Ending.OUT_OF_MEMORY):
-            size, needed = min(step.way.scale.size, job.scale.size), max(attempt.plan_gib or 0, budget)
+        if attempt.ending in _NO_ROOM:
+            size = min(step.way.scale.size, job.scale.size)
+            needed = max(attempt.plan_gib or 0, progress.asked_at_once(step.way), budget)
             least[size] = min(needed, least.get(size, needed))
     needs = [
         f"{needed:.1f} GiB " + (f"past {limit_passed(size)}" if limit_passed(size) else f"at {size:,} elements")
@@ -261,6 +295,8 @@ def _obstacle(progress: _Progress) -> Reason | None:
     )
     if progress.fits_elsewhere and not is_content:
         return reasons.SMALL_WORKER
+    if result.symptom and (way := _settling(job, result.symptom)) and progress.had_no_room(way):
+        return _lack_of_memory(progress)
     if late := [attempt.estimate or 0 for attempt in progress.checks.values() if attempt.ending in _LATE]:
         return reasons.no_time_for(max(late) if result.suspect else min(late))
     return reasons.NOT_SLICED if _wants_slices(job) and not result.suspect else _lack_of_memory(progress)

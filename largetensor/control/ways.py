@@ -51,9 +51,12 @@ def in_order(job: Job) -> Iterator[Way]:
     if is_real and 2 * scale.size <= MAX_SIZE and (case.layout or "").startswith("long-") and not is_ordinary(job):
         yield Way(scale.resized(2 * scale.size), dtype)  # the long axis alone has the full size
     yield Way(scale, dtype)
-    if isinstance(case, Case) and not case.record.needs_a_whole_run:
+    may_use_windows = isinstance(case, Case) and not case.record.needs_a_whole_run
+    if may_use_windows:
         yield Way(scale, dtype, windows=True)
     yield from (Way(scale, other) for other in smaller)
     half = scale.resized(scale.limits[0] + (scale.limits[0] >> 15))
     if half.size < scale.size and (half.size > LIMITS[0] or not is_real) and not case.scale:
         yield from (Way(half, each) for each in case.dtypes)
+        if may_use_windows:
+            yield Way(half, dtype, windows=True)

@@ -42,6 +42,8 @@ def attempt_at(job, step, ending):
     fields |= {"plan_gib": 16.4, "estimate": 100}
     if ending == "hung":
         return Attempt(**fields, ending="out_of_time", symptom=True, failure=Failure(kind="timeout", message=""))
+    if ending == "refused 104 GiB":
+        return Attempt(**fields, ending="out_of_memory", refused_gib=104)
     if ending == "error after writing":
         doubt = {"ending": "inconclusive", "symptom": True} if way.windows else {"ending": "failed"}
         return Attempt(**fields, **doubt, failure=Failure(kind="error", message=ending))
@@ -132,3 +134,38 @@ def test_a_sweep_leaves_a_slow_sum_that_compensates_to_a_later_check():
 
     assert not grows_on(Effort.SLICES, 1e-8)
     assert grows_on(Effort.SLICES, 1e-4) and grows_on(Effort.SLICES, 0) and grows_on(Effort.FIRST_VERDICT, 1e-8)
+
+
+def test_a_crash_on_slices_that_has_no_room_at_its_size_is_looked_for_past_2_to_the_31():
+    def ending_of(step):
+        if isinstance(step, Check):
+            return "out_of_memory" if step.way.scale.size > 2**32 else "crash"
+        return "crash" if step == OnSlices() else "passed"
+
+    result, done = played(job_of("nd.exp/vector", effort=Effort.SLICES), ending_of)
+    checks = [step for step in done if isinstance(step, Check) and step.role == "check"]
+    assert [(step.way.scale.size >> 31, step.way.windows, step.expects_an_error) for step in checks] == [
+        (2, True, True),
+        (1, True, True),
+    ]
+    assert (result.status, result.evidence.reduced) == ("fail", True)
+
+
+def test_windows_past_2_to_the_31_are_the_last_resort():
+    def ending_of(step):
+        fits = isinstance(step, Controls) or (step.way.windows and step.way.scale.size < 2**32)
+        return "passed" if fits else "too_large"
+
+    result, _ = played(job_of("nd.exp/vector"), ending_of)
+    assert (result.grade, result.evidence.checked, result.evidence.reduced) == ("spot-checked", "windows", True)
+
+
+def test_a_suspect_names_the_memory_that_its_call_was_refused():
+    def ending_of(step):
+        if isinstance(step, Check):
+            return "refused 104 GiB" if step.way.scale.size > 2**32 else "out_of_time"
+        return "crash" if step == OnSlices() else "passed"
+
+    result, done = played(job_of("nd.exp/vector", effort=Effort.SLICES), ending_of)
+    assert result.suspect and result.obstacle.text.startswith("needs at least 104.0 GiB past 2^32")
+    assert sum(isinstance(step, Check) and step.way.scale.size > 2**32 for step in done) == 1

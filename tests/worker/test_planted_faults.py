@@ -186,7 +186,7 @@ def test_a_crash_or_a_hang_costs_one_case(worker, fault, kind):
 def test_a_runaway_allocation_is_not_run_and_says_what_it_needs(worker):
     result = run_case(worker, planted_case(f"planted.hold({{call}}, {LOW}, {8 * GIB})"))
     assert (result.status, result.evidence.checked, result.control) == ("not_run", None, None)
-    assert "needs at least 4.0 GiB" in result.reason
+    assert "needs at least 8.0 GiB" in result.reason
     assert run_case(worker, "nd.degrees/vector").status == "pass"
 
 
@@ -203,7 +203,7 @@ def test_a_planted_buffer_that_cannot_be_got_back_is_lost_and_no_error():
 
 
 def test_an_error_from_onednn_is_a_lack_of_memory_only_if_memory_was_refused(worker):
-    assert run_case(worker, "nd.RNN/rnn_tanh/vector", size=2**28 + 2**16).reason.startswith("needs at least 4.0 GiB")
+    assert run_case(worker, "nd.RNN/rnn_tanh/vector", size=2**28 + 2**16).obstacle.kind == "memory"
     fault = run_case(worker, planted_case(f"planted.refuse({{call}}, {LOW}, 'could not create a primitive')"))
     assert fault.failure.kind == "error"
 
@@ -335,6 +335,9 @@ class TestWindows:
     def test_a_kernel_that_reads_its_output_back_is_not_windowed(self, small):
         result = run_case(small, planted_case("planted.through_own_output(nd, x)"), self.SIZE)
         assert result.status == "not_run"
+        assert {(each.role, each.ending) for each in result.attempts if each.checked == "windows"} == {
+            ("control", "inconclusive")
+        }
 
     @pytest.fixture
     def half(self, small, monkeypatch):

@@ -14,6 +14,7 @@ EINSUM = Operator("np.einsum(*operands; subscripts)")
 KHATRI_RAO = Operator("nd.khatri_rao(*matrices)")
 PINV = Operator("np.linalg.pinv(a, rtol)")
 SPECTRA = [Operator(f"np.linalg.{name}(a)") for name in ("eig", "eigh", "eigvals", "eigvalsh")]
+QR, SOLVE = Operator("np.linalg.qr(a)"), Operator("np.linalg.solve(a, b)")
 LSTSQ = Operator("np.linalg.lstsq(a, b)")
 EXTRACT_DIAG, MAKE_DIAG, EXTRACT_TRIANGLE, MAKE_TRIANGLE, SUM_LOG_DIAG = (
     Operator(f"nd.linalg.{name}(A, offset=0)", f"nd.linalg_{name}")
@@ -111,6 +112,15 @@ RULES = [
          why="The offset of a matrix in the batch is an `int`.",
          instead=in_parts("nd.linalg.sumlogdiag/vector", "nd.linalg.sumlogdiag(x[part])", "nd.empty(len(x))",
                           IN_BATCHES)),
+    Rule("lapack-copy-index", [*SPECTRA, QR, SOLVE],
+         "the matrices of one input have more than 2^31 elements between them",
+         lambda c: max(each.size for each in c.inputs) > INT,
+         kinds=CRASH + VALUE, source="src/operator/numpy/linalg/np_solve-inl.h:69",
+         why="The kernel that transposes them for LAPACK takes its position as an `int`. So do those in "
+             "`np_eigvals-inl.h:51` and `np_qr-inl.h:80`.",
+         instead=in_parts("np.linalg.eigvals/vector", "np.linalg.eigvals(x[part])", "np.empty(x.shape[:2])",
+                          IN_BATCHES),
+         tried_on="np.linalg.eigvals/vector"),
     Rule("spectrum-gradient", [*SPECTRA, LSTSQ, PINV], "its gradient is wanted",
          lambda c: True,
          kinds=VALUE, backward=True, at_any_size=True, source="src/operator/numpy/linalg/np_eig.cc:126",
