@@ -71,5 +71,7 @@ def is_settled(case: Result, budget: int, only_slices: bool) -> bool:
     """Whether running it again, in `budget` bytes, would show no more."""
     if only_slices:
         return case.has_verdict or bool(case.sliced)
-    now_fits = not case.has_verdict and (case.budget_gib or 0) < (case.plan_gib or 0) <= budget / GIB
-    return case.is_exhausted and not now_fits
+    had, has = case.budget_gib or 0, budget / GIB
+    # A call can run out of memory that its plan did not foresee, so the plan alone does not tell.
+    may_fit_now = had < (case.plan_gib or 0) <= has or (had + 1 <= has and not case.is_refused)
+    return case.is_exhausted and (case.has_verdict or not may_fit_now)

@@ -6,7 +6,11 @@ from samples import failed, passed, results_of, stored, suspect
 from largetensor import cli
 from largetensor.archive.folders import Archive
 from largetensor.cli import earlier, flags
+from largetensor.control import resuming
+from largetensor.model.attempts import Attempt
 from largetensor.model.parameters import Parameters
+from largetensor.model.reasons import Reason
+from largetensor.model.sizes import GIB
 
 GIVEN = ["--only", "nd.sin/vector", "--checks", "ours.py", "--known-failures", "ours.yaml", "--strict", "--seed", "3"]
 CHECKS = "import largetensor\n@largetensor.check('nd.sin', 'it holds')\ndef holds(size):\n    assert size\n"
@@ -68,3 +72,18 @@ def test_report_writes_what_a_killed_run_had_recorded_and_leaves_it_to_be_resume
     assert "cut short, with 1 of its cases to go; 1 new failure: nd.sin/vector" in capsys.readouterr().out
     assert "nd.sin/vector" in (killed.path.parent / "latest/report.html").read_text()
     assert parameters("--resume").checks and Parameters(**killed.read().run.parameters).strict
+
+
+@pytest.mark.parametrize(
+    ("ending", "plan", "budget", "runs_again"),
+    [
+        ("out_of_memory", 0.6, 12.2, False),
+        ("out_of_memory", 0.6, 20, True),
+        ("too_large", 12.1, 12.2, True),
+        ("too_large", 16.4, 12.2, False),
+    ],
+)
+def test_a_case_that_lacked_memory_runs_again_with_more(ending, plan, budget, runs_again):
+    tried = Attempt(role="check", ending=ending, dtype="float32", plan_gib=plan)
+    case = passed("nd.sin/vector").but(attempts=[tried], obstacle=Reason(kind="memory", text=""), budget_gib=12)
+    assert resuming.is_settled(case, int(budget * GIB), only_slices=False) is not runs_again
