@@ -4,9 +4,9 @@ import math
 from typing import Any
 
 from largetensor.libraries.mxnet.rules.operators import Operator
-from largetensor.libraries.mxnet.rules.usual import NEGATIVE_LENGTH
+from largetensor.libraries.mxnet.rules.usual import NEGATIVE_LENGTH, ONEDNN_OFF
 from largetensor.rules.calls import Call
-from largetensor.rules.rule import CRASH, ERROR, INT, SHAPE, VALUE, Rule, WayRound
+from largetensor.rules.rule import CRASH, ERROR, INT, SHAPE, UINT, VALUE, Rule, WayRound
 
 RESHAPE = Operator("nd.reshape(data, shape, reverse=False)", "nd.Reshape")
 QUANTIZED_RESHAPE = Operator(
@@ -17,6 +17,7 @@ REPEAT = Operator("nd.repeat(data, repeats, axis)", "NDArray.repeat")
 NP_REPEAT = Operator("np.repeat(a, repeats, axis)", "np.ndarray.repeat", "_npi_repeats")
 DIAG = Operator("nd.diag(data, k=0)", "NDArray.diag")
 TRIANGLES = [Operator("np.tri(N, M, k=0)"), Operator("np.tril(m, k=0)"), Operator("np.triu(m, k=0)")]
+TRANSPOSE = Operator("nd.transpose(data, axes)", "NDArray.transpose", "np.transpose", "np.ndarray.transpose")
 ROT90 = Operator("np.rot90(m, k=1)")
 CROP = Operator("nd.Crop(*data; h_w=())")
 
@@ -64,6 +65,17 @@ def repeats_wrap(c: Call) -> bool:
 
 
 AS_A_METHOD = "Use the method, `x.reshape(...)`, which counts in 64 bits."
+
+
+def transposes_by_onednn(c: Call) -> bool:
+    return c.onednn and c.x.dtype in ("float32", "bfloat16") and c.x.ndim <= 4
+
+
+def first_of_the_transpose(c: Call) -> int:
+    return c.x.shape[numbers(c.axes)[0] if c.axes else -1]
+
+
+BY_KERNEL = "Which of oneDNN's kernels copies it depends on the shape and on the processor."
 
 RULES = [
     Rule("reshape-shape", [RESHAPE, QUANTIZED_RESHAPE], "a length in `shape` is 2^31 or more",
@@ -135,6 +147,18 @@ RULES = [
          kinds=VALUE, backward=True, at_any_size=True, source="src/operator/numpy/np_matrix_op.cc:1307",
          why="The head gradient is turned the same way as the input, and should be turned back.",
          instead=WayRound("Flip, then transpose.", "out = np.flip(x, 1).T", "np.rot90/long-last/backward")),
+    Rule("transpose-reorder", [TRANSPOSE],
+         "the first axis of a float32 or bfloat16 input has 2^32 elements or more, with oneDNN on",
+         lambda c: transposes_by_onednn(c) and c.x.shape[0] >= UINT,
+         kinds=VALUE, source="src/operator/nn/dnnl/dnnl_transpose.cc:79",
+         why="The input goes whole to oneDNN's reorder, which writes only the first n mod 2^32 elements of a column.",
+         safe_side=BY_KERNEL, instead=ONEDNN_OFF, tried_on="nd.transpose/column"),
+    Rule("transpose-reorder-gradient", [TRANSPOSE],
+         "the first axis of a float32 or bfloat16 output has 2^32 elements or more, with oneDNN on",
+         lambda c: transposes_by_onednn(c) and first_of_the_transpose(c) >= UINT,
+         kinds=VALUE, backward=True, source="src/operator/nn/dnnl/dnnl_transpose.cc:79",
+         why="The head gradient is transposed back by the same reorder.",
+         safe_side=BY_KERNEL, instead=ONEDNN_OFF, tried_on="nd.transpose/row/backward"),
     Rule("crop-size", [CROP], "the height or the width of the image is 2^31 or more",
          lambda c: max(c.x.shape[2:]) >= INT,
          kinds=ERROR, says=("static_cast<int>(param_.h_w[",), source="src/operator/crop-inl.h:185",
