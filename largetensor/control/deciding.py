@@ -63,8 +63,7 @@ class _Progress:
 
     def like(self, way: Way) -> dict[Check, Attempt]:
         """The checks at this size and in this dtype, with windows or without."""
-        same = (step for step in self.checks if (step.way.scale, step.way.dtype) == (way.scale, way.dtype))
-        return {step: self.checks[step] for step in same}
+        return {step: each for step, each in self.checks.items() if replace(step.way, windows=way.windows) == way}
 
     def was_too_slow(self, way: Way) -> bool:
         """Windows save memory, and no time."""

@@ -136,13 +136,17 @@ def test_a_sweep_leaves_a_slow_sum_that_compensates_to_a_later_check():
     assert grows_on(Effort.SLICES, 1e-4) and grows_on(Effort.SLICES, 0) and grows_on(Effort.FIRST_VERDICT, 1e-8)
 
 
-def test_a_crash_on_slices_that_has_no_room_at_its_size_is_looked_for_past_2_to_the_31():
+def after_a_crash_on_slices(at_its_size, at_half):
     def ending_of(step):
         if isinstance(step, Check):
-            return "out_of_memory" if step.way.scale.size > 2**32 else "crash"
+            return at_its_size if step.way.scale.size > 2**32 else at_half
         return "crash" if step == OnSlices() else "passed"
 
-    result, done = played(job_of("nd.exp/vector", effort=Effort.SLICES), ending_of)
+    return played(job_of("nd.exp/vector", effort=Effort.SLICES), ending_of)
+
+
+def test_a_crash_on_slices_that_has_no_room_at_its_size_is_looked_for_past_2_to_the_31():
+    result, done = after_a_crash_on_slices(at_its_size="out_of_memory", at_half="crash")
     checks = [step for step in done if isinstance(step, Check) and step.role == "check"]
     assert [(step.way.scale.size >> 31, step.way.windows, step.expects_an_error) for step in checks] == [
         (2, True, True),
@@ -161,11 +165,6 @@ def test_windows_past_2_to_the_31_are_the_last_resort():
 
 
 def test_a_suspect_names_the_memory_that_its_call_was_refused():
-    def ending_of(step):
-        if isinstance(step, Check):
-            return "refused 104 GiB" if step.way.scale.size > 2**32 else "out_of_time"
-        return "crash" if step == OnSlices() else "passed"
-
-    result, done = played(job_of("nd.exp/vector", effort=Effort.SLICES), ending_of)
+    result, done = after_a_crash_on_slices(at_its_size="refused 104 GiB", at_half="out_of_time")
     assert result.suspect and result.obstacle.text.startswith("needs at least 104.0 GiB past 2^32")
     assert sum(isinstance(step, Check) and step.way.scale.size > 2**32 for step in done) == 1

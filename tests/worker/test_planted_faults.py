@@ -203,7 +203,9 @@ def test_a_planted_buffer_that_cannot_be_got_back_is_lost_and_no_error():
 
 
 def test_an_error_from_onednn_is_a_lack_of_memory_only_if_memory_was_refused(worker):
-    assert run_case(worker, "nd.RNN/rnn_tanh/vector", size=2**28 + 2**16).obstacle.kind == "memory"
+    lack = run_case(worker, "nd.RNN/rnn_tanh/vector", size=2**28 + 2**16)
+    assert lack.obstacle.kind == "memory"
+    assert lack.reason.startswith("needs at least") and lack.reason.endswith("the budget is 4.0 GiB")
     fault = run_case(worker, planted_case(f"planted.refuse({{call}}, {LOW}, 'could not create a primitive')"))
     assert fault.failure.kind == "error"
 

@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from largetensor.libraries.mxnet.rules.operators import Operator
-from largetensor.libraries.mxnet.rules.usual import NEGATIVE_LENGTH, ONEDNN_OFF
+from largetensor.libraries.mxnet.rules.usual import BY_KERNEL, NEGATIVE_LENGTH, ONEDNN_OFF
 from largetensor.rules.calls import Call
 from largetensor.rules.rule import CRASH, ERROR, INT, SHAPE, UINT, VALUE, Rule, WayRound
 
@@ -74,8 +74,6 @@ def transposes_by_onednn(c: Call) -> bool:
 def first_of_the_transpose(c: Call) -> int:
     return c.x.shape[numbers(c.axes)[0] if c.axes else -1]
 
-
-BY_KERNEL = "Which of oneDNN's kernels copies it depends on the shape and on the processor."
 
 RULES = [
     Rule("reshape-shape", [RESHAPE, QUANTIZED_RESHAPE], "a length in `shape` is 2^31 or more",

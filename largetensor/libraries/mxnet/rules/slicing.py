@@ -4,6 +4,7 @@ import math
 from typing import Any
 
 from largetensor.libraries.mxnet.rules.operators import Operator
+from largetensor.libraries.mxnet.rules.usual import BY_KERNEL
 from largetensor.rules.calls import Call
 from largetensor.rules.rule import ERROR, INT, SHAPE, UINT, VALUE, Rule, WayRound
 
@@ -70,7 +71,7 @@ RULES = [
          kinds=VALUE, source="src/operator/nn/dnnl/dnnl_slice.cc:59",
          why="The slice is copied by oneDNN's reorder whatever its size. Past 2^31 elements, most of it is left "
              "unwritten.",
-         safe_side="Which of oneDNN's kernels copies it depends on the shape and on the processor.",
+         safe_side=BY_KERNEL,
          instead=WayRound("Use `nd.slice_axis`.", "out = nd.slice_axis(x, 0, 1, None)", "nd.slice/column")),
     Rule("slice-like-rows", [SLICE_LIKE], "the axes of the slice, but for its last, multiply to 2^31 or more",
          lambda c: rows_like(c) >= INT,

@@ -5,6 +5,8 @@ from largetensor.rules.rule import WayRound
 #: What MXNet says of a length that has wrapped round, and of a view of a tensor that is made from one.
 NEGATIVE_LENGTH, OTHER_SIZE = "dim_size >= -1", "new and old shape do not match total elements"
 ONEDNN_OFF = WayRound("Turn oneDNN off: set `MXNET_ONEDNN_ENABLED=0` before MXNet starts.", onednn_off=True)
+#: Why a call that goes to oneDNN's reorder may still be right.
+BY_KERNEL = "Which of oneDNN's kernels copies it depends on the shape and on the processor."
 _IN_PARTS = """\
 out = {empty}
 step = len(x) // 16 + 1
