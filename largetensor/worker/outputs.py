@@ -48,9 +48,14 @@ class Stock:
 STOCK = Stock()
 
 
+def _margin(limits: tuple[int, ...]) -> int:
+    """Elements at a window's edge that are real, but not checked. A row there may run on into scratch."""
+    return limits[1] >> 13
+
+
 def window_spans(size: int, itemsize: int, limits: tuple[int, ...], seed: int) -> Spans:
     """The start, the end, four places drawn from the seed, and each limit, as an index and as a byte offset."""
-    reach = max(64, limits[1] >> 10)
+    reach = max(64, limits[1] >> 10) + _margin(limits)
     drawn = np.random.default_rng(seed).integers(size, size=4).tolist()
     spans: list[tuple[int, int]] = []
     for middle in sorted({0, size, *limits, *(limit // itemsize for limit in limits), *drawn}):
@@ -60,6 +65,11 @@ def window_spans(size: int, itemsize: int, limits: tuple[int, ...], seed: int) -
         if start < stop:
             spans.append((start, stop))
     return spans
+
+
+def without_margins(windows: Spans, size: int, limits: tuple[int, ...]) -> Spans:
+    margin = _margin(limits)
+    return [(start + margin * (start > 0), stop - margin * (stop < size)) for start, stop in windows]
 
 
 @dataclass

@@ -18,7 +18,7 @@ from largetensor.oracle.scan import Spans
 from largetensor.worker import diagnosis, disk, inputs, memory
 from largetensor.worker.guard import Guard
 from largetensor.worker.library import CASE_FILE, Array, adapter, pool
-from largetensor.worker.outputs import STOCK, Backing, window_spans
+from largetensor.worker.outputs import STOCK, Backing, window_spans, without_margins
 from largetensor.worker.requests import HowToRun, WorkerReport
 from largetensor.worker.strided import bytes_spanned, in_memory_order
 
@@ -184,10 +184,10 @@ class Trial:
         return None if got == wanted else Failure(kind=kind, message=f"wrong gradient: got {got}, expected {wanted}")
 
     def scope(self, output: np.ndarray) -> WhatToCheck:
-        backing, step = self._backing_of(output), output.itemsize
+        backing, step, limits = self._backing_of(output), output.itemsize, self.problem.scale.limits
         spans = backing.spans if backing and backing.spans else [(0, output.nbytes)]
-        elements = [(start // step, stop // step) for start, stop in spans]
-        return WhatToCheck(elements, self.problem.scale.limits, self.problem.case.tolerance, self.problem.poison)
+        elements = without_margins([(start // step, stop // step) for start, stop in spans], output.size, limits)
+        return WhatToCheck(elements, limits, self.problem.case.tolerance, self.problem.poison)
 
     def judge(self) -> Failure | None:
         problem = self.problem

@@ -16,10 +16,11 @@ from largetensor.catalog import cases_of, selection
 from largetensor.control.jobs import Job
 from largetensor.control.planning import Planner
 from largetensor.control.process import Worker
+from largetensor.control.ways import Way
 from largetensor.model.attempts import Attempt, Failure
 from largetensor.model.scale import Scale
 from largetensor.model.sizes import GIB
-from largetensor.worker.requests import Call
+from largetensor.worker.requests import Call, Check
 
 LOW, HIGH = 2**23, 2**24
 
@@ -340,6 +341,12 @@ class TestWindows:
         assert {(each.role, each.ending) for each in result.attempts if each.checked == "windows"} == {
             ("control", "inconclusive")
         }
+
+    def test_a_row_that_is_worked_on_in_place_is_not_spoilt_at_the_edge_of_one(self, worker):
+        case, scale = selection.everything()["nd.masked_softmax/tall-across"], Scale.of(2**26 + 2**10)
+        plan, _ = Planner(Job(case, scale, 0), worker).plan(Way(scale, "float32", windows=True))
+        outcome = worker.ask(Check(case, plan.setup), 60)
+        assert (outcome.failure, outcome.checked) == (None, "windows")
 
     @pytest.fixture
     def half(self, small, monkeypatch):

@@ -75,7 +75,7 @@ RULES = [
          instead=WayRound("Use `nd.slice_axis`.", "out = nd.slice_axis(x, 0, 1, None)", "nd.slice/column")),
     Rule("slice-like-rows", [SLICE_LIKE], "the axes of the slice, but for its last, multiply to 2^31 or more",
          lambda c: rows_like(c) >= INT,
-         kinds=VALUE, source="src/operator/tensor/matrix_op-inl.h:1709",
-         why="The number of rows that it copies is an `int`.",
+         kinds=VALUE, in_gradient=True, source="src/operator/tensor/matrix_op-inl.h:1709",
+         why="The number of rows that it copies is an `int`, in the gradient too (line 1762).",
          instead=WayRound("Use `nd.slice_axis`.", "out = nd.slice_axis(x, 0, 0, len(y))", "nd.slice_like/long-first")),
 ]  # fmt: skip
