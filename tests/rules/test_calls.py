@@ -29,6 +29,24 @@ def test_take_is_sound_along_the_first_axis_only():
     assert met(rules.call_of("NDArray.take", [table, indices, -1])) == ["take-outer"]
 
 
+@pytest.mark.parametrize(
+    ("shape", "pad", "fails"),
+    [
+        ((128, 1, 4096, 4100), 1, True),
+        ((8200, 3, 512, 512), 1, True),
+        ((128, 1, 4096, 4100), 0, False),  # the output is just under the limit
+        ((32, 1, 8192, 8200), 1, False),  # an image this large goes to another kernel
+        ((8200, 8, 512, 512), 1, False),  # and so do these channels
+    ],
+)
+def test_a_convolution_is_judged_by_the_pixels_of_its_whole_batch(shape, pad, fails):
+    channels = shape[1]
+    inputs = [Input(shape), Input((channels, channels, 3, 3))]
+    keywords = {"kernel": (3, 3), "pad": (pad, pad), "num_filter": channels}
+    assert met(rules.call_of("nd.Convolution", inputs, keywords)) == ["convolution-position"] * fails
+    assert met(rules.call_of("npx.convolution", inputs, keywords, onednn=False)) == []
+
+
 def test_a_call_that_makes_no_sense_meets_no_rule():
     assert met(rules.call_of("np.split", [Input((2**32,)), 2, 5])) == []
     assert met(rules.call_of("np.split", [])) == []
@@ -49,6 +67,10 @@ CALLS = [
     ("nd.stack", [Input((65536, 32770))] * 2, {}, ["stack-dimension"]),
     ("np.stack", [[Input((65536, 32770))] * 2], {"axis": 1}, []),
     ("nd.take", [Input((LONG, 2)), Input((2,), "int64")], {"axis": 1}, ["take-outer"]),
+    ("nd.take", [gradient_of(46344, 46348), Input((5,), "int64")], {"axis": 1}, ["take-gradient-index"]),
+    ("nd.take", [gradient_of(65536, 8), Input((65540,), "int64")], {"axis": 1}, ["take-gradient-index"]),
+    ("nd.take", [gradient_of(46344, 46348), Input((5,), "int64")], {}, []),
+    ("nd.take", [Input((46344, 46348)), Input((5,), "int64")], {"axis": 1}, []),
     ("nd.FullyConnected", [Input((4, 2)), Input((3, 2)), gradient_of(3)], {"num_hidden": 3}, ["bias-alone"]),
     ("nd.FullyConnected", [Input((4, 2)), gradient_of(3, 2), gradient_of(3)], {"num_hidden": 3}, []),
     ("npx.fully_connected", [Input((4, 2)), Input((3, 2)), gradient_of(3)], {"num_hidden": 3}, []),

@@ -14,7 +14,9 @@ POOLING = Operator(
     blocks=[f"nn.{kind}Pool{rank}" for kind in ("Max", "Avg", "GlobalMax", "GlobalAvg") for rank in _RANKS],
 )
 CONVOLUTION = Operator(
-    "nd.Convolution(data, weight, bias, kernel, stride)", "npx.convolution", blocks=[f"nn.Conv{n}" for n in _RANKS]
+    "nd.Convolution(data, weight, bias, kernel, stride, dilate, pad, num_filter, num_group)",
+    "npx.convolution",
+    blocks=[f"nn.Conv{rank}" for rank in _RANKS],
 )
 DECONVOLUTION = Operator(
     "nd.Deconvolution(data, weight, bias, kernel, stride)",
@@ -56,6 +58,28 @@ def image(c: Call) -> tuple[int, ...]:
 def convolves_by_onednn(c: Call) -> bool:
     dtypes = {CONVOLUTION.name: ("float32", "bfloat16", "int8", "uint8"), DECONVOLUTION.name: ("float32", "bfloat16")}
     return c.onednn and c.x.dtype in dtypes.get(c.op, ())
+
+
+def convolved_sides(c: Call) -> list[int]:
+    ones, zeros = [1] * len(c.kernel), [0] * len(c.kernel)
+    axes = zip(image(c), c.kernel, c.stride or ones, c.dilate or ones, c.pad or zeros, strict=True)
+    return [(side + 2 * pad - dilate * (kernel - 1) - 1) // stride + 1 for side, kernel, stride, dilate, pad in axes]
+
+
+def convolved_pixels(c: Call) -> int:
+    """Those of one output channel, in all images and groups together."""
+    return c.x.shape[0] * (c.num_group or 1) * math.prod(convolved_sides(c))
+
+
+def convolves_by_a_product(c: Call) -> bool:
+    """oneDNN prefers kernels that work on blocks of 8 or 16 channels, but MXNet takes none that would need padding.
+
+    A product needs one plane of an image laid out in columns. If those take over 1 GiB, a plain loop runs instead.
+    """
+    channels, taps = c.x.shape[1], math.prod(c.kernel)
+    is_in_blocks = channels % 8 == 0 and c.num_filter % 8 == 0
+    columns = channels // (c.num_group or 1) * taps * math.prod(convolved_sides(c)[-2:])
+    return c.onednn and c.x.dtype == "float32" and not is_in_blocks and (taps == 1 or 4 * columns <= 2**30)
 
 
 def pools_by_onednn(c: Call) -> bool:
@@ -131,6 +155,16 @@ RULES = [
          lambda c: len(c.kernel) == 3 and image(c)[2] > 1,
          kinds=ERROR, says=(OTHER_SIZE,), at_any_size=True, source="src/operator/nn/im2col-inl.h:89",
          why="The image is taken to have four axes, though a kernel of three dimensions gives it five.", instead=None),
+    Rule("convolution-position", [CONVOLUTION],
+         "many images, none of them huge, give 2^31 output pixels or more between them, and the channels or the "
+         "filters are no multiple of 8, in float32 with oneDNN on",
+         lambda c: convolved_pixels(c) >= INT and convolves_by_a_product(c),
+         kinds=STRAY, source="3rdparty/onednn/src/cpu/gemm_convolution.cpp:378",
+         why="oneDNN then convolves by products of matrices, and counts the output's pixels in an `int`.",
+         safe_side="Which of oneDNN's kernels convolves depends on the shapes and on the processor.",
+         instead=in_parts("nd.Convolution/2d-batch/vector",
+                          "nd.Convolution(x[part], y, num_filter=2, no_bias=True, kernel=(3, 3), pad=(1, 1))",
+                          words="Work on parts of the batch.")),
     Rule("deconvolution-descriptor", [DECONVOLUTION], "a side of the output has 2^31 pixels or more, with oneDNN on",
          lambda c: convolves_by_onednn(c) and max(image(c)) >= INT,
          kinds=ERROR, says=("could not create a descriptor for a dilated deconvolution",),

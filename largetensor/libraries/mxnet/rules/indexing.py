@@ -33,6 +33,11 @@ EMBEDDING = Operator(
 )
 
 
+def taken(c: Call) -> int:
+    """The number of elements in the output."""
+    return c.a.before(c.axis) * getattr(c.indices, "size", 1) * c.a.after(c.axis)
+
+
 def indexes_a_long_axis(c: Call) -> bool:
     return max(c.a.shape[: c.ind.shape[0] if c.ind.ndim else 1]) > INT
 
@@ -49,11 +54,12 @@ RULES = [
          kinds=VALUE, source="src/operator/tensor/indexing_op.cc:424",
          why="Along any axis but the first, the product of the axes before it is an `int`.",
          instead=in_parts("nd.take/long-first-across", "nd.take(x[part], y, axis=1)", "nd.empty((len(x), len(y)))")),
-    Rule("take-gradient-index", [TAKE], "`axis` is not the first, and the input has more than 2^31 elements",
-         lambda c: c.a.wants_gradient and c.axis % c.a.ndim and c.a.size > INT,
+    Rule("take-gradient-index", [TAKE],
+         "`axis` is not the first, and the input or the output has more than 2^31 elements",
+         lambda c: c.a.wants_gradient and c.axis % c.a.ndim and max(c.a.size, taken(c)) > INT,
          kinds=STRAY, backward=True, source="src/operator/tensor/indexing_op.h:766",
-         why="Along any axis but the first, the gradient's kernel takes its position as an `int`.",
-         instead=WayRound("Hold the input in parts of fewer than 2^31 elements, each with a gradient of its own.")),
+         why="Along any axis but the first, the gradient's kernel counts positions in both in an `int`.",
+         instead=WayRound("Take in parts, so that no input or output has more than 2^31 elements.")),
     Rule("batch-take", [BATCH_TAKE], "the matrix has more than 2^31 elements",
          lambda c: c.a.size > INT,
          kinds=STRAY, source="src/operator/tensor/indexing_op.h:1206", why="The offset of a row is computed in `int`.",
