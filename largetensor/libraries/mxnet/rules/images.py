@@ -17,13 +17,14 @@ FLIPS = [
     for sides in ("left_right", "top_bottom")
 ]
 BRIGHTNESS = [_image("random_brightness"), _image("random_color_jitter")]
+RESIZE = _image("resize", "size, keep_ratio, interp=1")
 RESIZES = [
-    _image("resize", "size"),
+    RESIZE,
     _image("random_crop", "xrange, yrange, width, height"),
     _image("random_resized_crop"),
 ]
 CROP = _image("crop", "x, y, width, height")
-CV_RESIZE = Operator("nd._internal._cvimresize(src, w, h)", "mxnet.image.imresize", "npi.cvimresize")
+CV_RESIZE = Operator("nd._internal._cvimresize(src, w, h, interp=1)", "mxnet.image.imresize", "npi.cvimresize")
 BORDER = Operator("mxnet.image.copyMakeBorder(src)", "nd._internal._cvcopyMakeBorder")
 BOX_IOU = Operator("nd.contrib.box_iou(lhs, rhs)", "npx.box_iou")
 ROI_ALIGN = Operator("nd.contrib.ROIAlign(data, rois)")
@@ -73,9 +74,12 @@ RULES = [
          kinds=STRAY, in_gradient=True, source="src/operator/image/image_random-inl.h:400",
          why="The number of pixels is an `int`, in the backward pass too.",
          instead=WayRound("Write it out.", "out = x - 0.25\nout /= 2", "nd.image.normalize/square")),
-    Rule("flip-offset", FLIPS, "the image has more than 2^31 elements, or for a flip from left to right, one row has",
-         lambda c: (c.x.after(0) if "left_right" in c.op else c.x.size) > INT,
-         kinds=STRAY, source="src/operator/image/image_random-inl.h:566", why="Offsets are `int`.",
+    Rule("flip-offset", FLIPS,
+         "the image has more than 2^31 elements, or one row has if it is flipped from left to right in a dtype of "
+         "more than one byte",
+         lambda c: (c.x.after(0) if "left_right" in c.op and c.x.itemsize > 1 else c.x.size) > INT,
+         kinds=STRAY, source="src/operator/image/image_random-inl.h:566",
+         why="Offsets are `int`. From row to row, the wheel's compiler has widened them for all but int8 and uint8.",
          instead=WayRound("Use `nd.flip`.", "out = nd.flip(x, axis=0)", "nd.image.flip_top_bottom/square")),
     Rule("brightness-length", BRIGHTNESS, "the input has 2^31 elements or more",
          lambda c: c.x.size >= INT,
