@@ -11,9 +11,7 @@ from largetensor.model.attempts import Attempt, Checked, Ending, Role
 def _marked(attempt: Attempt) -> Attempt:
     if attempt.role is not Role.CHECK or attempt.ending is not Ending.INCONCLUSIVE or not attempt.failure:
         return attempt
-    return attempt.but(
-        symptom=attempt.checked is not Checked.SLICES or not symptoms.is_explained_by_slicing(attempt.failure)
-    )
+    return attempt.but(symptom=attempt.checked is not Checked.SLICES or not symptoms.may_be_slicing(attempt.failure))
 
 
 def with_symptoms(case: dict[str, Any]) -> dict[str, Any]:

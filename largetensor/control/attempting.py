@@ -12,8 +12,7 @@ from largetensor.cases.inline import AnyCase, InlineCheck
 from largetensor.cases.problem import Problem
 from largetensor.cases.records import Case
 from largetensor.control import steps
-from largetensor.control.history import History
-from largetensor.control.jobs import Job, extent
+from largetensor.control.jobs import Job, extent, just_under
 from largetensor.control.planning import CONTROL_SECONDS, Plan, unless_overflow
 from largetensor.control.process import Worker, WorkerLost
 from largetensor.model import symptoms
@@ -183,11 +182,21 @@ def _sliced(job: Job, request: Slice, worker: Worker) -> WorkerReport:
         return lost.outcome
 
 
-def _is_a_symptom(failure: Failure, ran_whole: bool, history: History) -> bool:
-    if symptoms.signature(failure) == history.harmless:
+def _does_slicing_spoil_values(job: Job, request: Slice, worker: Worker) -> bool:
+    """Then it does so under the limits too, where no index wraps. A case of one fixed size has no such control."""
+    if request.case.scale:
+        return True
+    smaller = replace(request.setup, scale=just_under(job.scale.limits[0], job.case, job.scale))
+    failure = _sliced(job, replace(request, setup=smaller), worker).failure
+    return bool(failure and failure.kind is Kind.WRONG_VALUE)
+
+
+def _is_a_symptom(failure: Failure, ran_whole: bool, job: Job, request: Slice, worker: Worker) -> bool:
+    if symptoms.signature(failure) == job.history.harmless:
         return False
-    is_explained = symptoms.is_explained_by_slicing(failure) and not (ran_whole or failure.message == IDLE)
-    return history.passed_on_slices or not is_explained
+    if job.history.passed_on_slices or ran_whole or failure.message == IDLE or not symptoms.may_be_slicing(failure):
+        return True
+    return failure.kind is Kind.WRONG_VALUE and not _does_slicing_spoil_values(job, request, worker)
 
 
 def on_slices(job: Job, small: HowToRun, estimate: float, worker: Worker) -> Attempt:
@@ -214,6 +223,6 @@ def on_slices(job: Job, small: HowToRun, estimate: float, worker: Worker) -> Att
         )
     seen = outcome.failure or Failure(kind=Kind.TIMEOUT, message="its shares touch too much memory")
     attempt = attempt.but(failure=Failure(kind=seen.kind, message=seen.message[:160], index=seen.index))
-    if _is_a_symptom(seen, outcome.ran_whole, job.history):
+    if _is_a_symptom(seen, outcome.ran_whole, job, request, worker):
         return attempt.but(symptom=True, call=describe(job.case, request.setup))
     return attempt

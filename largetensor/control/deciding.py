@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from largetensor.cases.records import Case
 from largetensor.control import steps, ways
-from largetensor.control.jobs import Effort, Job, extent
+from largetensor.control.jobs import Effort, Job, extent, just_under
 from largetensor.control.planning import BASE
 from largetensor.control.steps import Check, Controls, Done, OnSlices, Step, Stop
 from largetensor.control.ways import Way
@@ -116,7 +116,7 @@ def _second_looks(progress: _Progress) -> Iterator[Step]:
     scale, elements = step.way.scale, extent(job.case, step.way.scale)
     may_round = isinstance(job.case, Case) and job.case.tolerance in (ACCUMULATED, DOUBLE)
     if is_a_wrong_value and may_round and elements > LIMITS[0]:
-        under = scale.resized(LIMITS[0] * 63 // 64 * scale.size // elements)
+        under = just_under(LIMITS[0], job.case, scale)
         yield replace(step, role=Role.UNDER_LIMIT, way=replace(step.way, scale=under), index=None)
 
 

@@ -28,6 +28,11 @@ def extent(case: AnyCase, scale: Scale) -> int:
     return SizedLayout(case.layout, scale, "", 0).size if case.layout else scale.size
 
 
+def just_under(limit: int, case: AnyCase, scale: Scale) -> Scale:
+    """The scale at which the case's layout has a little fewer elements than that."""
+    return scale.resized(limit * 63 // 64 * scale.size // extent(case, scale))
+
+
 class Effort(Enum):
     SLICES = auto()
     #: An ordinary check, but windows will do where they save waiting for a larger worker.

@@ -9,7 +9,7 @@ from largetensor.model.attempts import Attempt, Checked, Ending, Failure, Kind, 
 from largetensor.model.sizes import near_power
 
 
-def is_explained_by_slicing(failure: Failure) -> bool:
+def may_be_slicing(failure: Failure) -> bool:
     """A serial loop is given up, and a kernel that needs all its shares is wrong from its first element on."""
     return failure.kind is Kind.TIMEOUT or (failure.kind is Kind.WRONG_VALUE and failure.index == 0)
 

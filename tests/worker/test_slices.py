@@ -54,3 +54,14 @@ def test_slices_that_have_passed_before_get_more_memory_before_they_are_a_sympto
 def test_a_kernel_that_slices_cannot_judge_is_unknown_and_no_suspect(worker):
     result = on_slices(worker, "nd.argmin/vector")
     assert (result.grade, result.suspect, result.pending) == ("unknown", False, True)
+
+
+def test_a_wrong_first_element_that_slices_do_not_give_under_the_limits_is_a_symptom(worker):
+    case = planted_case(f"planted.put({{call}}, 0, 9) if x.size > {2**32} else {{call}}")
+    result = on_slices(worker, case, known=[AnyFailure()])
+    assert (result.sliced.failure.index, result.sliced.symptom, result.grade) == (0, True, "broken")
+
+
+def test_a_wrong_first_element_that_slices_give_under_the_limits_too_is_their_own_doing(worker):
+    result = on_slices(worker, "nd.prod/vector")
+    assert (result.sliced.failure.index, result.sliced.symptom, result.grade) == (0, False, "unknown")
