@@ -47,6 +47,22 @@ def test_a_convolution_is_judged_by_the_pixels_of_its_whole_batch(shape, pad, fa
     assert met(rules.call_of("npx.convolution", inputs, keywords, onednn=False)) == []
 
 
+@pytest.mark.parametrize(
+    ("more", "rows"),
+    [
+        ({}, 3),
+        ({"pad": (1, 0)}, 1),
+        ({"dilate": (2, 1), "pad": (1, 0)}, 3),
+        ({"stride": (2, 1), "pad": (1, 0), "adj": (1, 0)}, 2),
+        ({"target_shape": (1, 2**30 + 8)}, 1),
+    ],
+)
+def test_a_deconvolution_is_judged_by_its_real_output(more, rows):
+    inputs = [Input((1, 1, 1, 2**30 + 8)), Input((1, 1, 3, 1))]
+    call = rules.call_of("nd.Deconvolution", inputs, {"kernel": (3, 1), "num_filter": 1} | more, onednn=False)
+    assert met(call) == ["im2col"] * (rows > 1)
+
+
 def test_a_call_that_makes_no_sense_meets_no_rule():
     assert met(rules.call_of("np.split", [Input((2**32,)), 2, 5])) == []
     assert met(rules.call_of("np.split", [])) == []

@@ -1,27 +1,23 @@
-"""Pooling, convolution and sampling of images."""
+"""Convolution and sampling of images."""
 
 import math
+from typing import NamedTuple
 
 from largetensor.libraries.mxnet.rules.operators import Operator
-from largetensor.libraries.mxnet.rules.usual import NEGATIVE_LENGTH, ONEDNN_OFF, OTHER_SIZE, in_parts
+from largetensor.libraries.mxnet.rules.usual import NEGATIVE_LENGTH, OTHER_SIZE, in_parts
 from largetensor.rules.calls import Call
-from largetensor.rules.rule import ERROR, INT, SHAPE, STRAY, VALUE, Rule, WayRound
+from largetensor.rules.rule import ERROR, INT, SHAPE, STRAY, Rule, WayRound
 
-_RANKS = ("1D", "2D", "3D")
-POOLING = Operator(
-    "nd.Pooling(data, kernel=(), pool_type='max', global_pool=False; layout, stride, pad, pooling_convention)",
-    "npx.pooling(data, kernel=(), stride, pad, pool_type='max', pooling_convention, global_pool=False)",
-    blocks=[f"nn.{kind}Pool{rank}" for kind in ("Max", "Avg", "GlobalMax", "GlobalAvg") for rank in _RANKS],
-)
+RANKS = ("1D", "2D", "3D")
 CONVOLUTION = Operator(
     "nd.Convolution(data, weight, bias, kernel, stride, dilate, pad, num_filter, num_group)",
     "npx.convolution",
-    blocks=[f"nn.Conv{rank}" for rank in _RANKS],
+    blocks=[f"nn.Conv{rank}" for rank in RANKS],
 )
 DECONVOLUTION = Operator(
-    "nd.Deconvolution(data, weight, bias, kernel, stride)",
+    "nd.Deconvolution(data, weight, bias, kernel, stride, dilate, pad, adj, target_shape)",
     "npx.deconvolution",
-    blocks=[f"nn.Conv{rank}Transpose" for rank in _RANKS],
+    blocks=[f"nn.Conv{rank}Transpose" for rank in RANKS],
 )
 IM2COL = Operator("nd.im2col(data, kernel, stride)")
 COL2IM = Operator("nd.col2im(data, output_size, kernel, stride)")
@@ -30,6 +26,26 @@ SAMPLER = Operator("nd.BilinearSampler(data, grid)")
 BILINEAR_RESIZE = Operator(
     "nd.contrib.BilinearResize2D(data, like, height=1, width=1, scale_height, scale_width, mode='size')"
 )
+
+
+class Sliding(NamedTuple):
+    """How a kernel moves along one side of an image."""
+
+    side: int
+    kernel: int
+    stride: int
+    pad: int
+    dilate: int
+
+    @property
+    def span(self) -> int:
+        return self.dilate * (self.kernel - 1) + 1
+
+
+def slidings(c: Call, sides: tuple[int, ...]) -> list[Sliding]:
+    ones, zeros = [1] * len(sides), [0] * len(sides)
+    pad, dilate = c.arguments.get("pad") or zeros, c.arguments.get("dilate") or ones
+    return [Sliding(*axis) for axis in zip(sides, c.kernel, c.stride or ones, pad, dilate, strict=True)]
 
 
 def resized_sides(c: Call) -> tuple[float, ...]:
@@ -46,13 +62,15 @@ def resized_sides(c: Call) -> tuple[float, ...]:
 
 
 def image(c: Call) -> tuple[int, ...]:
-    """The sides of the larger image. For a deconvolution that is its output, without any padding."""
+    """The sides of the larger image. For a deconvolution that is its output."""
     if c.op == COL2IM.name:
         return tuple(c.output_size)
     if c.op != DECONVOLUTION.name:
         return c.x.shape[2:]
-    sides = zip(c.x.shape[2:], c.kernel, c.stride or [1] * len(c.kernel), strict=True)
-    return tuple((side - 1) * stride + kernel for side, kernel, stride in sides)
+    if any(c.target_shape or ()):
+        return tuple(c.target_shape)
+    axes = zip(slidings(c, c.x.shape[2:]), c.adj or [0] * len(c.kernel), strict=True)
+    return tuple((each.side - 1) * each.stride + each.span - 2 * each.pad + extra for each, extra in axes)
 
 
 def convolves_by_onednn(c: Call) -> bool:
@@ -61,9 +79,7 @@ def convolves_by_onednn(c: Call) -> bool:
 
 
 def convolved_sides(c: Call) -> list[int]:
-    ones, zeros = [1] * len(c.kernel), [0] * len(c.kernel)
-    axes = zip(image(c), c.kernel, c.stride or ones, c.dilate or ones, c.pad or zeros, strict=True)
-    return [(side + 2 * pad - dilate * (kernel - 1) - 1) // stride + 1 for side, kernel, stride, dilate, pad in axes]
+    return [(each.side + 2 * each.pad - each.span) // each.stride + 1 for each in slidings(c, image(c))]
 
 
 def convolved_pixels(c: Call) -> int:
@@ -82,63 +98,9 @@ def convolves_by_a_product(c: Call) -> bool:
     return c.onednn and c.x.dtype == "float32" and not is_in_blocks and (taps == 1 or 4 * columns <= 2**30)
 
 
-def pools_by_onednn(c: Call) -> bool:
-    return c.onednn and c.x.dtype in ("float32", "bfloat16") and c.pool_type in ("max", "avg") and bool(c.kernel)
-
-
-def overhangs(c: Call, sides: tuple[int, ...]) -> list[int]:
-    """By how much the last window would stop short of the end of each padded side."""
-    steps = zip(sides, c.kernel, c.stride or [1] * len(sides), c.pad or [0] * len(sides), strict=True)
-    return [(side + 2 * pad - kernel) % stride for side, kernel, stride, pad in steps]
-
-
-def only_the_gradient_pools_by_onednn(c: Call) -> bool:
-    if not (pools_by_onednn(c) and (c.pool_type, c.pooling_convention) == ("avg", "full")) or c.global_pool:
-        return False
-    sides = c.x.shape[2:]
-    steps = zip(sides, c.kernel, c.stride or [1] * len(sides), c.pad or [0] * len(sides), strict=True)
-    pooled = tuple(1 - (kernel - side - 2 * pad) // stride for side, kernel, stride, pad in steps)
-    return any(overhangs(c, sides)) and not any(overhangs(c, pooled))
-
-
-def has_a_long_side(c: Call) -> bool:
-    return c.x.longest >= INT - 1
-
-
 IN_STRIPS = "Cut the image into strips of fewer than 2^31 pixels, which overlap by the kernel less the stride."
 
 RULES = [
-    Rule("pooling-dimension", [POOLING], "an axis has 2^31 - 1 elements or more",
-         has_a_long_side,
-         kinds=ERROR, says=("dshape[i] < (2147483647)",), source="src/operator/nn/pooling.cc:124",
-         why="Shape inference refuses any dimension of 2^31 or more.",
-         instead=WayRound("Pool parts of the long axis, and join the results.",
-                          "cuts = [x.shape[2] * n // 16 for n in range(17)]\n"
-                          "parts = (nd.slice_axis(x, 2, a, b) for a, b in zip(cuts, cuts[1:]))\n"
-                          "out = nd.concat(*[nd.Pooling(part, pool_type='max', global_pool=True) for part in parts], "
-                          "dim=2)\n"
-                          "out = nd.max(out, axis=2, keepdims=True)",
-                          "nd.Pooling/max-global/row")),
-    Rule("pool-position", [POOLING],
-         "one channel of one image has more than 2^31 pixels, unless oneDNN takes the call (`max` or `avg`)",
-         lambda c: c.x.after(1) > INT and not (pools_by_onednn(c) or has_a_long_side(c)),
-         kinds=STRAY, in_gradient=True, source="src/operator/nn/pool.h:512",
-         why="A pixel's position in its image, `h * width + w`, is an `int` in each kind of pooling.",
-         instead=WayRound(IN_STRIPS,
-                          "out = nd.empty((1, 1, x.shape[2] // 2, x.shape[3] // 2))\n"
-                          "cuts = [out.shape[2] * n // 16 for n in range(17)]\n"
-                          "for a, b in zip(cuts, cuts[1:]):\n"
-                          "    strip = nd.slice_axis(x, 2, 2 * a, 2 * b)\n"
-                          "    out[:, :, a:b] = nd.Pooling(strip, pool_type='max', kernel=(2, 2), stride=(2, 2))",
-                          "nd.Pooling/max/square/native")),
-    Rule("pool-edge-gradient", [POOLING],
-         "an average with `pooling_convention='full'` has windows that hang over the edge of the image, but would not "
-         "hang over that of its output, with oneDNN on",
-         lambda c: only_the_gradient_pools_by_onednn(c) and c.arguments.get("count_include_pad") in (None, True),
-         kinds=VALUE, backward=True, at_any_size=True, source="src/operator/nn/pooling.cc:321",
-         why="oneDNN counts an overhang as padding, so such a call is kept from it. The backward pass decides that by "
-             "the shape of the head gradient, not by that of the input.",
-         safe_side="Only the pixels under the last windows are wrong.", instead=ONEDNN_OFF),
     Rule("im2col", [IM2COL, COL2IM, CONVOLUTION, DECONVOLUTION],
          "one channel of one image has more than 2^31 pixels, unless oneDNN takes the call (a convolution in float32)",
          lambda c: math.prod(image(c)) > INT and not convolves_by_onednn(c),

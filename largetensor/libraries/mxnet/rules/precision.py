@@ -3,8 +3,8 @@
 import math
 from typing import Any
 
-from largetensor.libraries.mxnet.rules.convolution import POOLING
 from largetensor.libraries.mxnet.rules.operators import Operator
+from largetensor.libraries.mxnet.rules.pooling import ADAPTIVE_POOLING, POOLING, adaptive_sides
 from largetensor.libraries.mxnet.rules.sums import (
     BY_THE_PROCESSOR,
     LANES,
@@ -36,7 +36,6 @@ LAYERWISE = [
     Operator(f"nd._internal._multi_{name}_update(*data)", f"nd.contrib.multi_{name}_update")
     for name in ("lamb", "mp_lamb", "lans", "mp_lans")
 ]
-ADAPTIVE_POOLING = Operator("nd.contrib.AdaptiveAvgPooling2D(data; output_size=1)")
 
 
 @NP_NORM.spelt("np.linalg.matrix_norm")
@@ -88,12 +87,6 @@ def diagonal(c: Call) -> int:
 def window(c: Call) -> int:
     channels = c.x.shape[-1 if (c.layout or "").endswith("C") else 1]
     return c.x.after(0) // channels if c.global_pool else math.prod(c.kernel)
-
-
-def adaptive_sides(c: Call) -> list[tuple[int, int]]:
-    """The input's and the output's height, and their widths."""
-    wanted = tuple(c.output_size) if isinstance(c.output_size, list | tuple) else (c.output_size,)
-    return list(zip(c.x.shape[2:], (wanted[0], wanted[-1]) if wanted else (1, 1), strict=True))
 
 
 RULES = [

@@ -2,7 +2,13 @@
 
 import math
 
-from largetensor.libraries.mxnet.rules.convolution import CONVOLUTION, DECONVOLUTION, convolves_by_onednn, image
+from largetensor.libraries.mxnet.rules.convolution import (
+    CONVOLUTION,
+    DECONVOLUTION,
+    convolved_sides,
+    convolves_by_onednn,
+    image,
+)
 from largetensor.libraries.mxnet.rules.elementwise import POLYVAL
 from largetensor.libraries.mxnet.rules.layers import DENSE, is_for_onednn
 from largetensor.libraries.mxnet.rules.operators import Operator
@@ -34,8 +40,8 @@ def learns(weights: Input | None) -> bool:
 
 
 def output_pixels(c: Call) -> int:
-    """Of one image, but for its padding."""
-    return math.prod(image(c)) // (math.prod(c.stride or ()) if c.op == CONVOLUTION.name else 1)
+    """Of one channel of one image."""
+    return math.prod(convolved_sides(c) if c.op == CONVOLUTION.name else image(c))
 
 
 def bias_terms(c: Call) -> int:

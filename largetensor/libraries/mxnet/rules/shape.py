@@ -134,7 +134,8 @@ RULES = [
                           "out = nd.diag(nd.slice_axis(x, 1, k, None))", "nd.diag/offset/long-last")),
     Rule("triangle-offset", TRIANGLES, "`k` is 2^31 or more away from the main diagonal",
          lambda c: not -INT <= c.k < INT,
-         kinds=ERROR + VALUE, says=("value_.v_int64 <= std",), source="src/api/operator/numpy/np_tri_op.cc:41",
+         kinds=ERROR + VALUE, says=("value_.v_int64 <= std",), in_gradient=True,
+         source="src/api/operator/numpy/np_tri_op.cc:41",
          why="The diagonal `k` is read as an `int`. `tril` and `triu` do the same in the files beside this one.",
          instead=WayRound("Apply it to the columns from `k` on, with `k=0`, and fill the others yourself.",
                           "out = x.copy()\n"
