@@ -5,13 +5,14 @@ from __future__ import annotations
 from typing import Any
 
 from largetensor.model import reasons, symptoms
-from largetensor.model.attempts import Attempt, Checked, Ending, Role
+from largetensor.model.attempts import Attempt, Checked, Ending, Kind, Role
 
 
 def _marked(attempt: Attempt) -> Attempt:
+    """That release never showed that slicing had caused a wrong value, so each one is a symptom."""
     if attempt.role is not Role.CHECK or attempt.ending is not Ending.INCONCLUSIVE or not attempt.failure:
         return attempt
-    return attempt.but(symptom=attempt.checked is not Checked.SLICES or not symptoms.may_be_slicing(attempt.failure))
+    return attempt.but(symptom=attempt.checked is not Checked.SLICES or attempt.failure.kind is not Kind.TIMEOUT)
 
 
 def with_symptoms(case: dict[str, Any]) -> dict[str, Any]:

@@ -192,11 +192,14 @@ def _does_slicing_spoil_values(job: Job, request: Slice, worker: Worker) -> bool
 
 
 def _is_a_symptom(failure: Failure, ran_whole: bool, job: Job, request: Slice, worker: Worker) -> bool:
+    """A serial loop is given up, and a kernel that needs all its shares is wrong from its first element on."""
     if symptoms.signature(failure) == job.history.harmless:
         return False
-    if job.history.passed_on_slices or ran_whole or failure.message == IDLE or not symptoms.may_be_slicing(failure):
+    if job.history.passed_on_slices or ran_whole or failure.message == IDLE:
         return True
-    return failure.kind is Kind.WRONG_VALUE and not _does_slicing_spoil_values(job, request, worker)
+    if failure.kind is Kind.WRONG_VALUE and failure.index == 0:
+        return not _does_slicing_spoil_values(job, request, worker)
+    return failure.kind is not Kind.TIMEOUT
 
 
 def on_slices(job: Job, small: HowToRun, estimate: float, worker: Worker) -> Attempt:

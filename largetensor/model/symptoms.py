@@ -9,11 +9,6 @@ from largetensor.model.attempts import Attempt, Checked, Ending, Failure, Kind, 
 from largetensor.model.sizes import near_power
 
 
-def may_be_slicing(failure: Failure) -> bool:
-    """A serial loop is given up, and a kernel that needs all its shares is wrong from its first element on."""
-    return failure.kind is Kind.TIMEOUT or (failure.kind is Kind.WRONG_VALUE and failure.index == 0)
-
-
 def signature(failure: Failure) -> str:
     """It is the same for the same symptom under another seed, or at another size."""
     if failure.kind is not Kind.ERROR:

@@ -38,8 +38,12 @@ def taken(c: Call) -> int:
     return c.a.before(c.axis) * getattr(c.indices, "size", 1) * c.a.after(c.axis)
 
 
+def indexed_axes(c: Call) -> int:
+    return c.ind.shape[0] if c.ind.ndim else 1
+
+
 def indexes_a_long_axis(c: Call) -> bool:
-    return max(c.a.shape[: c.ind.shape[0] if c.ind.ndim else 1]) > INT
+    return max(c.a.shape[: indexed_axes(c)]) > INT
 
 
 RULES = [
@@ -100,6 +104,14 @@ RULES = [
                           "out = npx.index_add(x.reshape(8, rows, 1), np.concatenate([y // rows, y % rows]), z)\n"
                           "out = out.reshape(x.shape)",
                           "npx.index_add/column")),
+    Rule("index-row", [INDEX_ADD, INDEX_UPDATE], "the axes that are not indexed multiply to 2^31 or more",
+         lambda c: c.a.after(indexed_axes(c) - 1) >= INT,
+         kinds=STRAY, in_gradient=True, source="src/operator/tensor/index_add-inl.h:130",
+         effect="silently leaves rows as they were, or changes the wrong elements",
+         why="The length of a row is an `int`, in `index_update-inl.h:107` and in the gradients too.",
+         safe_side="The gradient that `index_add` gives its first input is a plain copy.",
+         instead=WayRound("Assign to the rows with brackets.", "out = x.copy()\nout[int(y[0, 0])] = z[0]",
+                          "npx.index_update/long-last-across")),
     Rule("index-add-gradient", [INDEX_ADD], "the gradient of the values is wanted",
          lambda c: c.val.wants_gradient,
          kinds=VALUE, backward=True, at_any_size=True, source="src/operator/tensor/index_add_backward.cc:63",

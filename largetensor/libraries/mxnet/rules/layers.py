@@ -1,11 +1,13 @@
-"""Dense layers, activations, normalizations and losses."""
+"""Dense layers, activations and losses."""
 
 import math
 
+from largetensor.libraries.mxnet.rules.normalization import INSTANCE_NORM, SYNC_BATCH_NORM
 from largetensor.libraries.mxnet.rules.operators import Operator
-from largetensor.libraries.mxnet.rules.usual import ONEDNN_OFF, OTHER_SIZE
+from largetensor.libraries.mxnet.rules.softmax import SOFTMAX_ACTIVATION
+from largetensor.libraries.mxnet.rules.usual import OTHER_SIZE, is_for_onednn
 from largetensor.rules.calls import Call, Input
-from largetensor.rules.rule import BY_POSITION, CRASH, ERROR, INT, UINT, VALUE, Rule, WayRound
+from largetensor.rules.rule import CRASH, ERROR, INT, UINT, VALUE, Rule, WayRound
 
 DENSE = Operator(
     "nd.FullyConnected(data, weight, bias, num_hidden, no_bias=False)",
@@ -18,13 +20,6 @@ LEAKY_RELU = Operator(
     "npx.leaky_relu",
     blocks=["nn.LeakyReLU", "nn.PReLU", "nn.ELU", "nn.SELU", "nn.GELU"],
 )
-SOFTMAX = Operator("nd.softmax(data, length, axis=-1; use_length=False)", "NDArray.softmax", "npx.softmax")
-SOFTMAX_ACTIVATION = Operator("nd.SoftmaxActivation(data, mode='instance')")
-SOFTMAX_OUTPUT = Operator("nd.SoftmaxOutput(data, label)", "nd.Softmax")
-LAYER_NORM = Operator("nd.LayerNorm(data, gamma, beta, axis=-1)", "npx.layer_norm", blocks=["nn.LayerNorm"])
-INSTANCE_NORM = Operator("nd.InstanceNorm(data, gamma, beta)", "npx.instance_norm", blocks=["nn.InstanceNorm"])
-SYNC_BATCH_NORM = Operator("nd.contrib.SyncBatchNorm(data)", "npx.sync_batch_norm", blocks=["nn.SyncBatchNorm"])
-L2_NORMALIZATION = Operator("nd.L2Normalization(data, eps, mode='instance')")
 CTC_LOSS = Operator(
     "nd.CTCLoss(data, label)",
     *("nd.ctc_loss", "nd.contrib.CTCLoss", "nd.contrib.ctc_loss", "npx.ctc_loss"),
@@ -33,17 +28,8 @@ CTC_LOSS = Operator(
 FILL_ELEMENT = Operator("nd.fill_element_0index(lhs, mhs, rhs)")
 
 
-def is_for_onednn(c: Call) -> bool:
-    return c.onednn and c.x.dtype in ("float32", "bfloat16") and c.x.storage == "default"
-
-
 def wants_the_bias_alone(c: Call) -> bool:
     return not c.no_bias and c.bias is not None and c.bias.wants_gradient and not c.weight.wants_gradient
-
-
-def normalizes_by_onednn(c: Call) -> bool:
-    is_large = min(c.x.shape[0], c.x.after(0)) >= 1024
-    return is_for_onednn(c) and is_large and 2 <= c.x.ndim <= 5 and c.axis % c.x.ndim == c.x.ndim - 1
 
 
 def leaks_by_onednn(c: Call) -> bool:
@@ -54,10 +40,6 @@ def misreads_two_axes(x: Input) -> bool:
     """The kernel works a third axis out from the two. That comes right if, wrapped round, they divide the size."""
     wrapped = [length % UINT for length in x.shape[:2]]
     return max(x.shape[:2]) >= INT and (max(wrapped) >= INT or 0 in wrapped or x.size % math.prod(wrapped) > 0)
-
-
-def l2_loops(c: Call) -> tuple[int, ...]:
-    return (c.x.shape[0], c.x.after(0)) if c.mode == "instance" else (*c.x.shape[:2], c.x.after(1))
 
 
 RULES = [
@@ -100,61 +82,6 @@ RULES = [
          instead=WayRound("Reshape the input so that both of its first two axes are short.",
                           "out = nd.LeakyReLU(x.reshape((8, len(x) // 8)), act_type='selu').reshape(x.shape)",
                           "nd.LeakyReLU/selu/vector")),
-    Rule("softmax-gradient-axis", [SOFTMAX], "the last axis has from 2^31 to 2^32 float32 elements, with oneDNN on",
-         lambda c: c.onednn and c.x.dtype == "float32" and not c.use_length
-                   and c.axis % c.x.ndim == c.x.ndim - 1 and c.x.shape[-1] % UINT >= INT,
-         kinds=CRASH, backward=True, source="src/operator/nn/dnnl/dnnl_softmax.cc:32",
-         why="The backward pass goes to oneDNN whatever its size, and crashes on an axis past 2^31.",
-         instead=ONEDNN_OFF),
-    Rule("softmax-activation-axis", [SOFTMAX_ACTIVATION], "the mode is `instance`, and the input has more than 2 axes",
-         lambda c: c.mode == "instance" and c.x.ndim > 2,
-         kinds=VALUE, backward=True, at_any_size=True, source="src/operator/nn/softmax_activation-inl.h:111",
-         why="In the mode `instance`, the forward pass works along the last axis, and the backward pass along the "
-             "second.",
-         instead=WayRound("Use `nd.softmax`.", "out = nd.softmax(x, axis=-1)",
-                          "nd.SoftmaxActivation/rank3-leading/backward")),
-    Rule("softmax-output-label", [SOFTMAX_OUTPUT], "there are more than 2^31 classes",
-         lambda c: c.x.after(0) > INT,
-         kinds=VALUE, backward=True, source="3rdparty/mshadow/mshadow/tensor_cpu-inl.h:316",
-         why="The label is cast to `int`, so a class past 2^31 never matches it.", safe_side=BY_POSITION,
-         instead=WayRound("Use `nd.log_softmax`, and `nd.pick` the label's class.")),
-    Rule("beta-alone", [LAYER_NORM],
-         "beta's gradient is wanted without gamma's, and the first axis and the rest each reach 1,024 elements, with "
-         "oneDNN on",
-         lambda c: c.beta.wants_gradient and not c.gamma.wants_gradient and normalizes_by_onednn(c),
-         kinds=VALUE, backward=True, source="src/operator/nn/dnnl/dnnl_layer_norm.cc:201",
-         why="With oneDNN, which takes over once both dimensions reach 1,024, beta's gradient is written only if "
-             "gamma's is wanted too.",
-         instead=WayRound("Attach a gradient to gamma too, and leave it out of the trainer.",
-                          "gamma.attach_grad()\nout = nd.LayerNorm(x, gamma, beta, eps=0.25)",
-                          "nd.LayerNorm/square/backward-beta")),
-    Rule("instance-norm-length", [INSTANCE_NORM],
-         "the batch times the channels, or the product of the other axes, is 2^31 or more",
-         lambda c: max(c.x.size // c.x.after(1), c.x.after(1)) >= INT,
-         kinds=ERROR, says=(OTHER_SIZE,), source="src/operator/instance_norm-inl.h:79",
-         why="The batch, the channels and the product of the other axes are `int`.",
-         instead=WayRound("Work on parts of a long batch. For a long axis, add up the mean and the variance from "
-                          "parts, in float64.",
-                          "flat, total, squares = x.reshape((x.size,)), 0, 0\n"
-                          "cuts = [len(flat) * n // 64 for n in range(65)]\n"
-                          "for a, b in zip(cuts, cuts[1:]):\n"
-                          "    part = flat[a:b].astype('float64')\n"
-                          "    total += nd.dot(part, nd.ones_like(part)).asscalar()\n"
-                          "    squares += nd.dot(part, part).asscalar()\n"
-                          "mean = total / len(flat)\n"
-                          "scale = gamma.asscalar() / (squares / len(flat) - mean**2 + 0.25) ** 0.5\n"
-                          "out = x * scale\n"
-                          "out += beta.asscalar() - mean * scale",
-                          "nd.InstanceNorm/row")),
-    Rule("l2-loop", [L2_NORMALIZATION], "there are 2^31 instances or more, or one has that many elements",
-         lambda c: max(l2_loops(c)) >= INT,
-         kinds=VALUE, in_gradient=True, source="src/operator/l2_normalization.cc:63", why="The loops count in `int`.",
-         instead=WayRound("Work on parts of a long batch. For a long instance, add up the squares of its parts in "
-                          "float64, and divide by the root.",
-                          "cuts = [x.shape[1] * n // 64 for n in range(65)]\n"
-                          "parts = (x[0][a:b].astype('float64') for a, b in zip(cuts, cuts[1:]))\n"
-                          "out = x / (sum(nd.dot(part, part).asscalar() for part in parts) + 0.25) ** 0.5",
-                          "nd.L2Normalization/row")),
     Rule("ctc-refusal", [CTC_LOSS], "the activations have 2^31 - 1 elements or more",
          lambda c: c.x.size >= INT - 1,
          kinds=ERROR, says=("dshape.Size() < (2147483647)",), source="src/operator/nn/ctc_loss-inl.h:243",

@@ -5,7 +5,8 @@ from itertools import zip_longest
 
 from largetensor.libraries.mxnet.rules.elementwise import ARCTAN2, FMOD, TRUE_DIVIDE
 from largetensor.libraries.mxnet.rules.indexing import EMBEDDING, TAKE
-from largetensor.libraries.mxnet.rules.layers import LAYER_NORM, LEAKY_RELU, SOFTMAX
+from largetensor.libraries.mxnet.rules.layers import LEAKY_RELU
+from largetensor.libraries.mxnet.rules.normalization import GROUP_NORM, LAYER_NORM, normalized
 from largetensor.libraries.mxnet.rules.operators import Operator
 from largetensor.libraries.mxnet.rules.precision import (
     MEAN,
@@ -17,15 +18,15 @@ from largetensor.libraries.mxnet.rules.precision import (
     reduced_axes,
     terms,
 )
-from largetensor.libraries.mxnet.rules.precision_layers import LOG_SOFTMAX, MASKED_SOFTMAX, is_along_the_last
+from largetensor.libraries.mxnet.rules.precision_layers import MASKED_SOFTMAX
 from largetensor.libraries.mxnet.rules.reduction import AVERAGE, SPREADS
 from largetensor.libraries.mxnet.rules.shape import REPEAT, TILE, numbers
+from largetensor.libraries.mxnet.rules.softmax import LOG_SOFTMAX, SOFTMAX
 from largetensor.libraries.mxnet.rules.sums import BY_THE_PROCESSOR, is_too_long, long_sum
 from largetensor.rules.calls import Call
 from largetensor.rules.rule import IMPRECISE, VALUE, Rule, WayRound
 
 MOMENTS = Operator("nd.moments(data, axes)")
-GROUP_NORM = Operator("nd.GroupNorm(data, gamma, beta, num_groups=1)", "npx.group_norm", blocks=["nn.GroupNorm"])
 NANSUM = Operator("nd.nansum(data, axis, keepdims=False, exclude=False)", "NDArray.nansum")
 BINARY = [
     *(Operator(f"nd.broadcast_{short}(lhs, rhs)", f"nd.{name}", f"np.{name}", f"NDArray.__{method}__", *more)
@@ -61,13 +62,6 @@ def averaged(c: Call) -> int:
     if c.op != MOMENTS.name:
         return terms(c)
     return math.prod(c.x.shape[axis] for axis in c.axes) if c.axes else c.x.size
-
-
-def normalized(c: Call) -> int:
-    """The forward pass of `LayerNorm` has a kernel of its own for the last axis, which works in float32."""
-    if c.op == GROUP_NORM.name:
-        return c.x.after(0) // c.num_groups
-    return c.x.shape[c.axis] if c.wants_gradient or not is_along_the_last(c) else 0
 
 
 def broadcast_size(*shapes: tuple[int, ...]) -> int:

@@ -10,12 +10,12 @@ from largetensor.libraries.mxnet.rules.convolution import (
     image,
 )
 from largetensor.libraries.mxnet.rules.elementwise import POLYVAL
-from largetensor.libraries.mxnet.rules.layers import DENSE, is_for_onednn
+from largetensor.libraries.mxnet.rules.layers import DENSE
 from largetensor.libraries.mxnet.rules.operators import Operator
 from largetensor.libraries.mxnet.rules.sequences import RNN
 from largetensor.libraries.mxnet.rules.slicing import BRACKETS
 from largetensor.libraries.mxnet.rules.sums import BY_THE_PROCESSOR, LANES, TOO_MANY, in_float64, is_too_long, long_sum
-from largetensor.libraries.mxnet.rules.usual import ONEDNN_OFF
+from largetensor.libraries.mxnet.rules.usual import ONEDNN_OFF, is_for_onednn
 from largetensor.rules.calls import Call, Input
 from largetensor.rules.rule import WayRound
 

@@ -3,17 +3,22 @@
 import math
 
 from largetensor.libraries.mxnet.rules.images import CONTRAST
-from largetensor.libraries.mxnet.rules.layers import (
+from largetensor.libraries.mxnet.rules.normalization import (
+    BATCH_NORM,
     INSTANCE_NORM,
     L2_NORMALIZATION,
     LAYER_NORM,
+    SYNC_BATCH_NORM,
+)
+from largetensor.libraries.mxnet.rules.operators import Operator
+from largetensor.libraries.mxnet.rules.softmax import (
+    LOG_SOFTMAX,
     SOFTMAX,
     SOFTMAX_ACTIVATION,
     SOFTMAX_OUTPUT,
-    SYNC_BATCH_NORM,
-    is_for_onednn,
+    classes,
+    softens_by_onednn,
 )
-from largetensor.libraries.mxnet.rules.operators import Operator
 from largetensor.libraries.mxnet.rules.sums import (
     BY_THE_PROCESSOR,
     LANES,
@@ -23,46 +28,12 @@ from largetensor.libraries.mxnet.rules.sums import (
     long_sum,
     widened,
 )
+from largetensor.libraries.mxnet.rules.usual import is_along_the_last, is_for_onednn
 from largetensor.rules.calls import Call
 from largetensor.rules.rule import WayRound
 
-LOG_SOFTMAX = Operator("nd.log_softmax(data, axis=-1, temperature)", "NDArray.log_softmax")
-LOG_SOFTMAX.spelt("npx.log_softmax")(
-    lambda data, axis=-1, length=None, temperature=None, *rest, **others: {
-        "data": data,
-        "axis": axis,
-        "temperature": temperature,
-    }
-)
 MASKED_SOFTMAX = Operator("nd.masked_softmax(data, mask, axis=-1)", "npx.masked_softmax")
 CROSS_ENTROPY = Operator("nd.softmax_cross_entropy(data, label)")
-BATCH_NORM = Operator(
-    "nd.BatchNorm(data, gamma, beta, moving_mean, moving_var, eps, momentum, fix_gamma, use_global_stats=False, "
-    "output_mean_var, axis=1)",
-    "npx.batch_norm",
-    "nd.contrib.BatchNormWithReLU",
-    blocks=["nn.BatchNorm", "nn.BatchNormReLU"],
-)
-
-
-def is_along_the_last(c: Call) -> bool:
-    return c.axis % c.x.ndim == c.x.ndim - 1
-
-
-def softens_by_onednn(c: Call) -> bool:
-    if not c.onednn or c.x.dtype != "float32" or c.arguments.get("dtype") not in (None, "float32"):
-        return False
-    if c.op == SOFTMAX_OUTPUT.name:
-        return not c.arguments.get("multi_output")
-    is_refused = c.arguments.get("use_length") or (c.op == LOG_SOFTMAX.name and c.temperature is not None)
-    return is_along_the_last(c) and not is_refused
-
-
-def classes(c: Call) -> int:
-    if c.arguments.get("mode") == "channel" or c.arguments.get("multi_output"):
-        return c.x.shape[1]
-    is_flattened = c.op == SOFTMAX_OUTPUT.name and not c.arguments.get("preserve_shape")
-    return c.x.after(0) if is_flattened else c.x.shape[-1]
 
 
 def l2_terms(c: Call) -> int:

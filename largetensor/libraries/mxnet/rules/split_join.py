@@ -5,10 +5,10 @@ import math
 from typing import Any
 
 from largetensor.libraries.mxnet.rules.operators import Operator
-from largetensor.libraries.mxnet.rules.usual import NEGATIVE_LENGTH, ONEDNN_OFF
+from largetensor.libraries.mxnet.rules.usual import BY_KERNEL, NEGATIVE_LENGTH, ONEDNN_OFF
 from largetensor.rules.calls import Call, Input
 from largetensor.rules.operators import Arguments
-from largetensor.rules.rule import ERROR, INT, STRAY, Rule, WayRound
+from largetensor.rules.rule import ERROR, INT, STRAY, VALUE, Rule, WayRound
 
 SPLIT = Operator("np.split(ary; indices=(), axis=1, sections=0)", "_split_v2", "npi.split", "npi.array_split")
 
@@ -91,6 +91,14 @@ RULES = [
          source="src/operator/nn/dnnl/dnnl_concat.cc:42",
          why="The call goes to oneDNN whatever its size, and oneDNN cannot make a primitive for it.",
          instead=ONEDNN_OFF),
+    Rule("concat-gradient-reorder", [CONCAT],
+         "float32 or bfloat16 arrays of 2 or 4 axes have 2^31 elements or more along an axis before the last, with "
+         "oneDNN on",
+         lambda c: joins_by_onednn(c) and c.x.ndim in (2, 4) and any(max(each.shape[:-1]) >= INT for each in c.data),
+         kinds=VALUE, backward=True, source="src/operator/nn/dnnl/dnnl_concat.cc:121",
+         why="Each input's gradient is copied by oneDNN's reorder whatever its size. Past 2^31 rows, it is left "
+             "unwritten.",
+         safe_side=BY_KERNEL, instead=ONEDNN_OFF),
     Rule("stack-dimension", [STACK],
          "the axes on one side of the new one multiply to 2^31 or more, in float32 or bfloat16 with oneDNN on",
          stacks_too_many,

@@ -1,5 +1,6 @@
-"""Errors and ways round that many of the rules share."""
+"""Errors, questions and ways round that many of the rules share."""
 
+from largetensor.rules.calls import Call
 from largetensor.rules.rule import WayRound
 
 #: What MXNet says of a length that has wrapped round, and of a view of a tensor that is made from one.
@@ -13,6 +14,14 @@ step = len(x) // 16 + 1
 for start in range(0, len(x), step):
     part = slice(start, min(start + step, len(x)))
     out[part] = {call}"""
+
+
+def is_for_onednn(c: Call) -> bool:
+    return c.onednn and c.x.dtype in ("float32", "bfloat16") and c.x.storage == "default"
+
+
+def is_along_the_last(c: Call) -> bool:
+    return c.axis % c.x.ndim == c.x.ndim - 1
 
 
 def in_parts(
