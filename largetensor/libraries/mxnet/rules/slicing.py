@@ -1,6 +1,7 @@
 """Slices, and indexing with brackets."""
 
 import math
+from numbers import Integral
 from typing import Any
 
 from largetensor.libraries.mxnet.rules.operators import Operator
@@ -19,14 +20,30 @@ def _listed(value: Any) -> list:
     return list(value) if isinstance(value, list | tuple) else [] if value is None else [value]
 
 
+def _as_slices(key: Any, rank: int) -> list[slice] | None:
+    """An integer takes a stretch of one, and `None` only adds an axis afterwards. Arrays and lists are no slices."""
+    entries = [each for each in (key if isinstance(key, tuple) else (key,)) if each is not None]
+    slices: list[slice] = []
+    for each in entries:
+        if each is Ellipsis:
+            slices += [slice(None)] * (rank - len(entries) + 1)
+        elif isinstance(each, Integral):
+            slices.append(slice(int(each), int(each) + 1 or None))
+        elif isinstance(each, slice):
+            slices.append(each)
+        else:
+            return None
+    return slices
+
+
 def ranges(c: Call) -> list[range]:
-    """What is taken of each axis. Empty for a key that holds anything but slices."""
+    """What is taken of each axis. Empty for a key that holds an array or a list."""
     if c.op == SLICE.name:
         steps = _listed(c.step) or [None] * c.x.ndim
-        key = list(map(slice, _listed(c.begin), _listed(c.end), steps))
+        key = _as_slices(tuple(map(slice, _listed(c.begin), _listed(c.end), steps)), c.x.ndim)
     else:
-        key = _listed(c.key)
-    if not all(isinstance(each, slice) for each in key):
+        key = _as_slices(c.key, c.x.ndim)
+    if key is None:
         return []
     key += [slice(None)] * (c.x.ndim - len(key))
     return [range(length)[each] for length, each in zip(c.x.shape, key, strict=True)]
@@ -47,6 +64,13 @@ def slices_by_onednn(c: Call) -> bool:
     return is_taken and all(each.step == 1 for each in ranges(c))
 
 
+def copies_long_columns(c: Call) -> bool:
+    """Brackets give a view of whole rows, which needs no copy."""
+    taken = ranges(c)
+    is_a_copy = c.op == SLICE.name or tuple(map(len, taken[1:])) != c.x.shape[1:]
+    return bool(taken) and len(taken[0]) >= INT and is_a_copy
+
+
 def rows_like(c: Call) -> int:
     axes = [axis % c.x.ndim for axis in _listed(c.axes)] or range(c.x.ndim)
     return math.prod((c.shape_like if axis in axes else c.x).shape[axis] for axis in range(c.x.ndim - 1))
@@ -65,9 +89,10 @@ RULES = [
          kinds=VALUE, backward=True, source="src/operator/tensor/matrix_op-inl.h:1234",
          why="The number of rows that the backward pass copies is an `int`.",
          instead=WayRound("Use `nd.slice_axis`.", "out = nd.slice_axis(x, 0, 1, None)", "nd.slice/column/backward")),
-    Rule("slice-reorder", [SLICE],
-         "the first axis of a float32 or bfloat16 slice has 2^31 elements or more, with oneDNN on",
-         lambda c: slices_by_onednn(c) and len(ranges(c)[0]) >= INT,
+    Rule("slice-reorder", [SLICE, BRACKETS],
+         "the first axis of a float32 or bfloat16 slice has 2^31 elements or more, with oneDNN on (with brackets, "
+         "only if another axis is cut, as in `x[:, 1]`)",
+         lambda c: slices_by_onednn(c) and copies_long_columns(c),
          kinds=VALUE, source="src/operator/nn/dnnl/dnnl_slice.cc:59",
          why="The slice is copied by oneDNN's reorder whatever its size. Past 2^31 elements, most of it is left "
              "unwritten.",
