@@ -184,6 +184,13 @@ def _confirming(progress: _Progress) -> Iterator[Step]:
         yield from _quickest(progress, smaller[0], is_loud)
 
 
+def _waits_for_time(progress: _Progress) -> bool:
+    """A suspect whose own size was put off. No smaller pass would clear it, and its next turn has all the time."""
+    symptom = progress.result.symptom
+    way = symptom and _settling(progress.job, symptom)
+    return bool(way and any(attempt.ending is Ending.TOO_SLOW for attempt in progress.like(way).values()))
+
+
 def _is_worth_trying(progress: _Progress, way: Way) -> bool:
     job, result, estimate = progress.job, progress.result, progress.control.estimate or 0
     if progress.was_too_slow(way) or progress.asked_at_once(way) > progress.most_gib:
@@ -191,7 +198,7 @@ def _is_worth_trying(progress: _Progress, way: Way) -> bool:
     if way.scale.size > job.scale.size:  # a first verdict is wanted at the size that was asked for
         return job.effort is Effort.THOROUGH and 2 * estimate <= job.patience
     has_a_whole_pass = result.has_verdict and not result.evidence.reduced
-    if has_a_whole_pass and ways.is_reduced(job, way):
+    if (has_a_whole_pass or _waits_for_time(progress)) and ways.is_reduced(job, way):
         return False
     if way.windows:
         would_add_nothing = has_a_whole_pass and result.evidence.checked is not Checked.SLICES
@@ -200,7 +207,7 @@ def _is_worth_trying(progress: _Progress, way: Way) -> bool:
 
 
 def _checking(progress: _Progress) -> Iterator[Step]:
-    """The most thorough way that fits. A suspect falls back too, since a smaller check can still confirm it."""
+    """The most thorough way that fits. A suspect with no room falls back too, as a smaller check can confirm it."""
     job, result = progress.job, progress.result
     is_thorough = job.effort is Effort.THOROUGH
     has_an_ordinary_pass = result.has_verdict and result.evidence.checked is not Checked.SLICES

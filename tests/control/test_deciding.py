@@ -155,6 +155,12 @@ def test_a_crash_on_slices_that_has_no_room_at_its_size_is_looked_for_past_2_to_
     assert (result.status, result.evidence.reduced) == ("fail", True)
 
 
+def test_a_suspect_that_is_put_off_spends_no_time_on_a_smaller_size():
+    result, done = after_a_crash_on_slices(at_its_size="too_slow", at_half="passed")
+    assert (result.suspect, result.pending) == (True, True)
+    assert {step.way.scale.size >> 32 for step in done if isinstance(step, Check)} == {1}
+
+
 def test_windows_past_2_to_the_31_are_the_last_resort():
     def ending_of(step):
         fits = isinstance(step, Controls) or (step.way.windows and step.way.scale.size < 2**32)
