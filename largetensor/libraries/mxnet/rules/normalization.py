@@ -60,6 +60,7 @@ RULES = [
          lambda c: c.x.shape[c.axis] >= INT and not is_for_onednn(c),
          kinds=VALUE, in_gradient=True, source="src/operator/nn/batch_norm.cc:144",
          why="The loop over the channels counts in `int`, in the gradient too (line 259).",
+         tried_on="nd.BatchNorm/inference/long-last-across/native",
          instead=WayRound("Normalize parts of the channels, each with its part of the statistics, and join them.")),
     Rule("instance-norm-length", [INSTANCE_NORM],
          "the batch times the channels, or the product of the other axes, is 2^31 or more",

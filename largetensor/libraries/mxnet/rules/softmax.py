@@ -1,7 +1,7 @@
 """Softmax, in its several forms."""
 
 from largetensor.libraries.mxnet.rules.operators import Operator
-from largetensor.libraries.mxnet.rules.usual import ONEDNN_OFF, in_parts, is_along_the_last
+from largetensor.libraries.mxnet.rules.usual import ONEDNN_OFF, is_along_the_last
 from largetensor.rules.calls import Call
 from largetensor.rules.rule import BY_POSITION, CRASH, INT, UINT, VALUE, Rule, WayRound
 
@@ -62,8 +62,7 @@ RULES = [
          kinds=VALUE, source="3rdparty/onednn/src/cpu/ref_softmax.hpp:103",
          why="oneDNN's plain kernel counts the rows in an `int`, and leaves the output unwritten.",
          safe_side="With AVX-512, oneDNN has another kernel for bfloat16.",
-         instead=in_parts("nd.SoftmaxOutput/long-first-across/bfloat16", "nd.SoftmaxOutput(x[part], y[part])",
-                          empty="nd.empty(x.shape, dtype='bfloat16')")),
+         instead=WayRound("Work on parts of the batch.")),
     Rule("softmax-activation-axis", [SOFTMAX_ACTIVATION], "the mode is `instance`, and the input has more than 2 axes",
          lambda c: c.mode == "instance" and c.x.ndim > 2,
          kinds=VALUE, backward=True, at_any_size=True, source="src/operator/nn/softmax_activation-inl.h:111",

@@ -98,7 +98,7 @@ RULES = [
          kinds=VALUE, backward=True, source="src/operator/nn/dnnl/dnnl_concat.cc:121",
          why="Each input's gradient is copied by oneDNN's reorder whatever its size. Past 2^31 rows, it is left "
              "unwritten.",
-         safe_side=BY_KERNEL, instead=ONEDNN_OFF),
+         safe_side=BY_KERNEL, instead=ONEDNN_OFF, tried_on="nd.concat/long-first-across/backward"),
     Rule("stack-dimension", [STACK],
          "the axes on one side of the new one multiply to 2^31 or more, in float32 or bfloat16 with oneDNN on",
          stacks_too_many,
