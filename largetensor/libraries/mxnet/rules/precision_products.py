@@ -5,33 +5,20 @@ import math
 from largetensor.libraries.mxnet.rules.convolution import CONVOLUTION, convolves_by_onednn
 from largetensor.libraries.mxnet.rules.layers import DENSE
 from largetensor.libraries.mxnet.rules.linalg import DOT, EINSUM, GEMM, GEMM2, einsum_labels, is_dense
-from largetensor.libraries.mxnet.rules.operators import Operator
+from largetensor.libraries.mxnet.rules.products import (
+    BATCH_DOT,
+    INNER,
+    MATMUL,
+    NP_DOT,
+    SYRK,
+    TENSORDOT,
+    VDOT,
+    inner_length,
+    staying,
+)
 from largetensor.libraries.mxnet.rules.sums import BLAS_LANES, BY_THE_PROCESSOR, LANES, is_too_long, long_sum
-from largetensor.rules.calls import Call, Input
+from largetensor.rules.calls import Call
 from largetensor.rules.rule import WayRound
-
-BATCH_DOT = Operator("nd.batch_dot(A, B, transpose_a=False, transpose_b=False)", "npx.batch_dot")
-SYRK = Operator("nd.linalg.syrk(A, transpose=False)", "nd.linalg_syrk")
-NP_DOT = Operator("np.dot(a, b)", "np.ndarray.dot")
-MATMUL = Operator("np.matmul(a, b)")
-TENSORDOT = Operator("np.tensordot(a, b, axes=2)")
-INNER, VDOT = Operator("np.inner(a, b)"), Operator("np.vdot(a, b)")
-#: The axes before the last two are a batch of products, and no sum runs over them.
-_IN_BATCHES = {each.name for each in (BATCH_DOT, GEMM, GEMM2, MATMUL)}
-
-
-def inner_length(c: Call) -> int:
-    """The terms in one element of the product."""
-    if c.op == DOT.name:
-        return c.x.shape[0 if c.transpose_a else -1]
-    if c.op in (DENSE.name, CONVOLUTION.name):
-        return c.weight.after(0)
-    if c.op == TENSORDOT.name:
-        axes = range(-c.axes, 0) if isinstance(c.axes, int) else c.axes[0]
-        return math.prod(c.x.shape[axis] for axis in ([axes] if isinstance(axes, int) else axes))
-    if c.op == VDOT.name:
-        return c.x.size
-    return c.x.shape[-2 if c.arguments.get("transpose_a") or c.arguments.get("transpose") else -1]
 
 
 def longest_sum(c: Call) -> int:
@@ -40,11 +27,8 @@ def longest_sum(c: Call) -> int:
     if c.op in (SYRK.name, CONVOLUTION.name):
         return inner
 
-    def staying(factor: Input) -> int:
-        return (math.prod(factor.shape[-2:]) if c.op in _IN_BATCHES else factor.size) // inner
-
     first, second = c.inputs[:2]
-    return max(inner, first.wants_gradient * staying(second), second.wants_gradient * staying(first))
+    return max(inner, first.wants_gradient * staying(c, second), second.wants_gradient * staying(c, first))
 
 
 def einsum_terms(c: Call) -> int:

@@ -38,9 +38,10 @@ def _as_slices(key: Any, rank: int) -> list[slice] | None:
 
 def ranges(c: Call) -> list[range]:
     """What is taken of each axis. Empty for a key that holds an array or a list."""
+    key: list[slice] | None
     if c.op == SLICE.name:
         steps = _listed(c.step) or [None] * c.x.ndim
-        key = _as_slices(tuple(map(slice, _listed(c.begin), _listed(c.end), steps)), c.x.ndim)
+        key = list(map(slice, _listed(c.begin), _listed(c.end), steps))
     else:
         key = _as_slices(c.key, c.x.ndim)
     if key is None:
