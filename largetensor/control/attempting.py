@@ -26,7 +26,7 @@ _TRACE_POINTS = 12
 _SECONDS_PER_ELEMENT = 400 / 2**30
 #: Left free for a sliced call's fork.
 _FOR_SLICES = 2 * GIB
-#: Slices that have passed before, and are now given up, get so many times more time and memory, within the budget.
+#: Slices get so many times more time and memory, within the budget, where giving them up would make a symptom.
 #: The host may just be busy, or the worker may have grown.
 _MORE_PATIENCE = 5
 #: How long a call that is too slow to run whole is given to repeat its crash or its error.
@@ -187,7 +187,7 @@ def _does_slicing_spoil_values(job: Job, request: Slice, worker: Worker) -> bool
     if request.case.scale:
         return True
     smaller = replace(request.setup, scale=just_under(job.scale.limits[0], job.case, job.scale))
-    failure = _sliced(job, replace(request, setup=smaller), worker).failure
+    failure = _sliced(job, replace(request, setup=smaller, patience=_MORE_PATIENCE), worker).failure
     return bool(failure and failure.kind is Kind.WRONG_VALUE)
 
 
