@@ -21,7 +21,7 @@ GROUP_NORM = Operator("nd.GroupNorm(data, gamma, beta, num_groups=1)", "npx.grou
 
 def normalizes_by_onednn(c: Call) -> bool:
     is_large = min(c.x.shape[0], c.x.after(0)) >= 1024
-    return is_for_onednn(c) and is_large and 2 <= c.x.ndim <= 5 and c.axis % c.x.ndim == c.x.ndim - 1
+    return is_for_onednn(c) and is_large and 2 <= c.x.ndim <= 5 and is_along_the_last(c)
 
 
 def l2_loops(c: Call) -> tuple[int, ...]:

@@ -45,7 +45,7 @@ def has_an_onednn_gradient(c: Call) -> bool:
 RULES = [
     Rule("softmax-gradient-axis", [SOFTMAX], "the last axis has from 2^31 to 2^32 float32 elements, with oneDNN on",
          lambda c: c.onednn and c.x.dtype == "float32" and not c.use_length
-                   and c.axis % c.x.ndim == c.x.ndim - 1 and c.x.shape[-1] % UINT >= INT,
+                   and is_along_the_last(c) and c.x.shape[-1] % UINT >= INT,
          kinds=CRASH, backward=True, source="src/operator/nn/dnnl/dnnl_softmax.cc:32",
          why="The backward pass goes to oneDNN whatever its size, and crashes on an axis past 2^31.",
          instead=ONEDNN_OFF),
