@@ -24,6 +24,8 @@ def _stands(earlier: Evidence, later: Evidence) -> bool:
         return False
     if later.suspect:
         return earlier.has_failed
+    if earlier.suspect and earlier.run == later.run:  # a later sitting still holds the symptom, and has settled it
+        return False
     if not later.has_verdict:
         return True
     if earlier.suspect:

@@ -12,6 +12,7 @@ from largetensor.cases.inline import AnyCase, InlineCheck
 from largetensor.cases.problem import Problem
 from largetensor.cases.records import Case
 from largetensor.control import steps
+from largetensor.control.history import History
 from largetensor.control.jobs import Job, extent, just_under
 from largetensor.control.planning import CONTROL_SECONDS, Plan, unless_overflow
 from largetensor.control.process import Worker, WorkerLost
@@ -19,7 +20,18 @@ from largetensor.model import symptoms
 from largetensor.model.attempts import Attempt, Checked, Ending, Failure, Kind, Role
 from largetensor.model.sizes import GIB, LIMITS
 from largetensor.worker import launch
-from largetensor.worker.requests import IDLE, Answer, Check, HowToRun, KeepStock, Request, Slice, Start, WorkerReport
+from largetensor.worker.requests import (
+    IDLE,
+    TOO_MUCH_MEMORY,
+    Answer,
+    Check,
+    HowToRun,
+    KeepStock,
+    Request,
+    Slice,
+    Start,
+    WorkerReport,
+)
 
 _TRACE_POINTS = 12
 #: Past 2^31 elements a library can turn to a kernel that is far slower than the control's. That is no hang.
@@ -182,24 +194,16 @@ def _sliced(job: Job, request: Slice, worker: Worker) -> WorkerReport:
         return lost.outcome
 
 
-def _does_slicing_spoil_values(job: Job, request: Slice, worker: Worker) -> bool:
-    """Then it does so under the limits too, where no index wraps. A case of one fixed size has no such control."""
-    if request.case.scale:
-        return True
-    smaller = replace(request.setup, scale=just_under(job.scale.limits[0], job.case, job.scale))
-    failure = _sliced(job, replace(request, setup=smaller, patience=_MORE_PATIENCE), worker).failure
-    return bool(failure and failure.kind is Kind.WRONG_VALUE)
+def _seen_on_slices(outcome: WorkerReport) -> Failure:
+    seen = outcome.failure or Failure(kind=Kind.TIMEOUT, message=TOO_MUCH_MEMORY)
+    return Failure(kind=seen.kind, message=seen.message[:160], index=seen.index)
 
 
-def _is_a_symptom(failure: Failure, ran_whole: bool, job: Job, request: Slice, worker: Worker) -> bool:
-    """A serial loop is given up, and a kernel that needs all its shares is wrong from its first element on."""
-    if symptoms.signature(failure) == job.history.harmless:
+def _is_a_symptom(failure: Failure, history: History) -> bool:
+    """A serial loop is given up, which says nothing against it."""
+    if symptoms.signature(failure) == history.harmless:
         return False
-    if job.history.passed_on_slices or ran_whole or failure.message == IDLE:
-        return True
-    if failure.kind is Kind.WRONG_VALUE and failure.index == 0:
-        return not _does_slicing_spoil_values(job, request, worker)
-    return failure.kind is not Kind.TIMEOUT
+    return history.passed_on_slices or failure.kind is not Kind.TIMEOUT or failure.message == IDLE
 
 
 def on_slices(job: Job, small: HowToRun, estimate: float, worker: Worker) -> Attempt:
@@ -224,8 +228,26 @@ def on_slices(job: Job, small: HowToRun, estimate: float, worker: Worker) -> Att
         return attempt.but(
             failure=Failure(kind=Kind.TIMEOUT, message="it needs more addresses than `ulimit -v` allows")
         )
-    seen = outcome.failure or Failure(kind=Kind.TIMEOUT, message="its shares touch too much memory")
-    attempt = attempt.but(failure=Failure(kind=seen.kind, message=seen.message[:160], index=seen.index))
-    if _is_a_symptom(seen, outcome.ran_whole, job, request, worker):
+    seen = _seen_on_slices(outcome)
+    attempt = attempt.but(failure=seen, ran_whole=outcome.ran_whole)
+    if _is_a_symptom(seen, job.history):
         return attempt.but(symptom=True, call=describe(job.case, request.setup))
     return attempt
+
+
+def slices_under_limit(job: Job, small: HowToRun, estimate: float, worker: Worker) -> Attempt:
+    assert isinstance(job.case, Case)
+    scale = just_under(job.scale.limits[0], job.case, job.scale)
+    outcome = _sliced(job, Slice(job.case, replace(small, scale=scale), estimate, _MORE_PATIENCE), worker)
+    attempt = Attempt(
+        role=Role.SLICES_UNDER_LIMIT,
+        ending=Ending.PASSED,
+        dtype=small.dtype,
+        elements=extent(job.case, scale),
+        checked=Checked.SLICES,
+    )
+    if outcome.passed:
+        return attempt
+    seen = _seen_on_slices(outcome)
+    ending = Ending.OUT_OF_MEMORY if seen.message == TOO_MUCH_MEMORY else Ending.INCONCLUSIVE
+    return attempt.but(ending=ending, failure=seen)

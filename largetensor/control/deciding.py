@@ -9,7 +9,7 @@ from largetensor.cases.records import Case
 from largetensor.control import steps, ways
 from largetensor.control.jobs import Effort, Job, extent, just_under
 from largetensor.control.planning import BASE
-from largetensor.control.steps import Check, Controls, Done, OnSlices, Step, Stop
+from largetensor.control.steps import Check, Controls, Done, OnSlices, SlicesUnderLimit, Step, Stop
 from largetensor.control.ways import Way
 from largetensor.model import reasons
 from largetensor.model.attempts import Attempt, Checked, Ending, Kind, Role
@@ -89,7 +89,8 @@ class _Progress:
     @property
     def fits_elsewhere(self) -> bool:
         elsewhere, budget = self.job.elsewhere, self.here.budget
-        ran_out = any(attempt.ending is Ending.OUT_OF_MEMORY for attempt in self.checks.values())
+        tried = [*self.checks.values(), *self.done.get(SlicesUnderLimit(), ())]
+        ran_out = any(attempt.ending is Ending.OUT_OF_MEMORY for attempt in tried)
         needs = [GIB * (each.plan_gib or 0) for each in self.checks.values() if each.ending is Ending.TOO_LARGE]
         would_fit = elsewhere > budget and any(need <= elsewhere for need in needs)
         return would_fit or (ran_out and elsewhere > 1.25 * budget)
@@ -148,6 +149,14 @@ def _to_look_into(progress: _Progress) -> Attempt | None:
     sliced = result.sliced
     is_loud = sliced and sliced.failure and sliced.failure.kind not in (Kind.WRONG_VALUE, Kind.TIMEOUT)
     return result.symptom or (sliced if is_loud and not result.has_verdict else None)
+
+
+def _may_blame_slicing(progress: _Progress) -> bool:
+    """Not where slices have been seen to pass. A case of one fixed size cannot be tried under the limit."""
+    job, result = progress.job, progress.result
+    if job.case.scale or job.history.passed_on_slices or result.has_sound_slices:
+        return False
+    return bool(result.symptom and result.symptom.may_be_spoilt_by_slicing)
 
 
 def _settling(job: Job, symptom: Attempt) -> Way | None:
@@ -252,11 +261,14 @@ def _course(progress: _Progress) -> Iterator[Step]:
     if progress.control.ending is not Ending.PASSED or _is_at_an_end(progress):
         return
     yield from _growing(progress)
-    if _wants_slices(job):
-        if ways.may_slice(job) and not any(each.is_on_slices for each in job.earlier):
-            yield OnSlices()
-        if not _to_look_into(progress):
+    if _wants_slices(job) and ways.may_slice(job) and not any(each.is_on_slices for each in job.earlier):
+        yield OnSlices()
+    if _may_blame_slicing(progress):
+        yield SlicesUnderLimit()
+        if progress.ended[SlicesUnderLimit()].ending is Ending.OUT_OF_MEMORY and progress.fits_elsewhere:
             return
+    if _wants_slices(job) and not _to_look_into(progress):
+        return
     yield from _confirming(progress)
     yield from _checking(progress)
 

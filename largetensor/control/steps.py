@@ -24,6 +24,11 @@ class OnSlices:
 
 
 @dataclass(frozen=True)
+class SlicesUnderLimit:
+    """Run the slices just under 2^31 elements, to see whether they can judge this kernel at all."""
+
+
+@dataclass(frozen=True)
 class Check:
     """Run the whole call, as a user would."""
 
@@ -43,7 +48,7 @@ class Stop:
     obstacle: Reason | None = None
 
 
-Step = Controls | OnSlices | Check
+Step = Controls | OnSlices | SlicesUnderLimit | Check
 #: The steps so far, in order, each with the attempts that it made. The last of those says how the step ended.
 Done = Mapping[Step, tuple[Attempt, ...]]
 

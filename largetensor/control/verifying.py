@@ -11,7 +11,7 @@ from largetensor.control.deciding import Circumstances, next_step
 from largetensor.control.jobs import Job
 from largetensor.control.planning import Planner
 from largetensor.control.process import Worker
-from largetensor.control.steps import Check, Controls, OnSlices, Step, Stop
+from largetensor.control.steps import Check, Controls, OnSlices, SlicesUnderLimit, Step, Stop
 from largetensor.model import reasons
 from largetensor.model.attempts import Attempt, Ending, Role
 from largetensor.model.results import Result
@@ -43,6 +43,9 @@ def _take(step: Step, job: Job, planner: Planner, worker: Worker) -> tuple[Attem
             return (planner.control_attempt(dtype),)
         case OnSlices():
             return (attempting.on_slices(job, planner.control(job.case.dtypes[0])[0], planner.estimate(), worker),)
+        case SlicesUnderLimit():
+            small = planner.control(job.case.dtypes[0])[0]
+            return (attempting.slices_under_limit(job, small, planner.estimate(), worker),)
     return _check(step, job, planner, worker)
 
 

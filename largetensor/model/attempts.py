@@ -109,6 +109,8 @@ class Role(Word):
     UNDER_LIMIT = "under_limit"
     #: A wrong value that threads may have caused by sharing scratch is first tried on one.
     ONE_THREAD = "one_thread"
+    #: Slices just under 2^31 elements, where no index wraps. A wrong value there is their own doing.
+    SLICES_UNDER_LIMIT = "slices_under_limit"
     #: A sum of ordinary values at a length on the way up. Once it is imprecise, it is shown at the full size too.
     GROWING = "growing"
     FULL_SIZE = "full_size"
@@ -156,6 +158,8 @@ class Attempt(Stored):
     failure: Failure | None = None
     #: Its failure is no verdict, and yet may be the operator's. The case is a suspect until that is settled.
     symptom: bool = False
+    #: It gave a wrong value on slices, although no loop was cut.
+    ran_whole: bool = False
     call: str | None = None
     #: On ordinary values: the terms of its longest sum, and its largest error as a share of the right answer.
     terms: int | None = None
@@ -184,6 +188,12 @@ class Attempt(Stored):
     @property
     def is_on_slices(self) -> bool:
         return self.role is Role.CHECK and self.checked is Checked.SLICES
+
+    @property
+    def may_be_spoilt_by_slicing(self) -> bool:
+        """A kernel that needs all its shares, such as a product, is wrong on slices from its first element on."""
+        is_wrong_at_once = bool(self.failure and self.failure.kind is Kind.WRONG_VALUE and self.failure.index == 0)
+        return self.is_on_slices and is_wrong_at_once and not self.ran_whole
 
     @property
     def is_judged(self) -> bool:

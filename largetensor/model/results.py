@@ -23,6 +23,7 @@ _OF_ITS_MEMORY = ("output_gib", "logical_gib", "idle_gib", "trace")
 _OF_ITS_VERDICT = ("status", "grade", "suspect", "reason", "pending", "hurried", "control", "known", "fixed")
 _DERIVED = (*_OF_ITS_VERDICT, "plan_gib", "rank")
 _GROWN = (Role.GROWING, Ending.PASSED)
+_SOUND_SLICES = (Role.SLICES_UNDER_LIMIT, Ending.PASSED)
 
 
 Direction = Literal["forward", "backward"]
@@ -242,8 +243,16 @@ class Result(Stored):
         return tuple(
             each
             for each in self.attempts
-            if each.is_on_slices or each.symptom or each in cleared_by or (each.role, each.ending) == _GROWN
+            if each.is_on_slices
+            or each.symptom
+            or each in cleared_by
+            or (each.role, each.ending) in (_GROWN, _SOUND_SLICES)
         )
+
+    @property
+    def has_sound_slices(self) -> bool:
+        """They have passed just under 2^31 elements."""
+        return any((each.role, each.ending) == _SOUND_SLICES for each in self.attempts)
 
     @property
     def is_exhausted(self) -> bool:
@@ -295,6 +304,8 @@ class Result(Stored):
         symptom, date = self.symptom, self.date or started
         seen, failure = symptom or self.evidence, symptom.failure if symptom else self.failure
         sliced = self.sliced
+        is_explained = sliced and any(symptoms.explains(each, sliced) for each in self.attempts)
+        on_slices = sliced.failure if sliced and sliced.symptom and not is_explained else None
         return Evidence(
             run=run,
             date=date,
@@ -306,7 +317,7 @@ class Result(Stored):
             cause=self.cause,
             suspect=bool(symptom),
             passed_on_slices=bool(sliced and sliced.ending is Ending.PASSED and seen is not sliced),
-            symptom=symptoms.signature(sliced.failure) if sliced and sliced.symptom and sliced.failure else None,
+            symptom=symptoms.signature(on_slices) if on_slices else None,
             dtype=seen.dtype,
             elements=seen.elements,
             extent=seen.extent,

@@ -22,6 +22,12 @@ def in_words(symptom: Attempt) -> str:
     return f"{how}at {near_power(symptom.reach)} in {symptom.dtype}: {symptom.failure.message}"
 
 
+def explains(attempt: Attempt, symptom: Attempt) -> bool:
+    """Whether it shows that slicing has caused the symptom."""
+    is_wrong = bool(attempt.failure and attempt.failure.kind is Kind.WRONG_VALUE)
+    return attempt.role is Role.SLICES_UNDER_LIMIT and is_wrong and symptom.may_be_spoilt_by_slicing
+
+
 def _clears(attempt: Attempt, symptom: Attempt) -> bool:
     """Slices cannot speak for a whole loop, nor for an element that their windows may have missed this time."""
     assert symptom.failure
@@ -33,11 +39,12 @@ def _clears(attempt: Attempt, symptom: Attempt) -> bool:
 
 
 def clearing(attempts: Sequence[Attempt], place: int) -> Attempt | None:
-    """The later pass that clears the symptom at this place."""
-    return next((attempt for attempt in attempts[place + 1 :] if _clears(attempt, attempts[place])), None)
+    """The later attempt that clears the symptom at this place, or explains it."""
+    symptom, later = attempts[place], attempts[place + 1 :]
+    return next((attempt for attempt in later if _clears(attempt, symptom) or explains(attempt, symptom)), None)
 
 
 def still_open(attempts: Sequence[Attempt]) -> Attempt | None:
-    """The largest symptom that no pass has cleared."""
+    """The largest symptom that has been neither cleared nor explained."""
     left = [attempt for place, attempt in enumerate(attempts) if attempt.symptom and not clearing(attempts, place)]
     return max(reversed(left), key=lambda attempt: attempt.reach, default=None)

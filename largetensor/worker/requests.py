@@ -16,6 +16,7 @@ from largetensor.model.scale import Scale
 Answer = TypeVar("Answer")
 #: Why a sliced call is given up that uses no processor time.
 IDLE = "it neither works nor ends"
+TOO_MUCH_MEMORY = "its shares touch too much memory"
 
 
 @dataclass(frozen=True)

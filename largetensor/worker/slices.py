@@ -27,7 +27,7 @@ from largetensor.worker.guard import Guard
 from largetensor.worker.launch import real_memory
 from largetensor.worker.library import adapter
 from largetensor.worker.outputs import STOCK
-from largetensor.worker.requests import IDLE, HowToRun, WorkerReport
+from largetensor.worker.requests import IDLE, TOO_MUCH_MEMORY, HowToRun, WorkerReport
 from largetensor.worker.shares import Shares
 from largetensor.worker.strided import bytes_spanned
 from largetensor.worker.trial import Trial
@@ -144,7 +144,7 @@ def _watch(
             progress, moved = shim.report().progress, used
         samples.append(real_memory(fork))
         if samples[-1] > room:
-            return _given_up("its shares touch too much memory")
+            return _given_up(TOO_MUCH_MEMORY)
         if time.monotonic() - worked > patience * _IDLE_SECONDS:
             return _given_up(IDLE)
         if in_call and used - moved > patience * (_STALL_SECONDS + 4 * share_seconds):

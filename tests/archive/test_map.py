@@ -1,6 +1,6 @@
 """The best evidence for each case, night after night."""
 
-from samples import failed, header, passed, results_of, suspect, unrun
+from samples import attempt, failed, header, passed, results_of, suspect, unrun
 
 from largetensor.archive.map import Map
 
@@ -42,6 +42,13 @@ def test_a_small_run_is_no_baseline_for_a_large_one():
 def test_a_streak_of_failures_survives_a_night_without_the_case_but_not_a_pass():
     ((_, seen, _),) = after(*(state("a") for state in (failed, passed, failed, unrun, failed))).failing()
     assert (seen.since[0], seen.run) == ("night2", "night4")
+
+
+def test_a_suspect_that_a_later_sitting_of_its_own_run_explains_leaves_the_map():
+    drawn = after(suspect("a"))
+    drawn.add("night0", [], results_of([unrun("a").but(attempts=[attempt("too_large")])]))
+    assert not drawn.sheet(header()).cases["a"].suspect
+    assert best(suspect("a"), unrun("a").but(attempts=[attempt("too_large")])).suspect
 
 
 def test_a_suspect_takes_an_older_pass_away_and_only_a_pass_as_large_clears_it():

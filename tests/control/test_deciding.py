@@ -11,13 +11,21 @@ from largetensor.control import steps, ways
 from largetensor.control.deciding import Circumstances, next_step
 from largetensor.control.history import History
 from largetensor.control.jobs import Effort, Job, extent
-from largetensor.control.steps import Check, Controls, OnSlices, Stop
+from largetensor.control.steps import Check, Controls, OnSlices, SlicesUnderLimit, Stop
+from largetensor.model import reasons
 from largetensor.model.attempts import Attempt, Failure
 from largetensor.model.scale import CONTROL, Scale
 from largetensor.model.sizes import DEFAULT_SIZE, GIB
 
 HERE = Circumstances(4 * GIB, "AVX2", 0)
-ON_SLICES = ["passed", "given up", "crash", "error", "wrong_shape", "wrong_value"]
+ON_SLICES = ["passed", "given up", "crash", "error", "wrong_shape", "wrong_value", "wrong at once"]
+UNDER_LIMIT = {
+    "passed": ("passed", None),
+    "wrong too": ("inconclusive", Failure(kind="wrong_value", message="", index=0)),
+    "crash": ("inconclusive", Failure(kind="crash", message="")),
+    "given up": ("inconclusive", Failure(kind="timeout", message="")),
+    "no room": ("out_of_memory", Failure(kind="timeout", message="")),
+}
 IN_FULL = ["passed", "passed", "too_large", "too_slow", "out_of_memory", "out_of_time", "hung", "crash", "wrong_value"]
 IN_FULL += ["error after writing"]
 
@@ -34,8 +42,13 @@ def attempt_at(job, step, ending):
     if isinstance(step, OnSlices):
         fields = {"role": "check", "dtype": job.case.dtypes[0], "elements": extent(job.case, job.scale)}
         fields |= {"checked": "slices", "ending": "passed" if ending == "passed" else "inconclusive"}
-        kind = {"passed": None, "given up": "timeout"}.get(ending, ending)
-        return Attempt(**fields, failure=kind and Failure(kind=kind, message=""), symptom=kind == ending)
+        kind = {"passed": None, "given up": "timeout", "wrong at once": "wrong_value"}.get(ending, ending)
+        failure = kind and Failure(kind=kind, message="", index=0 if ending == "wrong at once" else 5)
+        return Attempt(**fields, failure=failure, symptom=kind not in (None, "timeout"))
+    if isinstance(step, SlicesUnderLimit):
+        how, failure = UNDER_LIMIT[ending]
+        fields = {"dtype": job.case.dtypes[0], "elements": 2**31 - 2**25, "checked": "slices"}
+        return Attempt(role="slices_under_limit", ending=how, failure=failure, **fields)
     way = step.way
     fields = {"role": step.role, "dtype": way.dtype, "elements": extent(job.case, way.scale), "scratch": way.windows}
     fields |= {"reduced": ways.is_reduced(job, way), "checked": "windows" if way.windows else "complete"}
@@ -67,22 +80,25 @@ def played(job, ending_of, here=HERE):
     st.data(),
 )
 def test_no_history_with_an_unexplained_symptom_ends_in_a_pass(case_id, effort, was_a_suspect, data):
+    endings, drawn = {Controls: ["passed"], OnSlices: ON_SLICES, SlicesUnderLimit: [*UNDER_LIMIT], Check: IN_FULL}, {}
+
     def ending_of(step):
-        if isinstance(step, Controls):
-            return "passed"
-        return data.draw(st.sampled_from(ON_SLICES if isinstance(step, OnSlices) else IN_FULL))
+        drawn[step] = data.draw(st.sampled_from(endings[type(step)]))
+        return drawn[step]
 
     earlier = (suspect(case_id).as_evidence("night", header().started).as_symptom(),) * was_a_suspect
     result, done = played(job_of(case_id, effort=effort, earlier=earlier), ending_of)
     made = [*earlier, *(attempt for (attempt,) in done.values())]
     tried = [attempt for attempt in made if attempt.role in ("check", "earlier")]
+    is_explained = (drawn.get(OnSlices()), drawn.get(SlicesUnderLimit())) == ("wrong at once", "wrong too")
+    tried = [attempt for attempt in tried if not (is_explained and attempt.is_on_slices)]
     for place, bad in enumerate(tried):
         if bad.symptom or bad.ending == "failed":
             passes = [each for each in tried[place + 1 :] if each.ending == "passed" and each.dtype == bad.dtype]
             if not any(each.elements >= bad.elements for each in passes):
                 assert result.status == "fail" or (result.suspect and result.grade == "unknown")
     assert result.has_verdict or result.obstacle
-    if result.sliced and result.sliced.symptom:
+    if result.sliced and result.sliced.symptom and not is_explained:
         assert any(isinstance(step, Check) for step in done), "it gets its ordinary check at once"
 
 
@@ -90,6 +106,39 @@ def test_a_symptom_on_slices_is_checked_on_windows_at_its_own_size_and_a_pass_th
     result, done = played(job_of(effort=Effort.SLICES), lambda step: "crash" if step == OnSlices() else "passed")
     (check,) = (step for step in done if isinstance(step, Check))
     assert (check.way.scale.size, check.way.windows, result.grade) == (DEFAULT_SIZE, True, "spot-checked")
+
+
+def wrong_at_once_on_slices(under_limit, **options):
+    """No ordinary check has room."""
+    endings = {Controls: "passed", OnSlices: "wrong at once", SlicesUnderLimit: under_limit, Check: "too_large"}
+    return played(job_of(**{"effort": Effort.SLICES} | options), lambda step: endings[type(step)])
+
+
+def test_a_wrong_first_element_is_a_suspect_unless_slices_are_wrong_under_the_limit_too():
+    assert [ending for ending in UNDER_LIMIT if not wrong_at_once_on_slices(ending)[0].suspect] == ["wrong too"]
+    explained, done = wrong_at_once_on_slices("wrong too")
+    assert explained.grade == "unknown" and not any(isinstance(step, Check) for step in done)
+    assert explained.as_evidence("night", header().started).symptom is None
+
+
+def test_slices_that_have_passed_before_or_ran_whole_are_not_blamed_for_a_wrong_first_element():
+    assert wrong_at_once_on_slices("wrong too", history=History(passed_on_slices=True))[0].suspect
+    ran_whole = attempt_at(job_of(), OnSlices(), "wrong at once").but(ran_whole=True)
+    assert wrong_at_once_on_slices("wrong too", earlier=(ran_whole,))[0].suspect
+
+
+def test_slices_with_no_room_under_the_limit_go_to_a_larger_worker():
+    result, done = wrong_at_once_on_slices("no room", elsewhere=8 * GIB)
+    assert (result.obstacle, list(done)[-1]) == (reasons.SMALL_WORKER, SlicesUnderLimit())
+    assert not wrong_at_once_on_slices("wrong too", earlier=tuple(result.attempts))[0].suspect
+
+
+def test_a_later_sitting_tries_slices_under_the_limit_again_only_if_they_told_nothing():
+    def tries_again(first):
+        earlier = wrong_at_once_on_slices(first)[0].lasting
+        return SlicesUnderLimit() in wrong_at_once_on_slices("wrong too", earlier=earlier, effort=Effort.THOROUGH)[1]
+
+    assert [ending for ending in UNDER_LIMIT if not tries_again(ending)] == ["passed", "wrong too"]
 
 
 def test_a_call_that_hangs_and_passes_at_half_the_size_is_a_suspect():

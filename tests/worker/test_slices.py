@@ -60,8 +60,10 @@ def test_a_wrong_first_element_that_slices_do_not_give_under_the_limits_is_a_sym
     case = planted_case(f"planted.put({{call}}, 0, 9) if x.size > {2**32} else {{call}}")
     result = on_slices(worker, case, known=[AnyFailure()])
     assert (result.sliced.failure.index, result.sliced.symptom, result.grade) == (0, True, "broken")
+    assert result.has_sound_slices
 
 
 def test_a_wrong_first_element_that_slices_give_under_the_limits_too_is_their_own_doing(worker):
     result = on_slices(worker, "nd.prod/vector")
-    assert (result.sliced.failure.index, result.sliced.symptom, result.grade) == (0, False, "unknown")
+    assert (result.sliced.failure.index, result.suspect, result.grade) == (0, False, "unknown")
+    assert (result.attempts[-1].role, result.attempts[-1].failure.kind) == ("slices_under_limit", "wrong_value")
