@@ -27,6 +27,10 @@ def product_shape(c: Call) -> tuple[int, ...]:
     return (*c.A.shape[:-2], c.A.shape[-1 if c.transpose_a else -2], c.B.shape[-2 if c.transpose_b else -1])
 
 
+def khatri_rao_shape(c: Call) -> tuple[int, int]:
+    return math.prod(each.shape[0] for each in c.inputs), c.x.shape[1]
+
+
 def in_matrices(c: Call) -> int:
     """The elements of the square matrices, whether they come in or go out."""
     if c.op not in (MAKE_DIAG.name, MAKE_TRIANGLE.name):
@@ -90,12 +94,19 @@ RULES = [
          why="The output's shape is a vector of `int`.",
          instead=in_parts("nd.linalg.gemm2/long-first-across", "nd.linalg.gemm2(x[part], y)")),
     Rule("khatri-rao-rows", [KHATRI_RAO], "the output has 2^31 rows or columns, or more",
-         lambda c: max(math.prod(each.shape[0] for each in c.inputs), c.x.shape[1]) >= INT,
+         lambda c: max(khatri_rao_shape(c)) >= INT,
          kinds=ERROR, says=(NEGATIVE_LENGTH,), source="src/operator/contrib/krprod.cc:51",
          why="The output's rows are counted in `int`.",
          instead=WayRound("Multiply with broadcasting, and reshape.",
                           "out = nd.broadcast_mul(x.reshape((-1, 1, 2)), y.reshape((1, -1, 2))).reshape((-1, 2))",
                           "nd.khatri_rao/long-first")),
+    Rule("khatri-rao-offset", [KHATRI_RAO], "the output has more than 2^31 elements, in fewer rows and columns",
+         lambda c: max(khatri_rao_shape(c)) < INT < math.prod(khatri_rao_shape(c)),
+         kinds=STRAY, source="src/operator/c_lapack_api.h:319",
+         why="The output is transposed and back again, with offsets in `int`.",
+         instead=WayRound("Multiply with broadcasting, and reshape.",
+                          "out = nd.broadcast_mul(x.expand_dims(1), y.expand_dims(0)).reshape((-3, 0))",
+                          "nd.khatri_rao/tall")),
     Rule("diagonal-offset", [EXTRACT_DIAG, MAKE_DIAG], TOO_MANY,
          lambda c: in_matrices(c) > INT,
          kinds=STRAY, source="src/operator/tensor/la_op-inl.h:311",

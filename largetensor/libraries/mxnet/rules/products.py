@@ -17,6 +17,8 @@ TENSORDOT = Operator("np.tensordot(a, b, axes=2)")
 INNER, VDOT = Operator("np.inner(a, b)"), Operator("np.vdot(a, b)")
 #: The axes before the last two are a batch of products, and no sum runs over them.
 _IN_BATCHES = {each.name for each in (BATCH_DOT, GEMM, GEMM2, MATMUL)}
+#: Their backward pass works out the gradients of both factors, whichever is wanted.
+_BOTH_GRADIENTS = {each.name for each in (GEMM, GEMM2, MATMUL)}
 
 
 def inner_length(c: Call) -> int:
@@ -39,17 +41,22 @@ def staying(c: Call, factor: Input) -> int:
 
 
 def most_columns(c: Call) -> int:
-    """Of the product, or of a gradient that is wanted. Two vectors are not multiplied as matrices."""
+    """Of the product, or of a gradient that is worked out. Two vectors are not multiplied as matrices."""
     first, second = c.inputs[:2]
     if first.ndim == second.ndim == 1:
         return 1
-    has_inner_columns = first.wants_gradient or (second.wants_gradient and c.arguments.get("transpose_b"))
+    of_first, of_second = (
+        c.wants_gradient if c.op in _BOTH_GRADIENTS else each.wants_gradient for each in (first, second)
+    )
+    is_transposed = c.arguments.get
+    has_inner_columns = (of_first and not is_transposed("transpose_a")) or (of_second and is_transposed("transpose_b"))
     return max(staying(c, second), inner_length(c) if has_inner_columns else 0)
 
 
 RULES = [
     Rule("product-columns", [DOT, NP_DOT, MATMUL, TENSORDOT, GEMM2, GEMM],
-         "the product has 2^32 columns or more, or a gradient that is wanted has",
+         "the product has 2^32 columns or more, or a gradient has (`matmul`, `gemm` and `gemm2` work out both, if one "
+         "is wanted)",
          lambda c: is_dense(c) and c.x.dtype in ("float32", "float64") and most_columns(c) >= UINT,
          kinds=ERROR, says=("Floating point exception",), source="src/operator/linalg_impl.h:95",
          why="OpenBLAS rounds each thread's share of the columns in an `int` (`round_up` in `level3_thread.c`). The "
