@@ -104,6 +104,8 @@ RULES = [
          lambda c: max(khatri_rao_shape(c)) < INT < math.prod(khatri_rao_shape(c)),
          kinds=STRAY, source="src/operator/c_lapack_api.h:319",
          why="The output is transposed and back again, with offsets in `int`.",
+         safe_side="The wheel copies float32 four at a time, and only the offsets of what is left over wrap.",
+         tried_on="nd.khatri_rao/tall",
          instead=WayRound("Multiply with broadcasting, and reshape.",
                           "out = nd.broadcast_mul(x.expand_dims(1), y.expand_dims(0)).reshape((-3, 0))",
                           "nd.khatri_rao/tall")),
