@@ -106,6 +106,12 @@ CALLS = [
     ("nd.khatri_rao", [Input((2**24, 50)), Input((2, 50))], {}, []),
     ("nd.khatri_rao", [Input((2**30, 2)), Input((2, 2))], {}, ["khatri-rao-rows"]),
     ("nd.linalg.gemm2", [Input((1, 2**32)), gradient_of(2**32, 1)], {}, ["product-sum", "product-columns"]),
+    (
+        "nd.FullyConnected",
+        [Input((1, 2**32), "float64"), Input((1, 2**32), "float64", wants_gradient=True)],
+        {"num_hidden": 1, "no_bias": True},
+        ["product-columns"],
+    ),
     ("np.dot", [Input((1, 2**32)), gradient_of(2**32, 1)], {}, ["product-sum"]),
     ("nd.linalg.gemm2", [gradient_of(2**32, 1), Input((2**32, 1))], {"transpose_a": True}, ["product-sum"]),
     ("nd.stack", [Input((65536, 32770))] * 2, {}, ["stack-dimension"]),

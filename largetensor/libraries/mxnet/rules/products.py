@@ -6,6 +6,7 @@ from largetensor.libraries.mxnet.rules.convolution import CONVOLUTION
 from largetensor.libraries.mxnet.rules.layers import DENSE
 from largetensor.libraries.mxnet.rules.linalg import DOT, GEMM, GEMM2, is_dense
 from largetensor.libraries.mxnet.rules.operators import Operator
+from largetensor.libraries.mxnet.rules.usual import is_for_onednn
 from largetensor.rules.calls import Call, Input
 from largetensor.rules.rule import ERROR, UINT, Rule, WayRound
 
@@ -45,6 +46,9 @@ def most_columns(c: Call) -> int:
     first, second = c.inputs[:2]
     if first.ndim == second.ndim == 1:
         return 1
+    if c.op == DENSE.name:  # `num_hidden` is an `int`, so only a gradient can be that wide
+        has_a_gradient = first.wants_gradient or second.wants_gradient
+        return inner_length(c) if has_a_gradient and not is_for_onednn(c) else 0
     of_first, of_second = (
         c.wants_gradient if c.op in _BOTH_GRADIENTS else each.wants_gradient for each in (first, second)
     )
@@ -54,9 +58,9 @@ def most_columns(c: Call) -> int:
 
 
 RULES = [
-    Rule("product-columns", [DOT, NP_DOT, MATMUL, TENSORDOT, GEMM2, GEMM],
+    Rule("product-columns", [DOT, NP_DOT, MATMUL, TENSORDOT, GEMM2, GEMM, DENSE],
          "the product has 2^32 columns or more, or a gradient has (`matmul`, `gemm` and `gemm2` work out both, if one "
-         "is wanted)",
+         "is wanted), and oneDNN does not take the call",
          lambda c: is_dense(c) and c.x.dtype in ("float32", "float64") and most_columns(c) >= UINT,
          kinds=ERROR, says=("Floating point exception",), source="src/operator/linalg_impl.h:95",
          why="OpenBLAS rounds each thread's share of the columns in an `int` (`round_up` in `level3_thread.c`). The "
