@@ -26,7 +26,7 @@ from largetensor.cases.problem import Problem
 from largetensor.cases.records import Case
 from largetensor.catalog import selection
 from largetensor.control import attempting, machine
-from largetensor.control.jobs import Job
+from largetensor.control.jobs import Job, extent
 from largetensor.control.planning import BASE, Planner
 from largetensor.control.process import Worker
 from largetensor.control.steps import Check
@@ -68,7 +68,7 @@ class Task:
 
     def untried(self, dtype: str) -> Trial:
         call = Problem(self.case, self.scale, dtype, 0).describe()
-        return Trial(self.case.id, self.scale.size, dtype, call, not self.case.native)
+        return Trial(self.case.id, self.scale.size, extent(self.case, self.scale), dtype, call, not self.case.native)
 
     def has(self, trial: Trial) -> bool:
         if trial.dtype not in self.dtypes:
@@ -262,7 +262,7 @@ def _work(to_do: list[Task], trials: Trials, worker: Worker, deadline: float) ->
             elif started < deadline and (trial := run(task, worker, round_, deadline)):
                 if stored and trial.outcome == tried.NO_VERDICT != stored.outcome:
                     continue  # the whole output does not fit
-                said = f"{trial.case} at {trial.size:,}: {trial.outcome}. {trial.message}"
+                said = f"{trial.case} at {trial.elements:,}: {trial.outcome}. {trial.message}"
                 print(f"{task.rule.name}, {task.side}, {time.time() - started:.0f} s: {said}", flush=True)
                 yield task, trial
 

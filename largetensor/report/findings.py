@@ -50,7 +50,7 @@ def _names(rule: Rule) -> tuple[list[str], list[str]]:
 
 
 def _side(trial: Trial) -> str:
-    size = f"{trial.size:,} elements"
+    size = f"{trial.elements:,} elements"
     if trial.outcome == tried.RIGHT:
         return f"is right at {size} ({_HOW_MUCH.get(trial.checked, trial.checked)} checked)"
     return f"got no verdict at {size}, as {trial.message}" if trial.outcome == tried.NO_VERDICT else f"fails at {size}"
@@ -74,7 +74,9 @@ def _way_round(rule: Rule, trials: Trials) -> str:
         return f"- **Instead:** {rule.advice}"
     was_run = trial and tried.way_round_works(trials, rule.name)
     told = (
-        f"Checked at {trial.size:,} elements." if trial and was_run else "Not checked at a size where the fault shows."
+        f"Checked at {trial.elements:,} elements."
+        if trial and was_run
+        else "Not checked at a size where the fault shows."
     )
     if not way.code:
         return f"- **Instead:** {rule.advice} {told}"

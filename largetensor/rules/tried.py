@@ -17,7 +17,9 @@ RIGHT, AS_PREDICTED, OTHERWISE, NO_VERDICT = "right", "fails as predicted", "fai
 @dataclass(frozen=True)
 class Trial:
     case: str
+    #: As `--size` gives it, and the number of elements that the case's layout then has.
     size: int
+    elements: int
     dtype: str
     #: The inputs and the code.
     call: str

@@ -61,3 +61,10 @@ def test_a_trial_runs_both_sides_of_a_threshold_and_the_way_round(tmp_path, monk
     assert trials.main(["beta-alone", "--memory", "1GiB", "--file", str(file)]) == 0
     found = tried.read(file)
     assert tried.threshold_holds(found, "beta-alone") and tried.way_round_works(found, "beta-alone")
+
+
+def test_a_trial_counts_the_elements_that_its_layout_really_has():
+    rule, case = rules.named("khatri-rao-offset"), selection.find("nd.khatri_rao/tall")
+    stored = TRIALS[rule.name][tried.OVER]
+    fresh = trials.Task(rule, tried.OVER, case, LARGE.resized(stored.size), ("float32",)).untried("float32")
+    assert stored.size < 2**31 < stored.elements == fresh.elements
