@@ -300,12 +300,19 @@ class Result(Stored):
         """It has a verdict past 2^31 elements, and its control passed."""
         return self.control == "pass" and self.evidence.elements > LIMITS[0]
 
+    @property
+    def _signature_on_slices(self) -> str | None:
+        """Of its symptom there, unless the slices under the limit have explained it."""
+        sliced = self.sliced
+        if not (sliced and sliced.symptom and sliced.failure):
+            return None
+        is_explained = any(symptoms.explains(each, sliced) for each in self.attempts)
+        return None if is_explained else symptoms.signature(sliced.failure)
+
     def as_evidence(self, run: str, started: datetime) -> Evidence:
         symptom, date = self.symptom, self.date or started
         seen, failure = symptom or self.evidence, symptom.failure if symptom else self.failure
         sliced = self.sliced
-        is_explained = sliced and any(symptoms.explains(each, sliced) for each in self.attempts)
-        on_slices = sliced.failure if sliced and sliced.symptom and not is_explained else None
         return Evidence(
             run=run,
             date=date,
@@ -317,7 +324,7 @@ class Result(Stored):
             cause=self.cause,
             suspect=bool(symptom),
             passed_on_slices=bool(sliced and sliced.ending is Ending.PASSED and seen is not sliced),
-            symptom=symptoms.signature(on_slices) if on_slices else None,
+            symptom=self._signature_on_slices,
             dtype=seen.dtype,
             elements=seen.elements,
             extent=seen.extent,

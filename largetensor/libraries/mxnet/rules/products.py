@@ -52,8 +52,8 @@ def most_columns(c: Call) -> int:
     of_first, of_second = (
         c.wants_gradient if c.op in _BOTH_GRADIENTS else each.wants_gradient for each in (first, second)
     )
-    is_transposed = c.arguments.get
-    has_inner_columns = (of_first and not is_transposed("transpose_a")) or (of_second and is_transposed("transpose_b"))
+    transpose_a, transpose_b = c.arguments.get("transpose_a"), c.arguments.get("transpose_b")
+    has_inner_columns = (of_first and not transpose_a) or (of_second and transpose_b)
     return max(staying(c, second), inner_length(c) if has_inner_columns else 0)
 
 
