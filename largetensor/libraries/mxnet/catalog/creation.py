@@ -47,6 +47,12 @@ def tapers(op: str, constant: float, *weights: float) -> Record:
     return counts(op, formula, lambda n: args(n + n // 16))
 
 
+def last_corner(n: int, k: int, m: int) -> list[Folded]:
+    """The positions on and under a diagonal that starts in one of the last rows."""
+    rows, columns = np.tril_indices(n + k, 0, m)
+    return [Folded.of(rows - k), Folded.of(columns)]
+
+
 OPERATORS = [
     creates("nd.zeros", 0),
     creates("nd.ones", 1),
@@ -79,6 +85,8 @@ OPERATORS = [
     gives("np.tri", triangle, lambda s: args(*s.shape, far_diagonal(s))).on(*MATRICES[1:]),
     gives("np.tril_indices", lambda n, k, m: [filled((m,), 0), Formula((m,), lambda i: i)],
           lambda s: args(1, s.size, s.size)).returning("int64", "int64"),
+    gives("np.tril_indices", last_corner, lambda s: args(s.size, 3 - s.size, 3)).named("far")
+        .returning("int64", "int64"),
     gives("np.diag_indices_from", lambda x: [Folded.of(range(x.shape[0]))] * 2,
           lambda s: args(s.tensor(shape=(s.length, s.length)))).on("square").returning("int64", "int64"),
 ]  # fmt: skip

@@ -7,15 +7,17 @@ from typing import Any
 import numpy as np
 
 from largetensor.cases.batches import N, batched, part
-from largetensor.cases.kinds import args, computes
+from largetensor.cases.kinds import args, computes, gives
 from largetensor.cases.layouts import SizedLayout
 from largetensor.cases.records import Arguments, Record
-from largetensor.cases.tensors import BITS, POSITIVE, ZEROS, Between, OneOf
+from largetensor.cases.tensors import BITS, POSITIVE, WIDE, ZEROS, Between, OneOf
 from largetensor.oracle.expectations import Formula
 from largetensor.oracle.folded import Folded
 from largetensor.oracle.formulas import Array
 
 UNIT = Between(0, 1)
+#: Those of COCO, and the background. With so many, the scores are a detector's largest tensor.
+CLASSES = 81
 
 
 def cornered(a: np.ndarray) -> np.ndarray:
@@ -84,9 +86,32 @@ def best_box(scores: Array, offsets: Array, image: Array) -> Array:
     return Folded.of([[0, width - 16, height - 8 - 8 * stretch, width - 1, height - 1]])
 
 
+def few_good_boxes(s: SizedLayout) -> Arguments:
+    """One scene in which all boxes score 0, but for those at the ends and past each limit.
+
+    Those lie side by side and score the better the later they come. The first is covered by the last.
+    """
+    scene = s.tensor(ZEROS, (-(-s.size // 6), 6))
+    rows = sorted({position // 6 for position in s.anchors(scene.size)})
+    lefts = [len(rows) - 1, *range(1, len(rows))]
+    boxes = [[1, (1 + rank) / 16, left, 0.25, left + 0.75, 1] for rank, left in enumerate(lefts)]
+    needles = {6 * row + at: value for row, box in zip(rows, boxes, strict=True) for at, value in enumerate(box)}
+    return args(replace(scene, needles=needles))
+
+
+def kept_boxes(scene: Folded) -> Array:
+    """Best first, without those that a better one overlaps by over a half. The other rows are -1."""
+    kept: list[np.ndarray] = []
+    for box in sorted(scene.core[scene.core[:, 1] > 0], key=lambda box: -box[1]):
+        if all(overlap(box[2:], better[None, 2:]) <= 0.5 for better in kept):
+            kept.append(box)
+    return Folded.repeating(np.array([-1.0]), scene.shape, dict(enumerate(np.ravel(kept))))
+
+
 OPERATORS = [
     batched("nd.contrib.box_iou", overlap, BOXES, part(1, 4, values=[0.1, 0.2, 0.7, 0.8])).forward_only(),
     batched("nd.contrib.box_nms", None, part(N, 8, 6, values=UNIT, shaping=labelled)),
+    gives("nd.contrib.box_nms", kept_boxes, few_good_boxes, topk=400).named("one-scene"),
     batched("nd.contrib.box_decode", None, part(N, 8, 4), ANCHORS, format="corner").unnamed().forward_only(),
     batched("nd.contrib.box_encode", None, part(N, 8, values=BITS), part(N, 8, values=OneOf(range(8))), BOXES, BOXES,
             part(4, values=[0]), part(4, values=[0.5])).forward_only(),
@@ -95,8 +120,12 @@ OPERATORS = [
         .on("vector").forward_only(),
     batched("nd.contrib.MultiBoxTarget", None, ANCHORS, part(N, 2, 5, values=UNIT, shaping=labelled), part(N, 3, 8),
             output=32).forward_only(),
+    batched("nd.contrib.MultiBoxTarget", None, ANCHORS, part(N, 1, 5, values=UNIT, shaping=labelled),
+            part(N, CLASSES, 8, values=WIDE), negative_mining_ratio=1).named("hard-negatives").forward_only(),
     batched("nd.contrib.MultiBoxDetection", None, part(N, 3, 8, values=UNIT), part(N, 32), ANCHORS, output=48)
         .forward_only(),
+    batched("nd.contrib.MultiBoxDetection", None, part(N, CLASSES, 8, values=UNIT), part(N, 32), ANCHORS)
+        .named("classes").forward_only(),
     batched("nd.contrib.MultiProposal", None, part(N, 2, 4, 4, values=UNIT), part(N, 4, 4, 4),
             part(N, 3, values=[64, 64, 1]), **PROPOSING)
         .forward_only().written_as("out = {call}.asnumpy()[:, 1:].copy()"),  # the first column numbers the samples

@@ -1,6 +1,7 @@
 """Linear algebra. A product has one long axis; a factorization gets a long batch of small matrices."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ from largetensor.cases.batches import N, batched, part, weights
 from largetensor.cases.kinds import args, computes, evenly, evenly_in_rows
 from largetensor.cases.layouts import LAST_AXIS, MATRICES, SizedLayout
 from largetensor.cases.records import Arguments, Record
-from largetensor.cases.tensors import FLOATS, POSITIVE, TOWERING
+from largetensor.cases.tensors import FLOATS, POSITIVE, SPARSE, TOWERING
 from largetensor.libraries.mxnet.catalog import one_matrix
 from largetensor.oracle.folded import Folded
 from largetensor.oracle.formulas import Array
@@ -75,6 +76,18 @@ def small_solution(s: SizedLayout) -> Arguments:
     return args(s.listed([2, 1, 1, 3], (2, 2), s.dtype), s.x)
 
 
+def many_equations(s: SizedLayout) -> Arguments:
+    """A regression. The first rows give each unknown a value, and the needles outweigh them."""
+    (rows, unknowns), a = s.shape, s.tensor(SPARSE)
+    identity = {row * (unknowns + 1): 1 for row in range(unknowns)}
+    return args(replace(a, needles={**identity, **a.needles}), s.tensor(POSITIVE, (rows,)))
+
+
+def fitted(a: Array, b: Array) -> Array:
+    """By the normal equations. Of several solutions, the shortest."""
+    return Folded.of(np.linalg.pinv(np.einsum("ij,ik->jk", a, a).dense()) @ np.einsum("ij,i->j", a, b).dense())
+
+
 OPERATORS = [
     *multiplies("np.dot"),
     *multiplies("np.matmul"),
@@ -122,6 +135,8 @@ OPERATORS = [
     *(batched(f"np.linalg.{name}", None, DEFINITE).forward_only() for name in ("eig", "eigh", "eigvals")),
     computes("np.linalg.lstsq", lambda a, b: product(Folded.of(np.linalg.inv(a.dense())), b), small_solution)
         .on("long-last").forward_only().written_as("out = {call}[0]").otherwise_in(*FLOATS),
+    computes("np.linalg.lstsq", fitted, many_equations).named("equations").on("tall-across").forward_only()
+        .written_as("out = {call}[0]"),
     *one_matrix.OPERATORS,
     computes("np.outer", lambda x, y: x[:, None] * y, lambda s: args(*(s.tensor(shape=(n,)) for n in s.shape)))
         .on("square", "long-first").in_one_dtype(),

@@ -45,6 +45,11 @@ def reshapes(mode: str, codes: tuple[int, ...], meaning: Callable, **options: An
     return record.named(mode).on(*MATRICES)
 
 
+def rolled_flat(x: Array, shift: int) -> Array:
+    """With no axis, which takes another kernel."""
+    return np.reshape(np.roll(np.reshape(x, -1), shift, 0), x.shape)
+
+
 def thin(s: SizedLayout) -> Tensor:
     return s.tensor(shape=s.resized(1))
 
@@ -150,6 +155,8 @@ OPERATORS = [
     rearranges("np.rot90", lambda x: np.transpose(np.flip(x, 1))).on(*TRANSPOSED),
     moves("np.roll", np.roll, shift=1),
     moves("np.roll", np.roll, lambda s: args(s.x, shift=s.far, axis=s.axis)).named("far").on(*LONG_AXIS),
+    rearranges("np.roll", rolled_flat, shift=1).named("flat").on("square"),
+    rearranges("np.roll", rolled_flat, lambda s: args(s.x, shift=s.far)).named("flat-far").on(*VECTOR),
     *(record for mode in ("constant", "edge", "reflect") for record in pads(mode)),
     *(rearranges("np.pad", partial(padded_with, extreme), pad_width=((1, 1), (1, 1)), mode=mode)
       .on("long-first", "square", "long-last").forward_only()

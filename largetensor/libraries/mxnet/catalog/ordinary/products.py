@@ -11,7 +11,7 @@ from largetensor.cases.ordinary import adds_up, in_both_floats, ordinary
 from largetensor.cases.records import Arguments, Record
 from largetensor.libraries.mxnet.catalog.convolution import TRAINING, many_channels
 from largetensor.libraries.mxnet.catalog.layers import GLUON_DENSE, contracted, dot
-from largetensor.libraries.mxnet.catalog.linalg import kron, product
+from largetensor.libraries.mxnet.catalog.linalg import fitted, kron, product
 from largetensor.libraries.mxnet.catalog.sparse import densely, stored
 from largetensor.oracle.formulas import Array, affine
 
@@ -102,6 +102,8 @@ RECORDS = {
         *in_both_floats(of_one_pair("nd.batch_dot", in_batches, 2).both_paths(), growth=1),
         of_one_pair("nd.linalg.gemm", lambda x, y, z: in_batches(x, y) + z, 3),
         of_one_pair("nd.linalg.syrk", lambda x: np.einsum("nij,nkj->nik", x, x), 1),
+        adds_up("np.linalg.lstsq", fitted, lambda s: args(s.x, s.tensor(shape=(s.length,))), "long-first")
+            .written_as("out = {call}[0]"),
         adds_up("np.kron", kron, blocks, "square").gradients_of("y"),
     ],
     "convolution": [
