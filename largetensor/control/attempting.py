@@ -168,17 +168,17 @@ def _in_full(job: Job, plan: Plan, control: WorkerReport, worker: Worker, is_bri
 
 def make(step: steps.Check, job: Job, plan: Plan, control: WorkerReport, worker: Worker) -> Attempt:
     """The attempt that the step asks for, or the note that it does not fit the memory or the time."""
-    setup = replace(plan.setup, on_demand=step.expects_an_error, one_thread=step.role is Role.ONE_THREAD)
+    setup = replace(plan.setup, on_demand=step.ends_early, one_thread=step.role is Role.ONE_THREAD)
     plan = replace(plan, setup=replace(setup, watched=step.index))
     is_slow = plan.op_seconds > min(job.patience, job.deadline - time.time())
-    if step.expects_an_error:
+    if step.ends_early:
         plan = replace(plan, workspace=0)
     if plan.nbytes > worker.budget:
         attempt = planned(job, plan, control, Ending.TOO_LARGE)
-    elif plan.op_seconds > job.patience and not step.expects_an_error:
+    elif plan.op_seconds > job.patience and not step.ends_early:
         attempt = planned(job, plan, control, Ending.TOO_SLOW).but(estimate=round(plan.op_seconds))
     else:
-        attempt = _in_full(job, plan, control, worker, is_brief=is_slow and step.expects_an_error)
+        attempt = _in_full(job, plan, control, worker, is_brief=is_slow and step.ends_early)
     if step.role is Role.CHECK or (step.role is Role.GROWING and attempt.failure):
         return attempt.but(role=step.role)
     return attempt.but(role=step.role, call=None, trace=[])

@@ -67,7 +67,7 @@ class _Progress:
 
     def was_too_slow(self, way: Way) -> bool:
         """Windows save memory, and no time."""
-        return any(attempt.ending in _LATE and not step.expects_an_error for step, attempt in self.like(way).items())
+        return any(attempt.ending in _LATE and not step.ends_early for step, attempt in self.like(way).items())
 
     def had_no_room(self, way: Way) -> bool:
         tried = self.like(way).values()
@@ -166,14 +166,14 @@ def _settling(job: Job, symptom: Attempt) -> Way | None:
     return min(as_large, key=lambda way: way.scale.size, default=None)
 
 
-def _quickest(progress: _Progress, way: Way, is_loud: bool) -> Iterator[Step]:
+def _quickest(progress: _Progress, way: Way, ends_early: bool) -> Iterator[Step]:
     """On windows, unless the output is small."""
     on_windows = replace(way, windows=True)
     if progress.check(way).scratch and on_windows in ways.in_order(progress.job) and progress.has_a_large_output:
-        yield (step := replace(progress.check(on_windows), expects_an_error=is_loud))
+        yield (step := replace(progress.check(on_windows), ends_early=ends_early))
         if progress.ended[step].role is not Role.CONTROL:  # else this kernel cannot run on windows
             return
-    yield replace(progress.check(way), expects_an_error=is_loud)
+    yield replace(progress.check(way), ends_early=ends_early)
 
 
 def _confirming(progress: _Progress) -> Iterator[Step]:
@@ -183,14 +183,15 @@ def _confirming(progress: _Progress) -> Iterator[Step]:
         return
     if not (way := _settling(job, symptom)):
         return
-    is_loud = symptom.failure.kind not in (Kind.WRONG_VALUE, Kind.TIMEOUT)
+    # Slices that ran whole took little time and memory, whatever the plan says: a count that wraps shrinks both.
+    ends_early = symptom.failure.kind not in (Kind.WRONG_VALUE, Kind.TIMEOUT) or symptom.ran_whole
     yield Controls(way.dtype)
     if progress.ended[Controls(way.dtype)].ending is not Ending.PASSED or progress.was_too_slow(way):
         return
-    yield from _quickest(progress, way, is_loud)
+    yield from _quickest(progress, way, ends_early)
     smaller = [each for each in ways.in_order(job) if each.dtype == way.dtype and each.scale.size < way.scale.size]
-    if is_loud and smaller and progress.had_no_room(way) and not progress.fits_elsewhere:
-        yield from _quickest(progress, smaller[0], is_loud)
+    if ends_early and smaller and progress.had_no_room(way) and not progress.fits_elsewhere:
+        yield from _quickest(progress, smaller[0], ends_early)
 
 
 def _waits_for_time(progress: _Progress) -> bool:

@@ -36,8 +36,8 @@ class Check:
     role: Role = Role.CHECK
     #: Whether a backward case's forward output may go to scratch.
     scratch: bool = True
-    #: A crash or an error comes before the work, so the call is begun whatever the whole of it would take.
-    expects_an_error: bool = False
+    #: A crash, an error or a count that wraps cuts the work short, so the call is begun whatever its plan says.
+    ends_early: bool = False
     #: The element that was wrong on slices, which gets a window.
     index: int | None = None
 

@@ -197,7 +197,7 @@ def _attempts(task: Task, job: Job, dtype: str, windows: bool, worker: Worker) -
     is_large = (control.output_gib or 0) > BASE / GIB
     for on_windows in [True, False] if is_large and windows else [False]:
         way = Way(task.scale, dtype, on_windows)
-        step = Check(way, expects_an_error=task.should_fail and not task.rule.is_silent)
+        step = Check(way, ends_early=task.should_fail and not task.rule.is_silent)
         if plan := planner.plan(way)[0]:
             yield attempting.make(step, job, plan, planner.control(dtype)[1], worker)
 

@@ -197,11 +197,20 @@ def after_a_crash_on_slices(at_its_size, at_half):
 def test_a_crash_on_slices_that_has_no_room_at_its_size_is_looked_for_past_2_to_the_31():
     result, done = after_a_crash_on_slices(at_its_size="out_of_memory", at_half="crash")
     checks = [step for step in done if isinstance(step, Check) and step.role == "check"]
-    assert [(step.way.scale.size >> 31, step.way.windows, step.expects_an_error) for step in checks] == [
+    assert [(step.way.scale.size >> 31, step.way.windows, step.ends_early) for step in checks] == [
         (2, True, True),
         (1, True, True),
     ]
     assert (result.status, result.evidence.reduced) == ("fail", True)
+
+
+def test_a_wrong_value_from_slices_that_ran_whole_is_checked_whatever_its_plan_says():
+    def is_begun_anyway(ran_whole):
+        sliced = attempt_at(job_of(), OnSlices(), "wrong_value").but(ran_whole=ran_whole)
+        _, done = played(job_of(earlier=(sliced,)), lambda step: "passed")
+        return next(step for step in done if isinstance(step, Check)).ends_early
+
+    assert is_begun_anyway(ran_whole=True) and not is_begun_anyway(ran_whole=False)
 
 
 def test_a_suspect_that_is_put_off_spends_no_time_on_a_smaller_size():
