@@ -164,6 +164,22 @@ def test_a_cases_code_tells_of_every_gradient_in_the_pass(others, expected):
     assert [rule.name for rule in reading.met_in(text, "nd.FullyConnected", True)] == expected
 
 
+@pytest.mark.parametrize(
+    ("shape", "dtype", "fails"),
+    [((4, 512, 6), "float16", False), ((4, 513, 6), "float16", True), ((2**24, 6), "float32", False),
+     ((2, 2**23 + 2, 6), "float32", True), ((2, 2**23 + 2, 6), "float64", False)],
+)  # fmt: skip
+def test_the_gradient_of_box_nms_is_judged_by_the_boxes_that_its_dtype_can_number(shape, dtype, fails):
+    assert met(rules.call_of("npx.box_nms", [Input(shape, dtype, wants_gradient=True)])) == ["nms-record"] * fails
+    assert met(rules.call_of("npx.box_nms", [Input(shape, dtype)])) == []
+
+
+def test_multibox_target_reads_its_scores_only_to_mine_negatives():
+    inputs = [Input((1, 8732, 4)), Input((4096, 8, 5)), Input((4096, 81, 8732))]
+    assert met(rules.call_of("nd.contrib.MultiBoxTarget", inputs)) == []
+    assert met(rules.call_of("npx.multibox_target", inputs, {"negative_mining_ratio": 3})) == ["multibox-target-offset"]
+
+
 def test_no_spelling_belongs_to_two_operators():
     operators = {operator for rule in rules.every_rule() for operator in rule.operators}
     names = [name for operator in operators for name in operator.spellings]

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from largetensor.cases.batches import N, batched, part
 from largetensor.cases.kinds import args, computes, gives
@@ -86,32 +87,48 @@ def best_box(scores: Array, offsets: Array, image: Array) -> Array:
     return Folded.of([[0, width - 16, height - 8 - 8 * stretch, width - 1, height - 1]])
 
 
+def in_rows(rows: list[int], values: ArrayLike) -> dict[int, float]:
+    """Needles for these rows of a scene."""
+    return dict(zip((6 * row + column for row in rows for column in range(6)), np.ravel(values), strict=True))
+
+
 def few_good_boxes(s: SizedLayout) -> Arguments:
-    """One scene in which all boxes score 0, but for those at the ends and past each limit.
+    """One scene in which all boxes score 0, but for the first, those past each limit, and the last two.
 
     Those lie side by side and score the better the later they come. The first is covered by the last.
     """
-    scene = s.tensor(ZEROS, (-(-s.size // 6), 6))
-    rows = sorted({position // 6 for position in s.anchors(scene.size)})
+    count = -(-s.size // 6)
+    scene = s.shaped((count, 6), axis=1).tensor(ZEROS)
+    rows = sorted({count - 2, *(position // 6 for position in s.anchors(scene.size))})
     lefts = [len(rows) - 1, *range(1, len(rows))]
     boxes = [[1, (1 + rank) / 16, left, 0.25, left + 0.75, 1] for rank, left in enumerate(lefts)]
-    needles = {6 * row + at: value for row, box in zip(rows, boxes, strict=True) for at, value in enumerate(box)}
-    return args(replace(scene, needles=needles))
+    return args(replace(scene, needles=in_rows(rows, boxes)))
 
 
-def kept_boxes(scene: Folded) -> Array:
-    """Best first, without those that a better one overlaps by over a half. The other rows are -1."""
-    kept: list[np.ndarray] = []
-    for box in sorted(scene.core[scene.core[:, 1] > 0], key=lambda box: -box[1]):
-        if all(overlap(box[2:], better[None, 2:]) <= 0.5 for better in kept):
-            kept.append(box)
-    return Folded.repeating(np.array([-1.0]), scene.shape, dict(enumerate(np.ravel(kept))))
+def kept_rows(scene: Folded) -> list[int]:
+    """Best first, without the boxes that a better one overlaps by over a half."""
+    scores, corners, kept = scene.core[:, 1], scene.core[:, 2:], list[int]()
+    for slot in sorted(np.flatnonzero(scores > 0), key=lambda slot: -scores[slot]):
+        if np.all(overlap(corners[slot], corners[kept]) <= 0.5):
+            kept.append(slot)
+    return scene.folds[0].positions[kept].tolist()
+
+
+def kept_boxes(scene: Folded) -> Folded:
+    boxes = scene.grid([kept_rows(scene), np.arange(6)])
+    return Folded.repeating(np.array([-1.0]), scene.shape, dict(enumerate(boxes.ravel())))
+
+
+def back_to_their_rows(head: Folded, scene: Folded) -> Folded:
+    rows = kept_rows(scene)
+    return Folded.repeating(np.zeros(1), scene.shape, in_rows(rows, head.grid([np.arange(len(rows)), np.arange(6)])))
 
 
 OPERATORS = [
     batched("nd.contrib.box_iou", overlap, BOXES, part(1, 4, values=[0.1, 0.2, 0.7, 0.8])).forward_only(),
     batched("nd.contrib.box_nms", None, part(N, 8, 6, values=UNIT, shaping=labelled)),
-    gives("nd.contrib.box_nms", kept_boxes, few_good_boxes, topk=400).named("one-scene"),
+    gives("nd.contrib.box_nms", kept_boxes, few_good_boxes, topk=400).named("one-scene")
+        .with_gradient(back_to_their_rows),
     batched("nd.contrib.box_decode", None, part(N, 8, 4), ANCHORS, format="corner").unnamed().forward_only(),
     batched("nd.contrib.box_encode", None, part(N, 8, values=BITS), part(N, 8, values=OneOf(range(8))), BOXES, BOXES,
             part(4, values=[0]), part(4, values=[0.5])).forward_only(),

@@ -9,6 +9,7 @@ from largetensor.rules.rule import ERROR, INT, STRAY, VALUE, Rule, WayRound
 WINDOWS = [Operator(f"np.{name}(M)") for name in ("blackman", "hamming", "hanning")]
 INDICES = Operator("np.indices(dimensions)")
 MULTINOMIAL = Operator("np.random.multinomial(n, pvals, size)")
+ZIPFIAN = Operator("nd._internal._sample_unique_zipfian(range_max, shape)")
 BY_LOGARITHM = [
     *(Operator(f"np.random.{name}(scale, size)") for name in ("exponential", "rayleigh")),
     *(Operator(f"np.random.{name}(loc, scale, size)") for name in ("gumbel", "laplace", "logistic")),
@@ -44,6 +45,12 @@ RULES = [
          source="src/operator/numpy/random/np_multinomial_op.h:168",
          why="The number of experiments, and the kernel's offsets, are computed in `int`.",
          instead=WayRound("Draw fewer at a time, and join them.")),
+    Rule("zipfian-rows", [ZIPFIAN],
+         "there are 2^31 rows or more, or a row starts 2^31 elements or more into the output",
+         lambda c: max(c.shape[0], (c.shape[0] - 1) * c.shape[1]) >= INT,
+         kinds=ERROR + STRAY, says=("bad_alloc",), source="src/operator/random/unique_sample_op.h:151",
+         why="The number of rows is cast to `int`, and so is the offset of a row, in line 126.",
+         instead=WayRound("Draw fewer rows at a time, and join them.")),
     Rule("uniform-zero", BY_LOGARITHM, "2^26 values or more are drawn",
          lambda c: draws(c) >= 2**26,
          kinds=VALUE, by_chance=True, source="include/mxnet/random_generator.h:75",

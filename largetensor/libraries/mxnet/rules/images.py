@@ -1,7 +1,7 @@
-"""Operators on images, and on the boxes and regions in them."""
+"""Operators on images."""
 
 from largetensor.libraries.mxnet.rules.operators import Operator
-from largetensor.libraries.mxnet.rules.usual import OTHER_SIZE, in_parts
+from largetensor.libraries.mxnet.rules.usual import in_parts
 from largetensor.rules.calls import Call
 from largetensor.rules.rule import CRASH, ERROR, INT, STRAY, VALUE, Rule, WayRound
 
@@ -26,13 +26,6 @@ RESIZES = [
 CROP = _image("crop", "x, y, width, height")
 CV_RESIZE = Operator("nd._internal._cvimresize(src, w, h, interp=1)", "mxnet.image.imresize", "npi.cvimresize")
 BORDER = Operator("mxnet.image.copyMakeBorder(src)", "nd._internal._cvcopyMakeBorder")
-BOX_IOU = Operator("nd.contrib.box_iou(lhs, rhs)", "npx.box_iou")
-ROI_ALIGN = Operator("nd.contrib.ROIAlign(data, rois)")
-PSROI_POOLING = Operator("nd.contrib.PSROIPooling(data, rois)")
-PROPOSALS = [
-    Operator(f"nd.contrib.{name}(cls_prob, bbox_pred, im_info, rpn_pre_nms_top_n=6000)")
-    for name in ("Proposal", "MultiProposal")
-]
 
 
 def is_large(c: Call) -> bool:
@@ -48,21 +41,8 @@ def resized_elements(c: Call) -> int:
     return max(c.x.size, c.x.shape[0] * pixels * c.x.shape[3])
 
 
-def anchors_per_image(c: Call) -> int:
-    """Each has two scores."""
-    return c.cls_prob.after(0) // 2
-
-
-def proposal_workspace(c: Call) -> int:
-    anchors = anchors_per_image(c)
-    kept = min(c.rpn_pre_nms_top_n, anchors) if c.rpn_pre_nms_top_n > 0 else anchors
-    return c.cls_prob.shape[0] * (7 * anchors + 8 * kept)
-
-
 LARGE = "the input has more than 2^31 elements"
 IN_BATCHES = "Work on parts of the batch."
-FEWER_IMAGES = "Pass fewer images at a time, with the regions that lie in them."
-FAR_REGION = "It fails only for a region in an image that lies that far into the batch."
 
 RULES = [
     Rule("to-tensor-offset", [TO_TENSOR], LARGE, is_large,
@@ -138,47 +118,6 @@ RULES = [
          instead=WayRound("Cast to float32 first.",
                           "out = nd.image.resize(x.astype('float32'), size=(3, 2), interp=0).astype(x.dtype)",
                           "nd.image.resize/vector/float16")),
-    Rule("overlap-count", [BOX_IOU], "one list has 2^29 boxes or more, or there are 2^31 pairs or more",
-         lambda c: max(c.lhs.size, c.rhs.size, c.lhs.size * c.rhs.size // 16) >= INT,
-         kinds=ERROR, says=(OTHER_SIZE,), source="src/operator/contrib/bounding_box-inl.h:674",
-         why="The number of coordinates is computed in `int`.",
-         instead=in_parts("nd.contrib.box_iou/vector", "nd.contrib.box_iou(x[part], y)", "nd.empty((len(x), 8, 1))",
-                          "Work on parts of the longer list.")),
-    Rule("roi-align-offset", [ROI_ALIGN], "the images have more than 2^31 elements between them", is_large,
-         kinds=STRAY, source="src/operator/contrib/roi_align.cc:234",
-         why="The offset of an image in the batch is computed in `int`.", safe_side=FAR_REGION,
-         instead=WayRound(FEWER_IMAGES,
-                          "each = []\n"
-                          "for number, *box in y.asnumpy().tolist():\n"
-                          "    image, region = x[int(number) : int(number) + 1], nd.array([[0, *box]])\n"
-                          "    each.append(nd.contrib.ROIAlign(image, region, spatial_scale=1, pooled_size=(1, 1), "
-                          "sample_ratio=1))\n"
-                          "out = nd.concat(*each, dim=0)",
-                          "nd.contrib.ROIAlign/vector")),
-    Rule("psroi-offset", [PSROI_POOLING], "the images have more than 2^31 elements between them", is_large,
-         kinds=STRAY, source="src/operator/contrib/psroi_pooling.cc:77",
-         why="The offset of an image in the batch is computed in `int`.", safe_side=FAR_REGION,
-         instead=WayRound(FEWER_IMAGES,
-                          "each = []\n"
-                          "for number, *box in y.asnumpy().tolist():\n"
-                          "    image, region = x[int(number) : int(number) + 1], nd.array([[0, *box]])\n"
-                          "    each.append(nd.contrib.PSROIPooling(image, region, output_dim=x.shape[1], "
-                          "spatial_scale=1, pooled_size=1))\n"
-                          "out = nd.concat(*each, dim=0)",
-                          "nd.contrib.PSROIPooling/vector")),
-    Rule("proposal-workspace", PROPOSALS,
-         "7 for each anchor and 8 for each box that is kept add up to 2^31 or more over the batch",
-         lambda c: proposal_workspace(c) >= INT,
-         kinds=ERROR + STRAY, says=("Memory allocation failed",), source="src/operator/contrib/proposal.cc:310",
-         why="The size of the workspace is computed in `int`. So it is in `multi_proposal.cc:297`.",
-         instead=WayRound("Pass fewer images at a time, or tiles of one image."),
-         tried_on="nd.contrib.MultiProposal/vector"),
-    Rule("proposal-order", PROPOSALS, "one image has more than 2^24 anchors",
-         lambda c: anchors_per_image(c) > 2**24,
-         kinds=VALUE, source="src/operator/contrib/proposal.cc:183",
-         why="The anchors are sorted by their numbers, which are kept in float32.",
-         safe_side="It fails only if float32 cannot hold the number of one of the best anchors.",
-         instead=WayRound("Work on tiles of the image."), tried_on="nd.contrib.Proposal/square"),
     Rule("crop-corner", [CROP], "`x`, `y`, `width` or `height` is 2^31 or more",
          lambda c: max(c.arguments.get(name) or 0 for name in ("x", "y", "width", "height")) >= INT,
          kinds=ERROR, says=("Invalid Parameter format",), source="src/operator/image/crop-inl.h:45",
