@@ -20,7 +20,6 @@ TARGET = Operator(
     "nd.contrib.MultiBoxTarget(anchor, label, cls_pred, overlap_threshold, ignore_label, negative_mining_ratio=-1)",
     "npx.multibox_target",
 )
-DETECTION = Operator("nd.contrib.MultiBoxDetection(cls_prob, loc_pred, anchor)", "npx.multibox_detection")
 
 
 def anchors_per_image(c: Call) -> int:
@@ -45,15 +44,8 @@ def last_target_offset(c: Call) -> int:
     return (samples - 1) * max(labels * width, labels * anchors, 4 * anchors, scores)
 
 
-def last_detection_offset(c: Call) -> int:
-    """The same in the scores or the output, which has six numbers for each anchor."""
-    samples, classes, anchors = c.cls_prob.shape
-    return (samples - 1) * max(classes, 6) * anchors
-
-
 FEWER_IMAGES = "Pass fewer images at a time, with the regions that lie in them."
 FAR_REGION = "It fails only for a region in an image that lies that far into the batch."
-ONLY_SCORES_TRIED = "Only the scores have been seen to fail. The compiler may have widened the other offsets."
 
 RULES = [
     Rule("overlap-count", [BOX_IOU], "one list has 2^29 boxes or more, or there are 2^31 pairs or more",
@@ -117,7 +109,8 @@ RULES = [
          "or into the scores if `negative_mining_ratio` is set",
          lambda c: last_target_offset(c) >= INT,
          kinds=STRAY, source="src/operator/contrib/multibox_target.cc:185",
-         why="The offsets of a sample are computed in `int`.", safe_side=ONLY_SCORES_TRIED,
+         why="The offsets of a sample are computed in `int`.",
+         safe_side="Only the scores have been seen to fail. The compiler may have widened the other offsets.",
          instead=WayRound(IN_BATCHES,
                           "cuts = [len(y) * n // 16 for n in range(17)]\n"
                           "each = [nd.contrib.MultiBoxTarget(x, y[a:b], z[a:b], negative_mining_ratio=1)\n"
@@ -125,12 +118,4 @@ RULES = [
                           "out = [nd.concat(*parts, dim=0) for parts in zip(*each)]",
                           "nd.contrib.MultiBoxTarget/hard-negatives/vector"),
          tried_on="nd.contrib.MultiBoxTarget/hard-negatives/vector"),
-    Rule("multibox-detection-offset", [DETECTION],
-         "a sample starts 2^31 elements or more into the scores or the output",
-         lambda c: last_detection_offset(c) >= INT,
-         kinds=STRAY, source="src/operator/contrib/multibox_detection.cc:106",
-         why="The offsets of a sample are computed in `int`.", safe_side=ONLY_SCORES_TRIED,
-         instead=in_parts("nd.contrib.MultiBoxDetection/classes/vector",
-                          "nd.contrib.MultiBoxDetection(x[part], y[part], z)", "nd.empty((len(x), 8, 6))", IN_BATCHES),
-         tried_on="nd.contrib.MultiBoxDetection/classes/vector"),
 ]  # fmt: skip

@@ -15,7 +15,7 @@ KHATRI_RAO = Operator("nd.khatri_rao(*matrices)")
 PINV = Operator("np.linalg.pinv(a, rtol)")
 SPECTRA = [Operator(f"np.linalg.{name}(a)") for name in ("eig", "eigh", "eigvals", "eigvalsh")]
 QR, SOLVE = Operator("np.linalg.qr(a)"), Operator("np.linalg.solve(a, b)")
-SVD = Operator("np.linalg.svd(a)")
+SVD, SYEVD = Operator("np.linalg.svd(a)"), Operator("nd.linalg.syevd(A)")
 LSTSQ = Operator("np.linalg.lstsq(a, b)")
 EXTRACT_DIAG, MAKE_DIAG, EXTRACT_TRIANGLE, MAKE_TRIANGLE, SUM_LOG_DIAG = (
     Operator(f"nd.linalg.{name}(A, offset=0)", f"nd.linalg_{name}")
@@ -146,6 +146,11 @@ RULES = [
          kinds=STRAY, source="src/operator/numpy/linalg/np_gesvd-inl.h:38",
          why="The kernel that settles the signs of the singular vectors computes its offsets in `int`.",
          instead=WayRound(IN_BATCHES)),
+    Rule("syevd-sign-offset", [SYEVD], TOO_MANY,
+         lambda c: c.x.size > INT,
+         kinds=STRAY, source="src/operator/tensor/la_op-inl.h:490",
+         why="The kernel that settles the signs of the eigenvectors computes its offsets in `int`.",
+         instead=WayRound(IN_BATCHES), tried_on="nd.linalg.syevd/vector"),
     Rule("spectrum-gradient", [*SPECTRA, LSTSQ, PINV], "its gradient is wanted",
          lambda c: True,
          kinds=VALUE, backward=True, at_any_size=True, source="src/operator/numpy/linalg/np_eig.cc:126",
