@@ -14,6 +14,7 @@ from largetensor.cases.problem import Problem
 from largetensor.catalog import selection
 from largetensor.control import index
 from largetensor.libraries.mxnet import adapter as mxnet_adapter
+from largetensor.libraries.mxnet import kernels
 from largetensor.model.errors import BadParameters
 from largetensor.model.scale import Scale
 from largetensor.model.sizes import DEFAULT_SIZE
@@ -127,6 +128,10 @@ def test_no_spelling_of_a_long_sum_gets_past(spelling):
         (lambda: np_array(LONG)[np.array(-9, dtype="int64") :], "slice-position"),
         (lambda: np.unique_values(np_array(LONG)), "unique-refusal"),
         (lambda: np.median(np_array(2**25)), "percentile-position"),
+        (lambda: np.linalg.tensordot(np_array(2**30), np_array(2**30), 1), "product-sum"),
+        (lambda: np_array(LONG)[np_array(LONG, dtype="bool")], "boolean-mask-row"),
+        (lambda: np_array(2**16, 2**16)[np_array(2**16, 2**16, dtype="bool")], "boolean-mask-row"),
+        (lambda: nd.numpy._internal.amp_cast(np_array(LONG), dtype="float32"), "amp-dimension"),
         (lambda: np.tile(A=np.ones(2), reps=2**31), "tile-count"),
         (lambda: np_array(2**22, 1).repeat(1024), "repeat-counts"),
         (lambda: np_array(2**31 + 8, 2).take(np.array([1]), 1), "take-outer"),
@@ -152,6 +157,20 @@ def test_every_function_that_a_rule_names_is_watched():
     for spelling in rules.spellings():
         function, is_a_method = library.function(spelling), spelling.startswith(("NDArray.", "np.ndarray."))
         assert "." not in spelling or function in public or (function and is_a_method), spelling
+
+
+def test_every_name_that_mxnet_registers_for_a_faulty_kernel_has_its_rules():
+    faulty = {kernel for name, kernel in kernels.names().items() if name in rules.spellings()}
+    missed = {name for name, kernel in kernels.names().items() if kernel in faulty and not rules.for_operator(name)}
+    # The first calls another kernel than that of its name. The others hand on to functions that are watched.
+    assert missed == {"np.random.power", "np.linalg.trace", "np.linalg.tensordot"}
+
+
+@pytest.mark.parametrize("layer", [gluon.nn.BatchNorm, gluon.nn.BatchNormReLU])
+def test_a_layer_with_a_fused_activation_meets_the_rules_of_the_plain_one(layer):
+    block = layer(in_channels=2)
+    block.initialize()
+    assert "batch-norm-sum" in met(recorded(lambda: block(np_array(2**30, 2))))
 
 
 def test_an_inner_function_has_the_defaults_of_the_public_one():

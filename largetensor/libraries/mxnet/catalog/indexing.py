@@ -241,6 +241,8 @@ OPERATORS = [
     *(moves(op, lambda x, rows: x[Folded.of(rows)], lambda s: args(s.x, s.to_the_very_end().positions))
       .named("list").on("vector", "long-first").forward_only()
       for op in ("NDArray.__getitem__", "np.ndarray.__getitem__")),
+    moves("np.ndarray.__getitem__", lambda x, mask: x[Folded.of(needle_positions(mask)[:, 0])],
+          lambda s: args(s.x, row_mask(s))).named("mask").on("vector", "square-across").forward_only(),
     moves("nd.contrib.boolean_mask", most_rows, with_most_rows).named("most").on("square-across", "long-first"),
     gives("npx.nonzero", most_positions, lambda s: args(s.listed(MOST, (round_up(s.size, 3),), s.dtype)))
         .named("most").returning("int64"),

@@ -3,6 +3,7 @@
 from typing import Any
 
 from largetensor.libraries.mxnet.rules.operators import Operator
+from largetensor.libraries.mxnet.rules.slicing import BRACKETS
 from largetensor.libraries.mxnet.rules.usual import in_parts
 from largetensor.rules.calls import Call, Input
 from largetensor.rules.operators import Arguments
@@ -44,6 +45,14 @@ def indexed_axes(c: Call) -> int:
 
 def indexes_a_long_axis(c: Call) -> bool:
     return max(c.a.shape[: indexed_axes(c)]) > INT
+
+
+def masked_rows(c: Call) -> int:
+    """Only `np` takes a key of bool as a mask, and it flattens the axes that the mask covers."""
+    if c.op == BOOLEAN_MASK.name:
+        return c.x.shape[0]
+    is_a_mask = c.spelling.startswith("np.") and isinstance(c.key, Input) and c.key.dtype == "bool"
+    return c.key.size if is_a_mask else 0
 
 
 RULES = [
@@ -133,8 +142,9 @@ RULES = [
                           "    z.grad[...] = 0\n"
                           "out = npx.index_update(x, y, z)",
                           "npx.index_update/square-across/backward-z")),
-    Rule("boolean-mask-row", [BOOLEAN_MASK], "the input has more than 2^31 rows",
-         lambda c: c.x.shape[0] > INT,
+    Rule("boolean-mask-row", [BOOLEAN_MASK, BRACKETS],
+         "a mask has more than 2^31 elements (with brackets, only for an array of `np`)",
+         lambda c: masked_rows(c) > INT,
          kinds=STRAY, source="src/operator/contrib/boolean_mask-inl.h:54",
          why="The kernel takes its row as an `int`.",
          instead=WayRound("Mask fewer than 2^31 rows at a time, and join the results.",

@@ -14,6 +14,7 @@ BATCH_NORM = Operator(
     "output_mean_var, axis=1)",
     "npx.batch_norm",
     "nd.contrib.BatchNormWithReLU",
+    "npx.batch_norm_with_relu",
     blocks=["nn.BatchNorm", "nn.BatchNormReLU"],
 )
 GROUP_NORM = Operator("nd.GroupNorm(data, gamma, beta, num_groups=1)", "npx.group_norm", blocks=["nn.GroupNorm"])

@@ -30,10 +30,12 @@ MOMENTS = Operator("nd.moments(data, axes)")
 NANSUM = Operator("nd.nansum(data, axis, keepdims=False, exclude=False)", "NDArray.nansum")
 BINARY = [
     *(Operator(f"nd.broadcast_{short}(lhs, rhs)", f"nd.{name}", f"np.{name}", f"NDArray.__{method}__", *more)
-      for short, name, method, *more in [("add", "add", "add", "nd.broadcast_plus"),
-                                         ("sub", "subtract", "sub", "nd.broadcast_minus"),
-                                         ("mul", "multiply", "mul"), ("power", "power", "pow")]),
-    Operator("nd.broadcast_div(lhs, rhs)", "nd.divide", "NDArray.__truediv__"),
+      for short, name, method, *more in [
+          ("add", "add", "add", "nd.broadcast_plus", "nd.sparse.broadcast_add", "nd.sparse.broadcast_plus"),
+          ("sub", "subtract", "sub", "nd.broadcast_minus", "nd.sparse.broadcast_sub", "nd.sparse.broadcast_minus"),
+          ("mul", "multiply", "mul", "nd.sparse.broadcast_mul"),
+          ("power", "power", "pow")]),
+    Operator("nd.broadcast_div(lhs, rhs)", "nd.divide", "NDArray.__truediv__", "nd.sparse.broadcast_div"),
     Operator("nd.broadcast_mod(lhs, rhs)", "nd.modulo", "np.mod", "NDArray.__mod__"),
     Operator("nd.broadcast_hypot(lhs, rhs)", "np.hypot"),
     *(Operator(f"nd.broadcast_{name}(lhs, rhs)", f"nd.{name}", f"np.{name}")
