@@ -174,6 +174,14 @@ def test_the_gradient_of_box_nms_is_judged_by_the_boxes_that_its_dtype_can_numbe
     assert met(rules.call_of("npx.box_nms", [Input(shape, dtype)])) == []
 
 
+@pytest.mark.parametrize(("dtype", "most"), [("int8", 127), ("uint8", 255), ("int32", 2**31 - 1)])
+def test_bincount_is_judged_by_what_its_inputs_dtype_can_count(dtype, most):
+    assert met(rules.call_of("np.bincount", [Input((most,), dtype)])) == []
+    assert met(rules.call_of("np.bincount", [Input((most + 1,), dtype)])) == ["bin-count"]
+    assert met(rules.call_of("np.bincount", [Input((most + 1,), "int64")])) == []
+    assert met(rules.call_of("np.bincount", [Input((most + 1,), dtype), Input((most + 1,), "float64")])) == []
+
+
 def test_multibox_target_reads_its_scores_only_to_mine_negatives():
     inputs = [Input((1, 8732, 4)), Input((4096, 8, 5)), Input((4096, 81, 8732))]
     assert met(rules.call_of("nd.contrib.MultiBoxTarget", inputs)) == []

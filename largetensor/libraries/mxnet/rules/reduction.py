@@ -3,7 +3,7 @@
 import math
 
 from largetensor.libraries.mxnet.rules.operators import Operator
-from largetensor.libraries.mxnet.rules.precision import NP_MEAN
+from largetensor.libraries.mxnet.rules.precision import BINCOUNT, NP_MEAN
 from largetensor.rules.calls import Call
 from largetensor.rules.rule import DTYPE, ERROR, INT, STRAY, VALUE, Rule, WayRound
 
@@ -18,6 +18,8 @@ TOPK = Operator("nd.topk(data, axis=-1, k=1)", "NDArray.topk", "npx.topk")
 UNIQUE = Operator("np.unique(ar)")
 PERCENTILE = Operator("np.percentile(a, q, axis)", "np.quantile", "np.median(a, axis)")
 PERCENTILE.spelt("_npi_percentile")(lambda a, *q, axis=None, **rest: {"a": a, "axis": axis})
+
+_MOST_COUNTED = {"int8": 2**7 - 1, "uint8": 2**8 - 1, "int32": INT - 1}
 
 
 def length(c: Call) -> int:
@@ -35,6 +37,14 @@ RULES = [
          instead=WayRound("Use `np.argmax` or `np.argmin`, which answer in int64.",
                           "out = np.argmax(x.as_np_ndarray(), axis=0, keepdims=True).astype('float32')",
                           "nd.argmax/vector")),
+    Rule("bin-count", [BINCOUNT],
+         "there are no weights, and the input has 2^31 elements or more in int32, 256 in uint8, or 128 in int8",
+         lambda c: c.weights is None and c.x.size > _MOST_COUNTED.get(c.x.dtype, math.inf),
+         kinds=VALUE, source="src/operator/numpy/np_bincount_op-inl.h:66",
+         why="The counts are kept in the input's dtype, and wrap.",
+         safe_side="It is right if no one value occurs that often.",
+         instead=WayRound("Cast the input to int64. If that does not fit, do so in parts, and add the counts up."),
+         tried_on="np.bincount/two-bins/vector"),
     Rule("average-head", [AVERAGE], "no weights are given",
          lambda c: c.weights is None,
          kinds=ERROR, says=("the operator wrote to one of its inputs",), backward=True, at_any_size=True,
