@@ -182,6 +182,13 @@ def test_bincount_is_judged_by_what_its_inputs_dtype_can_count(dtype, most):
     assert met(rules.call_of("np.bincount", [Input((most + 1,), dtype), Input((most + 1,), "float64")])) == []
 
 
+@pytest.mark.parametrize("spelling", ["nd.SoftmaxOutput", "nd.softmax_cross_entropy"])
+@pytest.mark.parametrize(("classes", "fails"), [(2**31, False), (2**31 + 1, True)])
+def test_both_losses_that_cast_their_label_to_int_meet_its_rule(spelling, classes, fails):
+    call = rules.call_of(spelling, [Input((1, classes), wants_gradient=True), Input((1,))])
+    assert ("softmax-output-label" in met(call)) == fails
+
+
 def test_multibox_target_reads_its_scores_only_to_mine_negatives():
     inputs = [Input((1, 8732, 4)), Input((4096, 8, 5)), Input((4096, 81, 8732))]
     assert met(rules.call_of("nd.contrib.MultiBoxTarget", inputs)) == []

@@ -12,6 +12,7 @@ from largetensor.libraries.mxnet.rules.normalization import (
 )
 from largetensor.libraries.mxnet.rules.operators import Operator
 from largetensor.libraries.mxnet.rules.softmax import (
+    CROSS_ENTROPY,
     LOG_SOFTMAX,
     SOFTMAX,
     SOFTMAX_ACTIVATION,
@@ -33,7 +34,6 @@ from largetensor.rules.calls import Call
 from largetensor.rules.rule import WayRound
 
 MASKED_SOFTMAX = Operator("nd.masked_softmax(data, mask, axis=-1)", "npx.masked_softmax")
-CROSS_ENTROPY = Operator("nd.softmax_cross_entropy(data, label)")
 
 
 def l2_terms(c: Call) -> int:

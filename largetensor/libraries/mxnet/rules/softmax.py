@@ -8,6 +8,7 @@ from largetensor.rules.rule import BY_POSITION, CRASH, INT, UINT, VALUE, Rule, W
 SOFTMAX = Operator("nd.softmax(data, length, axis=-1; use_length=False)", "NDArray.softmax", "npx.softmax")
 SOFTMAX_ACTIVATION = Operator("nd.SoftmaxActivation(data, mode='instance')")
 SOFTMAX_OUTPUT = Operator("nd.SoftmaxOutput(data, label)", "nd.Softmax")
+CROSS_ENTROPY = Operator("nd.softmax_cross_entropy(data, label)")
 LOG_SOFTMAX = Operator("nd.log_softmax(data, axis=-1, temperature)", "NDArray.log_softmax")
 LOG_SOFTMAX.spelt("npx.log_softmax")(
     lambda data, axis=-1, length=None, temperature=None, *rest, **others: {
@@ -70,7 +71,7 @@ RULES = [
              "second.",
          instead=WayRound("Use `nd.softmax`.", "out = nd.softmax(x, axis=-1)",
                           "nd.SoftmaxActivation/rank3-leading/backward")),
-    Rule("softmax-output-label", [SOFTMAX_OUTPUT], "there are more than 2^31 classes",
+    Rule("softmax-output-label", [SOFTMAX_OUTPUT, CROSS_ENTROPY], "there are more than 2^31 classes",
          lambda c: c.x.after(0) > INT,
          kinds=VALUE, backward=True, source="3rdparty/mshadow/mshadow/tensor_cpu-inl.h:316",
          why="The label is cast to `int`, so a class past 2^31 never matches it.", safe_side=BY_POSITION,
