@@ -48,6 +48,14 @@ def test_a_failure_outside_the_condition_or_of_another_kind_is_new(other):
     assert SHIPPED.marked(other, header()).is_new_failure
 
 
+@pytest.mark.parametrize(("length", "cause"), [(2**31, "norm-count"), (2**31 - 1, None)])
+def test_a_count_that_wraps_is_known_on_ordinary_values_too(length, cause):
+    inputs = f"# x: float32 (1, 2, {length})\n# gamma: float32 (2,)\n# beta: float32 (2,)\n"
+    call = inputs + "out = nd.GroupNorm(x, gamma=gamma, beta=beta, num_groups=2)"
+    marked = SHIPPED.marked(failed("nd.GroupNorm/ordinary/mine", kind="imprecise", call=call), header())
+    assert (marked.known, marked.cause) == (bool(cause), cause)
+
+
 def test_a_rule_covers_nothing_worse_than_its_case_has_shown(monkeypatch):
     sighting = Sighting("float32", 8400064 * 64, "wrong_value", index=2**19, share=0.001)
     monkeypatch.setattr(seen, "read", lambda: {"np.split/mine": [sighting]})

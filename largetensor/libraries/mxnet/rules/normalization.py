@@ -3,7 +3,7 @@
 from largetensor.libraries.mxnet.rules.operators import Operator
 from largetensor.libraries.mxnet.rules.usual import OTHER_SIZE, is_along_the_last, is_for_onednn
 from largetensor.rules.calls import Call
-from largetensor.rules.rule import ERROR, INT, VALUE, Rule, WayRound
+from largetensor.rules.rule import ERROR, IMPRECISE, INT, VALUE, Rule, WayRound
 
 LAYER_NORM = Operator("nd.LayerNorm(data, gamma, beta, axis=-1)", "npx.layer_norm", blocks=["nn.LayerNorm"])
 INSTANCE_NORM = Operator("nd.InstanceNorm(data, gamma, beta)", "npx.instance_norm", blocks=["nn.InstanceNorm"])
@@ -50,7 +50,7 @@ RULES = [
     Rule("norm-count", [LAYER_NORM, GROUP_NORM],
          "2^31 values or more are normalized together (but for the forward pass of `LayerNorm` along the last axis)",
          lambda c: normalized(c) >= INT,
-         kinds=VALUE, in_gradient=True, effect="silently gives NaN or wrong values",
+         kinds=VALUE + IMPRECISE, in_gradient=True, effect="silently gives NaN or wrong values",
          source="src/operator/nn/layer_norm-inl.h:126",
          why="The count that the sums are divided by is an `int`, in the gradient (line 310) and in "
              "`group_norm-inl.h:114` too.",
