@@ -173,10 +173,11 @@ def make(step: steps.Check, job: Job, plan: Plan, control: WorkerReport, worker:
     is_slow = plan.op_seconds > min(job.patience, job.deadline - time.time())
     if step.ends_early:
         plan = replace(plan, workspace=0)
-    if plan.nbytes > worker.budget:
-        attempt = planned(job, plan, control, Ending.TOO_LARGE)
-    elif plan.op_seconds > job.patience and not step.ends_early:
+    is_put_off = plan.op_seconds > job.patience and not step.ends_early
+    if is_put_off and plan.nbytes <= max(worker.budget, job.elsewhere):  # a larger worker would put it off too
         attempt = planned(job, plan, control, Ending.TOO_SLOW).but(estimate=round(plan.op_seconds))
+    elif plan.nbytes > worker.budget:
+        attempt = planned(job, plan, control, Ending.TOO_LARGE)
     else:
         attempt = _in_full(job, plan, control, worker, is_brief=is_slow and step.ends_early)
     if step.role is Role.CHECK or (step.role is Role.GROWING and attempt.failure):

@@ -39,6 +39,10 @@ class Queue:
         place = next((place for place, each in enumerate(self.waiting) if budget > each.too_little), None)
         return None if place is None else self.waiting.pop(place)
 
+    def within(self, budget: int) -> Iterator[Waiting]:
+        """Those that a worker with this budget could take."""
+        return (each for each in self.waiting if budget > each.too_little)
+
     def put_back(self, waiting: Waiting) -> None:
         insort(self.waiting, waiting, key=lambda each: each.place)
 

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import math
 import os
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field, replace
 
 from largetensor.control.executors import Queue, Waiting
-from largetensor.control.jobs import Job
+from largetensor.control.jobs import Effort, Job
 from largetensor.control.planning import BASE
 from largetensor.control.process import Worker
 from largetensor.control.verifying import verify
@@ -32,7 +32,6 @@ def shares_of(budget: int, cores: int, size: int) -> list[int]:
 @dataclass(eq=False)
 class _Lane:
     worker: Worker
-    budget: int
     #: One thread for life, as a process dies with the thread that made it.
     thread: ThreadPoolExecutor = field(default_factory=lambda: ThreadPoolExecutor(1))
 
@@ -42,31 +41,43 @@ class Local:
 
     def __init__(self, first: Worker, cores: int, size: int) -> None:
         self._budget = first.budget
-        largest, *others = shares_of(first.budget, cores, size)
+        self._shares = shares_of(first.budget, cores, size)
+        #: For calls on half as many elements, of which more fit side by side.
+        self._even_shares = shares_of(first.budget, len(self._shares), size // 2)
+        others = self._shares[1:]
         # With one thread, a library leaves the parallel loops that its users run for serial ones.
         threads = os.environ.get("OMP_NUM_THREADS", str(max(2, cores // (1 + len(others)))))
-        self._lanes = [_Lane(first, largest)]
-        self._lanes += [_Lane(Worker(each, first.overrides | {"OMP_NUM_THREADS": threads}), each) for each in others]
+        self._lanes = [_Lane(first)]
+        self._lanes += [_Lane(Worker(each, first.overrides | {"OMP_NUM_THREADS": threads})) for each in others]
 
     def stop_the_others(self) -> None:
         for lane in self._lanes[1:]:
             lane.worker.stop()
         self._lanes[0].worker.budget = self._budget
 
-    def _side_by_side(self, queue: Queue) -> Iterator[Result]:
+    def _gains_by_even_shares(self, queue: Queue) -> bool:
+        """The small workers have nothing left that they can take. A thorough check would only be handed back again."""
+        if self._even_shares.count(_SMALL) >= self._shares.count(_SMALL) or any(queue.within(_SMALL)):
+            return False
+        return sum(each.job.effort is Effort.FIRST_VERDICT for each in queue.within(self._even_shares[0])) > 1
+
+    def _side_by_side(
+        self, queue: Queue, shares: list[int], until: Callable[[Queue], bool] = lambda queue: False
+    ) -> Iterator[Result]:
+        for lane, share in zip(self._lanes, shares, strict=True):  # all give memory up before any takes more
+            lane.worker.shrink_to(share)
         busy: dict[Future[Result], tuple[_Lane, Waiting]] = {}
         try:
             while True:
                 for lane in [lane for lane in self._lanes if all(lane is not taken for taken, _ in busy.values())]:
-                    if waiting := queue.take(lane.budget):
-                        lane.worker.shrink_to(lane.budget)
+                    if not until(queue) and (waiting := queue.take(lane.worker.budget)):
                         job = replace(waiting.job, elsewhere=self._budget)
                         busy[lane.thread.submit(verify, job, lane.worker)] = lane, waiting
                 if not busy:
                     return
                 for future in wait(busy, return_when=FIRST_COMPLETED).done:
                     lane, waiting = busy.pop(future)
-                    if not queue.is_handed_back(waiting, result := future.result(), lane.budget):
+                    if not queue.is_handed_back(waiting, result := future.result(), lane.worker.budget):
                         yield result
         finally:  # after an interrupt, no case goes on unseen
             for lane, _ in busy.values():
@@ -77,8 +88,11 @@ class Local:
 
     def run(self, jobs: Sequence[Job]) -> Generator[Result, None, None]:
         queue = Queue(jobs)
-        if len(self._lanes) > 1:
-            yield from self._side_by_side(queue)
+        if len(self._lanes) > 1 and jobs:
+            yield from self._side_by_side(queue, self._shares, until=self._gains_by_even_shares)
+            if self._gains_by_even_shares(queue):
+                yield from self._side_by_side(queue, self._even_shares)
+                yield from self._side_by_side(queue, self._shares)
         while waiting := queue.take(math.inf):  # what needs the whole budget
             self.stop_the_others()
             yield verify(waiting.job, self._lanes[0].worker)
