@@ -154,6 +154,11 @@ ONE_HOT = gives("nd.one_hot", lambda x, depth: 3 + 4 * one_hot(x, depth),
                 lambda s: args(s.picks(), depth=s.length, dtype=s.dtype), on_value=7, off_value=3
                 ).on(*LAST_AXIS).typed("float32", "int8")  # fmt: skip
 PICK = moves("nd.pick", picked, lambda s: args(s.x, s.picks(), axis=s.axis)).on(*PLANAR).in_any_rank()
+BOOLEAN_MASK = moves(
+    "nd.contrib.boolean_mask",
+    lambda x, mask: x[Folded.of(needle_positions(mask)[:, 0])],
+    lambda s: args(s.x, row_mask(s)),
+)
 GET_ONE = (
     moves("NDArray.__getitem__", operator.getitem, lambda s: args(s.x, key(s, s.far))).named("integer").on(*LONG_AXIS)
 )
@@ -226,8 +231,7 @@ OPERATORS = [
     moves("npi.advanced_indexing", operator.getitem, lambda s: args(s.x, s.listed(s.positions))).on(*FIRST_AXIS),
     moves("npi.advanced_indexing_multiple", lambda x, rows: x[rows[0]], lambda s: args(s.x, far_rows(s)))
         .on(*FIRST_AXIS),
-    moves("nd.contrib.boolean_mask", lambda x, mask: x[Folded.of(needle_positions(mask)[:, 0])],
-          lambda s: args(s.x, row_mask(s))).on(*FIRST_AXIS),
+    BOOLEAN_MASK.on(*FIRST_AXIS),
     moves("np.ndarray.__setitem__", lambda x, mask, value: np.where(mask[:, None], value, x),
           lambda s: args(s.x.as_written(), row_mask(s), 126)).named("mask-scalar").on(*FIRST_AXIS).forward_only(),
     moves("np.ndarray.__setitem__", lambda x, mask, new: rows_replaced(x, Folded.of(needle_positions(mask)[:, 0]), new),
@@ -241,8 +245,7 @@ OPERATORS = [
     *(moves(op, lambda x, rows: x[Folded.of(rows)], lambda s: args(s.x, s.to_the_very_end().positions))
       .named("list").on("vector", "long-first").forward_only()
       for op in ("NDArray.__getitem__", "np.ndarray.__getitem__")),
-    moves("np.ndarray.__getitem__", lambda x, mask: x[Folded.of(needle_positions(mask)[:, 0])],
-          lambda s: args(s.x, row_mask(s))).named("mask").on("vector", "square-across").forward_only(),
+    BOOLEAN_MASK.spelt("np.ndarray.__getitem__").named("mask").on("vector", "square-across").forward_only(),
     moves("nd.contrib.boolean_mask", most_rows, with_most_rows).named("most").on("square-across", "long-first"),
     gives("npx.nonzero", most_positions, lambda s: args(s.listed(MOST, (round_up(s.size, 3),), s.dtype)))
         .named("most").returning("int64"),
