@@ -19,7 +19,7 @@ from largetensor.control.verifying import verify
 from largetensor.model import reasons
 from largetensor.model.parameters import Parameters
 from largetensor.model.scale import Scale
-from largetensor.model.sizes import DEFAULT_SIZE
+from largetensor.model.sizes import DEFAULT_SIZE, GIB
 from largetensor.report import answers
 
 
@@ -27,6 +27,12 @@ def test_a_call_too_slow_for_its_share_of_the_night_is_put_off_with_its_estimate
     job = Job(selection.find("nd.exp/vector"), Scale.of(DEFAULT_SIZE), 0, patience=0.01)
     result = verify(job, worker)
     assert result.pending and result.estimate > 0.01 and "it needs" in result.reason
+
+
+def test_a_small_worker_does_not_hand_back_what_a_large_one_would_put_off_too(worker):
+    job = Job(selection.find("nd.exp/vector"), Scale.of(DEFAULT_SIZE), 0, patience=0.01, elsewhere=21 * GIB)
+    result = verify(job, worker)
+    assert result.obstacle != reasons.SMALL_WORKER and "it needs" in result.reason
 
 
 def test_a_call_too_slow_at_full_size_runs_at_2_to_the_31_and_is_taken_up_again(worker, monkeypatch):
