@@ -10,25 +10,18 @@ import numpy as np
 
 from largetensor.cases.inline import AnyCase, InlineCheck
 from largetensor.cases.problem import Problem
-from largetensor.cases.records import Case
 from largetensor.control import steps
-from largetensor.control.history import History
-from largetensor.control.jobs import Job, extent, just_under
+from largetensor.control.jobs import Job, extent
 from largetensor.control.planning import CONTROL_SECONDS, Plan, unless_overflow
 from largetensor.control.process import Worker, WorkerLost
-from largetensor.model import symptoms
 from largetensor.model.attempts import Attempt, Checked, Ending, Failure, Kind, Role
 from largetensor.model.sizes import GIB, LIMITS
-from largetensor.worker import launch
 from largetensor.worker.requests import (
-    IDLE,
-    TOO_MUCH_MEMORY,
     Answer,
     Check,
     HowToRun,
     KeepStock,
     Request,
-    Slice,
     Start,
     WorkerReport,
 )
@@ -36,11 +29,6 @@ from largetensor.worker.requests import (
 _TRACE_POINTS = 12
 #: Past 2^31 elements a library can turn to a kernel that is far slower than the control's. That is no hang.
 _SECONDS_PER_ELEMENT = 400 / 2**30
-#: Left free for a sliced call's fork.
-_FOR_SLICES = 2 * GIB
-#: Slices get so many times more time and memory, within the budget, where giving them up would make a symptom.
-#: The host may just be busy, or the worker may have grown.
-_MORE_PATIENCE = 5
 #: How long a call that is too slow to run whole is given to repeat its crash or its error.
 _SECONDS_FOR_AN_ERROR = 30
 
@@ -95,7 +83,7 @@ def planned(job: Job, plan: Plan, control: WorkerReport, ending: Ending) -> Atte
     )
 
 
-def _as_the_worker_saw_it(attempt: Attempt, outcome: WorkerReport) -> Attempt:
+def as_the_worker_saw_it(attempt: Attempt, outcome: WorkerReport) -> Attempt:
     return attempt.but(
         dtype=outcome.dtype or attempt.dtype,
         elements=outcome.elements or attempt.elements,
@@ -111,7 +99,7 @@ def _as_the_worker_saw_it(attempt: Attempt, outcome: WorkerReport) -> Attempt:
     )
 
 
-def _trace(samples: list[int], points: int) -> list[float]:
+def trace(samples: list[int], points: int) -> list[float]:
     return [gib(part.max()) for part in np.array_split(np.array(samples), min(points, len(samples)))]
 
 
@@ -125,10 +113,10 @@ def measured(job: Job, plan: Plan, control: WorkerReport, outcome: WorkerReport)
         symptom=outcome.ending is Ending.INCONCLUSIVE,
         output_gib=gib(outcome.provided or plan.provided),
         idle_gib=gib(outcome.idle) or None,
-        trace=_trace(outcome.samples, _TRACE_POINTS),
+        trace=trace(outcome.samples, _TRACE_POINTS),
     )
     has_died = not outcome.call
-    return attempt.but(call=describe(job.case, plan.setup)) if has_died else _as_the_worker_saw_it(attempt, outcome)
+    return attempt.but(call=describe(job.case, plan.setup)) if has_died else as_the_worker_saw_it(attempt, outcome)
 
 
 def _cut_off(job: Job, plan: Plan, control: WorkerReport, waited: float, slowness: float) -> Attempt:
@@ -183,72 +171,3 @@ def make(step: steps.Check, job: Job, plan: Plan, control: WorkerReport, worker:
     if step.role is Role.CHECK or (step.role is Role.GROWING and attempt.failure):
         return attempt.but(role=step.role)
     return attempt.but(role=step.role, call=None, trace=[])
-
-
-def _sliced(job: Job, request: Slice, worker: Worker) -> WorkerReport:
-    patience = CONTROL_SECONDS * worker.slowness
-    try:
-        worker.prepare(Start.of(job.case))
-        worker.ask(KeepStock(max(0, worker.budget - _FOR_SLICES * request.patience)), patience)
-        return worker.ask(request, 2 * patience * request.patience)
-    except WorkerLost as lost:
-        return lost.outcome
-
-
-def _seen_on_slices(outcome: WorkerReport) -> Failure:
-    seen = outcome.failure or Failure(kind=Kind.TIMEOUT, message=TOO_MUCH_MEMORY)
-    return Failure(kind=seen.kind, message=seen.message[:160], index=seen.index)
-
-
-def _is_a_symptom(failure: Failure, history: History) -> bool:
-    """A serial loop is given up, which says nothing against it."""
-    if symptoms.signature(failure) == history.harmless:
-        return False
-    return history.passed_on_slices or failure.kind is not Kind.TIMEOUT or failure.message == IDLE
-
-
-def on_slices(job: Job, small: HowToRun, estimate: float, worker: Worker) -> Attempt:
-    """It passes, or is inconclusive. It never fails."""
-    assert isinstance(job.case, Case)
-    request = Slice(job.case, replace(small, scale=job.scale), estimate)
-    outcome = _sliced(job, request, worker)
-    if job.history.passed_on_slices and outcome.failure and outcome.failure.kind is Kind.TIMEOUT:
-        outcome = _sliced(job, replace(request, patience=_MORE_PATIENCE), worker)
-    attempt = Attempt(
-        role=Role.CHECK,
-        ending=Ending.INCONCLUSIVE,
-        dtype=small.dtype,
-        elements=extent(job.case, job.scale),
-        checked=Checked.SLICES,
-        estimate=round(estimate, 1),
-    )
-    if outcome.passed:
-        memory = {"peak_gib": gib(max(outcome.samples)), "trace": _trace(outcome.samples, 2)}
-        return _as_the_worker_saw_it(attempt.but(ending=Ending.PASSED, **memory), outcome)
-    if launch.address_limit() and unless_overflow(outcome, 4 * attempt.elements).out_of_memory:
-        return attempt.but(
-            failure=Failure(kind=Kind.TIMEOUT, message="it needs more addresses than `ulimit -v` allows")
-        )
-    seen = _seen_on_slices(outcome)
-    attempt = attempt.but(failure=seen, ran_whole=outcome.ran_whole)
-    if _is_a_symptom(seen, job.history):
-        return attempt.but(symptom=True, call=describe(job.case, request.setup))
-    return attempt
-
-
-def slices_under_limit(job: Job, small: HowToRun, estimate: float, worker: Worker) -> Attempt:
-    assert isinstance(job.case, Case)
-    scale = just_under(job.scale.limits[0], job.case, job.scale)
-    outcome = _sliced(job, Slice(job.case, replace(small, scale=scale), estimate, _MORE_PATIENCE), worker)
-    attempt = Attempt(
-        role=Role.SLICES_UNDER_LIMIT,
-        ending=Ending.PASSED,
-        dtype=small.dtype,
-        elements=extent(job.case, scale),
-        checked=Checked.SLICES,
-    )
-    if outcome.passed:
-        return attempt
-    seen = _seen_on_slices(outcome)
-    ending = Ending.OUT_OF_MEMORY if seen.message == TOO_MUCH_MEMORY else Ending.INCONCLUSIVE
-    return attempt.but(ending=ending, failure=seen)

@@ -9,7 +9,7 @@ from largetensor.cases.records import Case
 from largetensor.control import steps, ways
 from largetensor.control.jobs import Effort, Job, extent, just_under
 from largetensor.control.planning import BASE
-from largetensor.control.steps import Check, Controls, Done, OnSlices, SlicesUnderLimit, Step, Stop
+from largetensor.control.steps import Check, Controls, Done, OnSlices, PatientSlices, SlicesUnderLimit, Step, Stop
 from largetensor.control.ways import Way
 from largetensor.model import reasons
 from largetensor.model.attempts import Attempt, Checked, Ending, Kind, Role
@@ -22,6 +22,8 @@ from largetensor.oracle.expectations import ACCUMULATED, DOUBLE
 _QUICK_SIZE, _QUICK_SECONDS, _STEADY = 2**29, 0.1, 1e-6
 #: An imprecise sum is also shown at the full size, if that takes no more seconds than this.
 _WORTH_SHOWING = 10
+#: A call that takes more seconds than this may get its first verdict on patient slices.
+_SLOW = 60
 _LATE = (Ending.TOO_SLOW, Ending.OUT_OF_TIME)
 _NO_ROOM = (Ending.TOO_LARGE, Ending.OUT_OF_MEMORY)
 
@@ -89,9 +91,9 @@ class _Progress:
     @property
     def fits_elsewhere(self) -> bool:
         elsewhere, budget = self.job.elsewhere, self.here.budget
-        tried = [*self.checks.values(), *self.done.get(SlicesUnderLimit(), ())]
+        tried = [*self.checks.values(), *self.done.get(SlicesUnderLimit(), ()), *self.done.get(PatientSlices(), ())]
         ran_out = any(attempt.ending is Ending.OUT_OF_MEMORY for attempt in tried)
-        needs = [GIB * (each.plan_gib or 0) for each in self.checks.values() if each.ending is Ending.TOO_LARGE]
+        needs = [GIB * (each.plan_gib or 0) for each in tried if each.ending is Ending.TOO_LARGE]
         would_fit = elsewhere > budget and any(need <= elsewhere for need in needs)
         return would_fit or (ran_out and elsewhere > 1.25 * budget)
 
@@ -250,6 +252,16 @@ def _wants_slices(job: Job) -> bool:
     return job.effort is Effort.SLICES and job.scale.size > TINY
 
 
+def _wants_patient_slices(progress: _Progress) -> bool:
+    """For a slow call of which nothing is known. A symptom, or a pass on slices, calls for an ordinary check."""
+    job = progress.job
+    is_unknown = not (job.history.verdict or job.history.passed_on_slices or job.result().has_verdict)
+    is_untried = not any(each.patient or each.symptom for each in job.earlier)
+    is_slow = (progress.control.estimate or 0) > _SLOW
+    can_rehearse = ways.may_slice(job) and not job.case.scale
+    return job.effort is Effort.FIRST_VERDICT and is_unknown and is_untried and is_slow and can_rehearse
+
+
 def _course(progress: _Progress) -> Iterator[Step]:
     """Every step that is due, in order. It is only read past a step that has been done."""
     job = progress.job
@@ -264,6 +276,10 @@ def _course(progress: _Progress) -> Iterator[Step]:
     yield from _growing(progress)
     if _wants_slices(job) and ways.may_slice(job) and not any(each.is_on_slices for each in job.earlier):
         yield OnSlices()
+    if _wants_patient_slices(progress):
+        yield PatientSlices()
+        if progress.ended[PatientSlices()].ending in (Ending.PASSED, Ending.TOO_LARGE):
+            return
     if _may_blame_slicing(progress):
         yield SlicesUnderLimit()
         if progress.ended[SlicesUnderLimit()].ending is Ending.OUT_OF_MEMORY and progress.fits_elsewhere:

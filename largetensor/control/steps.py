@@ -29,6 +29,11 @@ class SlicesUnderLimit:
 
 
 @dataclass(frozen=True)
+class PatientSlices:
+    """Run slices with the time and the memory to get through the serial parts of a slow call."""
+
+
+@dataclass(frozen=True)
 class Check:
     """Run the whole call, as a user would."""
 
@@ -48,7 +53,7 @@ class Stop:
     obstacle: Reason | None = None
 
 
-Step = Controls | OnSlices | SlicesUnderLimit | Check
+Step = Controls | OnSlices | SlicesUnderLimit | PatientSlices | Check
 #: The steps so far, in order, each with the attempts that it made. The last of those says how the step ended.
 Done = Mapping[Step, tuple[Attempt, ...]]
 

@@ -6,18 +6,19 @@ import math
 import time
 from dataclasses import replace
 
-from largetensor.control import attempting, machine, steps
+from largetensor.control import attempting, machine, slicing, steps
 from largetensor.control.deciding import Circumstances, next_step
 from largetensor.control.jobs import Job
 from largetensor.control.planning import Planner
 from largetensor.control.process import Worker
-from largetensor.control.steps import Check, Controls, OnSlices, SlicesUnderLimit, Step, Stop
+from largetensor.control.steps import Check, Controls, OnSlices, PatientSlices, SlicesUnderLimit, Step, Stop
 from largetensor.model import reasons
 from largetensor.model.attempts import Attempt, Ending, Role
 from largetensor.model.results import Result
 
 #: A second look at a failure is worth this many seconds past the time limit.
 _GRACE = 60
+_ON_SLICES = {OnSlices: slicing.on_slices, SlicesUnderLimit: slicing.under_limit, PatientSlices: slicing.patiently}
 
 
 def _check(step: Check, job: Job, planner: Planner, worker: Worker) -> tuple[Attempt, ...]:
@@ -38,15 +39,12 @@ def _check(step: Check, job: Job, planner: Planner, worker: Worker) -> tuple[Att
 
 
 def _take(step: Step, job: Job, planner: Planner, worker: Worker) -> tuple[Attempt, ...]:
-    match step:
-        case Controls(dtype):
-            return (planner.control_attempt(dtype),)
-        case OnSlices():
-            return (attempting.on_slices(job, planner.control(job.case.dtypes[0])[0], planner.estimate(), worker),)
-        case SlicesUnderLimit():
-            small = planner.control(job.case.dtypes[0])[0]
-            return (attempting.slices_under_limit(job, small, planner.estimate(), worker),)
-    return _check(step, job, planner, worker)
+    if isinstance(step, Controls):
+        return (planner.control_attempt(step.dtype),)
+    if isinstance(step, Check):
+        return _check(step, job, planner, worker)
+    small = planner.control(job.case.dtypes[0])[0]
+    return (_ON_SLICES[type(step)](job, small, planner.estimate(), worker),)
 
 
 def verify(job: Job, worker: Worker) -> Result:

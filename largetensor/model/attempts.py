@@ -160,6 +160,8 @@ class Attempt(Stored):
     symptom: bool = False
     #: It gave a wrong value on slices, although no loop was cut.
     ran_whole: bool = False
+    #: On slices, with far more time and memory than a sweep gives them.
+    patient: bool = False
     call: str | None = None
     #: On ordinary values: the terms of its longest sum, and its largest error as a share of the right answer.
     terms: int | None = None

@@ -51,6 +51,8 @@ class Evidence(Stored):
     extent: int | None = None
     reduced: bool = False
     checked: Checked | None = None
+    #: Its slices had far more time and memory than a sweep gives them.
+    patient: bool = False
     #: The share of the output's elements that a spot check saw.
     share: float | None = None
     kind: Kind | None = None
@@ -90,7 +92,8 @@ class Evidence(Stored):
 
     @property
     def has_passed_on_slices(self) -> bool:
-        return self.passed_on_slices or (self.has_passed and self.checked is Checked.SLICES)
+        """On those of a sweep."""
+        return self.passed_on_slices or (self.has_passed and self.checked is Checked.SLICES and not self.patient)
 
     @property
     def is_telling(self) -> bool:

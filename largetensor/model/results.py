@@ -233,7 +233,8 @@ class Result(Stored):
 
     @property
     def sliced(self) -> Attempt | None:
-        return next((attempt for attempt in self._checks if attempt.checked is Checked.SLICES), None)
+        """As a sweep slices it."""
+        return next((attempt for attempt in self.attempts if attempt.is_on_slices and not attempt.patient), None)
 
     @property
     def lasting(self) -> tuple[Attempt, ...]:
@@ -330,6 +331,7 @@ class Result(Stored):
             extent=seen.extent,
             reduced=seen.reduced,
             checked=seen.checked,
+            patient=seen.patient,
             share=seen.share if seen.checked in (Checked.WINDOWS, Checked.SLICES) else None,
             kind=failure.kind if failure else None,
             at_any_size=self.control == "fail" and seen.elements < CONTROL // 8,  # the smaller of the two controls

@@ -147,6 +147,8 @@ class Slice(Request[WorkerReport]):
     op_seconds: float
     #: It is given up after so many times the usual wait, or the usual memory.
     patience: int = 1
+    #: In place of those, each call has this much processor time, however it spends it, and the whole budget.
+    allowed_seconds: float | None = None
 
 
 @dataclass(frozen=True)

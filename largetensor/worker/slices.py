@@ -5,11 +5,13 @@ It runs in a fork, which costs little to give up and can leave nothing behind in
 
 from __future__ import annotations
 
+import math
 import os
 import signal
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from multiprocessing import Pipe
 from multiprocessing.connection import Connection
 from typing import NoReturn
@@ -17,7 +19,6 @@ from typing import NoReturn
 import numpy as np
 import psutil
 
-from largetensor.cases.records import Case
 from largetensor.cases.tensors import Tensor
 from largetensor.model.attempts import Checked, Failure, Kind
 from largetensor.model.sizes import DEFAULT_SIZE, GIB, round_up
@@ -27,7 +28,7 @@ from largetensor.worker.guard import Guard
 from largetensor.worker.launch import real_memory
 from largetensor.worker.library import adapter
 from largetensor.worker.outputs import STOCK
-from largetensor.worker.requests import IDLE, TOO_MUCH_MEMORY, HowToRun, WorkerReport
+from largetensor.worker.requests import IDLE, TOO_MUCH_MEMORY, Slice, WorkerReport
 from largetensor.worker.shares import Shares
 from largetensor.worker.strided import bytes_spanned
 from largetensor.worker.trial import Trial
@@ -125,9 +126,33 @@ def _given_up(why: str) -> WorkerReport:
     return WorkerReport(Failure(kind=Kind.TIMEOUT, message=why))
 
 
-def _watch(
-    fork: psutil.Process, pipe: Connection, room: int, share_seconds: float, patience: int, samples: list[int]
-) -> WorkerReport:
+@dataclass(frozen=True)
+class _Limits:
+    """What a fork may use before it is given up: bytes of memory, and seconds."""
+
+    room: int
+    stall: float
+    call: float
+    own: float
+    idle: float
+
+
+def _limits(request: Slice, team: int) -> _Limits:
+    # The fork's memory includes the worker's, which it shares.
+    room, patience = request.setup.budget - STOCK.nbytes, request.patience
+    if request.allowed_seconds is not None:
+        return _Limits(room, math.inf, request.allowed_seconds, _OWN_SECONDS, _IDLE_SECONDS)
+    share_seconds = min(_SLOWEST_SHARE, request.op_seconds / team)
+    return _Limits(
+        room=min(room, patience * _MOST_MEMORY),
+        stall=patience * (_STALL_SECONDS + 4 * share_seconds),
+        call=patience * (_CALL_SECONDS + 32 * share_seconds),
+        own=patience * _OWN_SECONDS,
+        idle=patience * _IDLE_SECONDS,
+    )
+
+
+def _watch(fork: psutil.Process, pipe: Connection, limits: _Limits, samples: list[int]) -> WorkerReport:
     """The fork says when each call begins and ends, and then sends its outcome."""
     in_call, progress = False, 0
     began = moved = used = 0.0
@@ -143,27 +168,24 @@ def _watch(
         if shim.report().progress > progress:
             progress, moved = shim.report().progress, used
         samples.append(real_memory(fork))
-        if samples[-1] > room:
+        if samples[-1] > limits.room:
             return _given_up(TOO_MUCH_MEMORY)
-        if time.monotonic() - worked > patience * _IDLE_SECONDS:
+        if time.monotonic() - worked > limits.idle:
             return _given_up(IDLE)
-        if in_call and used - moved > patience * (_STALL_SECONDS + 4 * share_seconds):
+        if in_call and used - moved > limits.stall:
             return _given_up("most of its work is in one share, or outside any parallel loop")
-        if used - began > patience * (_CALL_SECONDS + 32 * share_seconds if in_call else _OWN_SECONDS):
+        if used - began > (limits.call if in_call else limits.own):
             return _given_up("its shares take too long")
 
 
-def _forked(trial: SlicedTrial, op_seconds: float, patience: int, samples: list[int]) -> WorkerReport:
+def _forked(trial: SlicedTrial, limits: _Limits, samples: list[int]) -> WorkerReport:
     shim.report().cuts = shim.report().progress = 0
     ours, theirs = Pipe(duplex=False)
     if not (child := memory.fork_quietly(without=STOCK.shelf)):
         trial.run_in_fork(theirs)
     theirs.close()
-    # The fork's memory includes the worker's, which it shares.
-    room = min(_MOST_MEMORY * patience, trial.setup.budget - STOCK.nbytes)
-    share_seconds = min(_SLOWEST_SHARE, op_seconds / len(trial.shares.is_chosen))
     try:
-        return _watch(psutil.Process(child), ours, room, share_seconds, patience, samples)
+        return _watch(psutil.Process(child), ours, limits, samples)
     except EOFError:
         return WorkerReport(Failure(kind=Kind.CRASH, message="the process crashed"))
     finally:
@@ -172,13 +194,13 @@ def _forked(trial: SlicedTrial, op_seconds: float, patience: int, samples: list[
         ours.close()
 
 
-def check(case: Case, setup: HowToRun, op_seconds: float, patience: int) -> WorkerReport:
-    trial, samples = SlicedTrial(case, setup), [real_memory(psutil.Process()) - STOCK.nbytes]
+def check(request: Slice) -> WorkerReport:
+    trial, samples = SlicedTrial(request.case, request.setup), [real_memory(psutil.Process()) - STOCK.nbytes]
     outcome = _given_up("its answer cannot be judged in parts")
     if all(expected.local for expected in trial.problem.expected):
         for choice in shares.choices(trial.problem):
             trial.shares = choice
-            outcome = _forked(trial, op_seconds, patience, samples)
+            outcome = _forked(trial, _limits(request, len(choice.is_chosen)), samples)
             if not (outcome.failure and outcome.failure.kind is Kind.WRONG_VALUE):
                 break
     is_wrong = outcome.failure and outcome.failure.kind is Kind.WRONG_VALUE

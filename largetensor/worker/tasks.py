@@ -135,8 +135,8 @@ def answer(request: Request) -> Any:
             return control(case, setup)
         case requests.Check(case, setup):
             return check(case, setup)
-        case requests.Slice(sliced, setup, op_seconds, patience):
-            return unless_our_own_code_fails(lambda: slices.check(sliced, setup, op_seconds, patience))
+        case requests.Slice():
+            return unless_our_own_code_fails(lambda: slices.check(request))
         case requests.Inspect(case, setup):
             return peek(case, setup)
         case requests.WriteScript(case, setup, suspects, mapped, asks):
