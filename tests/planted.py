@@ -92,6 +92,14 @@ def hoard(out, limit, gib):
     return out
 
 
+def dawdle(out, seconds):
+    """Right, after a serial loop that takes so much processor time for 2^32 elements."""
+    stop = time.thread_time() + seconds * out.size / 2**32
+    while time.thread_time() < stop:
+        pass
+    return out
+
+
 def segfault(out, limit):
     return ctypes.string_at(8) if out.size > limit else out
 

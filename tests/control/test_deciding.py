@@ -11,7 +11,7 @@ from largetensor.control import steps, ways
 from largetensor.control.deciding import Circumstances, next_step
 from largetensor.control.history import History
 from largetensor.control.jobs import Effort, Job, extent
-from largetensor.control.steps import Check, Controls, OnSlices, SlicesUnderLimit, Stop
+from largetensor.control.steps import Check, Controls, OnSlices, PatientSlices, SlicesUnderLimit, Stop
 from largetensor.model import reasons
 from largetensor.model.attempts import Attempt, Failure
 from largetensor.model.scale import CONTROL, Scale
@@ -37,11 +37,12 @@ def job_of(case_id="nd.flip/long-last", **options):
 def attempt_at(job, step, ending):
     if isinstance(step, Controls):
         refusal = Failure(kind="error", message="no such type") if ending != "passed" else None
-        sizes = {"elements": CONTROL, "estimate": 5, "output_gib": 16}
+        sizes = {"elements": CONTROL, "estimate": 100, "output_gib": 16}
         return Attempt(role="control", ending=ending, dtype=step.dtype, failure=refusal, **sizes)
-    if isinstance(step, OnSlices):
+    if isinstance(step, OnSlices | PatientSlices):
         fields = {"role": "check", "dtype": job.case.dtypes[0], "elements": extent(job.case, job.scale)}
         fields |= {"checked": "slices", "ending": "passed" if ending == "passed" else "inconclusive"}
+        fields |= {"patient": step == PatientSlices()}
         kind = {"passed": None, "given up": "timeout", "wrong at once": "wrong_value"}.get(ending, ending)
         failure = kind and Failure(kind=kind, message="", index=0 if ending == "wrong at once" else 5)
         return Attempt(**fields, failure=failure, symptom=kind not in (None, "timeout"))
@@ -81,6 +82,7 @@ def played(job, ending_of, here=HERE):
 )
 def test_no_history_with_an_unexplained_symptom_ends_in_a_pass(case_id, effort, was_a_suspect, data):
     endings, drawn = {Controls: ["passed"], OnSlices: ON_SLICES, SlicesUnderLimit: [*UNDER_LIMIT], Check: IN_FULL}, {}
+    endings[PatientSlices] = ON_SLICES
 
     def ending_of(step):
         drawn[step] = data.draw(st.sampled_from(endings[type(step)]))
@@ -90,7 +92,8 @@ def test_no_history_with_an_unexplained_symptom_ends_in_a_pass(case_id, effort, 
     result, done = played(job_of(case_id, effort=effort, earlier=earlier), ending_of)
     made = [*earlier, *(attempt for (attempt,) in done.values())]
     tried = [attempt for attempt in made if attempt.role in ("check", "earlier")]
-    is_explained = (drawn.get(OnSlices()), drawn.get(SlicesUnderLimit())) == ("wrong at once", "wrong too")
+    sliced = drawn.get(OnSlices()) or drawn.get(PatientSlices())
+    is_explained = (sliced, drawn.get(SlicesUnderLimit())) == ("wrong at once", "wrong too")
     tried = [attempt for attempt in tried if not (is_explained and attempt.is_on_slices)]
     for place, bad in enumerate(tried):
         if bad.symptom or bad.ending == "failed":
@@ -106,6 +109,18 @@ def test_a_symptom_on_slices_is_checked_on_windows_at_its_own_size_and_a_pass_th
     result, done = played(job_of(effort=Effort.SLICES), lambda step: "crash" if step == OnSlices() else "passed")
     (check,) = (step for step in done if isinstance(step, Check))
     assert (check.way.scale.size, check.way.windows, result.grade) == (DEFAULT_SIZE, True, "spot-checked")
+
+
+def test_patient_slices_are_only_for_a_first_verdict_on_a_case_of_which_nothing_is_known():
+    def takes_them(**options):
+        job = job_of(**{"effort": Effort.FIRST_VERDICT} | options)
+        return PatientSlices() in played(job, lambda step: "passed")[1]
+
+    given_up, crashed, sliced = (attempt_at(job_of(), OnSlices(), each) for each in ("given up", "crash", "passed"))
+    assert takes_them() and takes_them(earlier=(given_up,))
+    assert not any(takes_them(effort=effort) for effort in (Effort.SLICES, Effort.THOROUGH))
+    assert not any(takes_them(earlier=(each,)) for each in (crashed, sliced, given_up.but(patient=True)))
+    assert not takes_them(history=History(verdict=passed("a").as_evidence("night", header().started)))
 
 
 def wrong_at_once_on_slices(under_limit, **options):

@@ -2,10 +2,13 @@
 
 import pytest
 from conftest import planted_case, run_case
+from samples import header
 
 from largetensor.control.history import History
 from largetensor.control.jobs import Effort
-from largetensor.model.sizes import DEFAULT_SIZE
+from largetensor.control.planning import Planner
+from largetensor.model import reasons
+from largetensor.model.sizes import DEFAULT_SIZE, GIB
 
 
 class AnyFailure:
@@ -67,3 +70,40 @@ def test_a_wrong_first_element_that_slices_give_under_the_limits_too_is_their_ow
     result = on_slices(worker, "nd.prod/vector")
     assert (result.sliced.failure.index, result.suspect, result.grade) == (0, False, "unknown")
     assert (result.attempts[-1].role, result.attempts[-1].failure.kind) == ("slices_under_limit", "wrong_value")
+
+
+@pytest.fixture
+def first_verdict(worker, monkeypatch):
+    """Of a call that is expected to take two minutes, which is too long for an ordinary check at either size."""
+    monkeypatch.setattr(Planner, "_seconds_at", lambda planner, growth, control: growth / 32)
+    return lambda case, **options: run_case(
+        worker, case, DEFAULT_SIZE, effort=Effort.FIRST_VERDICT, patience=50, **options
+    )
+
+
+def test_patient_slices_judge_a_call_with_a_serial_part_and_a_later_sweep_does_not_expect_to(worker, first_verdict):
+    case = planted_case("planted.dawdle({call}, 1.5)")
+    result = first_verdict(case)
+    assert (result.grade, result.evidence.checked, result.evidence.reduced) == ("spot-checked", "slices", False)
+    assert not result.as_evidence("night", header().started).has_passed_on_slices
+    assert on_slices(worker, case).grade == "unknown"
+
+
+@pytest.mark.parametrize("fault", ["put({call}, 2**32, 0.25)", "segfault({call}, 2**32)", "hang({call}, 2**32)"])
+def test_a_fault_on_patient_slices_is_a_symptom(first_verdict, fault):
+    result = first_verdict(planted_case(f"planted.dawdle(planted.{fault}, 0.5)"), known=[AnyFailure()])
+    assert any(attempt.patient and attempt.symptom for attempt in result.attempts)
+    assert result.suspect or result.grade == "broken"
+
+
+@pytest.mark.parametrize("case", ["nd.prod/vector", planted_case("planted.dawdle({call}, 100)")])
+def test_patient_slices_that_cannot_judge_a_kernel_or_save_no_time_do_not_run_at_full_size(first_verdict, case):
+    result = first_verdict(case)
+    assert (result.grade, result.suspect) == ("unknown", False)
+    assert [attempt.role for attempt in result.attempts if attempt.patient] == ["control"]
+
+
+def test_patient_slices_that_will_need_more_memory_go_to_a_larger_worker(first_verdict):
+    case = planted_case("planted.hoard({call}, 2**25, 0.25)")  # 16 GiB, were it to grow with the size
+    assert first_verdict(case, elsewhere=21 * GIB).obstacle == reasons.SMALL_WORKER
+    assert first_verdict(case).obstacle.kind == "time"
