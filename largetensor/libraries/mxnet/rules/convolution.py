@@ -153,7 +153,7 @@ RULES = [
          why="The output's height and width are `int16_t`.", instead=None),
     Rule("sampler-offset", [SAMPLER], "the images have more than 2^31 elements between them",
          lambda c: c.data.size > INT,
-         kinds=STRAY, source="src/operator/bilinear_sampler.cc:58",
+         kinds=STRAY, in_gradient=True, source="src/operator/bilinear_sampler.cc:58",
          why="The offset of a pixel in the batch is an `int`.",
          instead=in_parts("nd.BilinearSampler/vector", "nd.BilinearSampler(x[part], y[part])",
                           words="Work on parts of the batch.")),
