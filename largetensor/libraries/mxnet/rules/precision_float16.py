@@ -19,14 +19,13 @@ from largetensor.libraries.mxnet.rules.precision import (
     terms,
 )
 from largetensor.libraries.mxnet.rules.precision_layers import MASKED_SOFTMAX
-from largetensor.libraries.mxnet.rules.reduction import AVERAGE, SPREADS
+from largetensor.libraries.mxnet.rules.reduction import AVERAGE, MOMENTS, SPREADS
 from largetensor.libraries.mxnet.rules.shape import REPEAT, TILE, numbers
 from largetensor.libraries.mxnet.rules.softmax import LOG_SOFTMAX, SOFTMAX
 from largetensor.libraries.mxnet.rules.sums import BY_THE_PROCESSOR, is_too_long, long_sum
 from largetensor.rules.calls import Call
 from largetensor.rules.rule import IMPRECISE, VALUE, Rule, WayRound
 
-MOMENTS = Operator("nd.moments(data, axes)")
 NANSUM = Operator("nd.nansum(data, axis, keepdims=False, exclude=False)", "NDArray.nansum")
 BINARY = [
     *(Operator(f"nd.broadcast_{short}(lhs, rhs)", f"nd.{name}", f"np.{name}", f"NDArray.__{method}__", *more)

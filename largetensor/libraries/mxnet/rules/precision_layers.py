@@ -67,7 +67,10 @@ def instance_terms(c: Call) -> int:
     return c.x.size // c.x.shape[1] if learns else c.x.after(1)
 
 
-WRITE_IT_OUT = "Take the mean and the variance from `nd.moments`, which adds in a wider type, and write the rest out."
+WRITE_IT_OUT = (
+    "Take the mean and the variance from `nd.moments`, which adds in a wider type, and write the rest out. "
+    "Its gradient is safe only up to 2^31 elements."
+)
 _WRITTEN_OUT = """\
 mean, variance = nd.moments(x, axes={axes}, keepdims=True)
 out = (x - mean) / nd.sqrt(variance + 0.001) * gamma.reshape({shape}) + beta.reshape({shape})"""

@@ -13,6 +13,7 @@ ARG_EXTREMES = [
     Operator("nd.argmax_channel(data; axis=1)", "NDArray.argmax_channel"),
 ]
 AVERAGE = Operator("np.average(a, axis, weights)")
+MOMENTS = Operator("nd.moments(data, axes)")
 SPREADS = [Operator(f"np.{name}(a, axis, dtype)", f"np.ndarray.{name}") for name in ("var", "std")]
 TOPK = Operator("nd.topk(data, axis=-1, k=1)", "NDArray.topk", "npx.topk")
 UNIQUE = Operator("np.unique(ar)")
@@ -63,6 +64,12 @@ RULES = [
          kinds=VALUE, backward=True, at_any_size=True, source="src/operator/numpy/np_moments_op.cc:95",
          effect="silently gives zeros", why="Both operators are registered with a gradient of zero.",
          instead=WayRound("Write it out: `np.mean((x - np.mean(x)) ** 2)`, and for `np.std` its square root.")),
+    Rule("moments-gradient", [MOMENTS], "its gradient is wanted, and the input has more than 2^31 elements",
+         lambda c: c.x.size > INT,
+         kinds=STRAY, backward=True, source="src/operator/nn/moments-inl.h:182",
+         why="The kernel for the gradient of the variance takes its index as an `int`.",
+         instead=WayRound("Cut the input along an axis that is not reduced, into parts of under 2^31 elements."),
+         tried_on="nd.moments/square/backward"),
     Rule("percentile-gradient", [PERCENTILE], "its gradient is wanted",
          lambda c: True,
          kinds=VALUE, backward=True, at_any_size=True, source="src/operator/numpy/np_percentile_op.cc:108",
