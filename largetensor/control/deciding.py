@@ -278,7 +278,8 @@ def _course(progress: _Progress) -> Iterator[Step]:
         yield OnSlices()
     if _wants_patient_slices(progress):
         yield PatientSlices()
-        if progress.ended[PatientSlices()].ending in (Ending.PASSED, Ending.TOO_LARGE):
+        ending = progress.ended[PatientSlices()].ending
+        if ending is Ending.PASSED or (ending is Ending.TOO_LARGE and progress.fits_elsewhere):
             return
     if _may_blame_slicing(progress):
         yield SlicesUnderLimit()

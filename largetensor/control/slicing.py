@@ -101,7 +101,8 @@ def patiently(job: Job, small: HowToRun, estimate: float, worker: Worker) -> Att
     left = job.deadline - time.time()
     allowed = min(_WORTH_IT * estimate, job.patience, left)
     setup = replace(small, scale=job.scale.resized(job.scale.size // _REHEARSAL))
-    rehearsed = _sliced(job, Slice(job.case, setup, estimate / _REHEARSAL, 1, allowed / _REHEARSAL), worker)
+    rehearsal = Slice(job.case, setup, estimate / _REHEARSAL, allowed_seconds=allowed / _REHEARSAL)
+    rehearsed = _sliced(job, rehearsal, worker)
     refusal = _inconclusive(job, setup, Role.CONTROL).but(patient=True)
     if not rehearsed.passed:
         return refusal.but(failure=_seen_on_slices(rehearsed))
@@ -110,5 +111,5 @@ def patiently(job: Job, small: HowToRun, estimate: float, worker: Worker) -> Att
         return refusal.but(failure=Failure(kind=Kind.TIMEOUT, message=TOO_MUCH_MEMORY))
     if needed > worker.budget:
         return refusal.but(ending=Ending.TOO_LARGE, plan_gib=gib(needed))
-    request = Slice(job.case, replace(small, scale=job.scale), estimate, 1, min(2 * allowed, left))
+    request = Slice(job.case, replace(small, scale=job.scale), estimate, allowed_seconds=min(2 * allowed, left))
     return _at_full_size(job, request, _sliced(job, request, worker, room=needed + _FOR_SLICES)).but(patient=True)
