@@ -29,6 +29,13 @@ def shares_of(budget: int, cores: int, size: int) -> list[int]:
     return [(budget - small * _SMALL) // large] * large + [_SMALL] * small
 
 
+def even_shares_of(budget: int, cores: int, size: int) -> list[int] | None:
+    """Other budgets for the same workers, if more of them can then hold an output of half the size."""
+    usual = shares_of(budget, cores, size)
+    even = shares_of(budget, len(usual), size // 2)
+    return even if len(even) == len(usual) and even.count(_SMALL) < usual.count(_SMALL) else None
+
+
 @dataclass(eq=False)
 class _Lane:
     worker: Worker
@@ -42,8 +49,7 @@ class Local:
     def __init__(self, first: Worker, cores: int, size: int) -> None:
         self._budget = first.budget
         self._shares = shares_of(first.budget, cores, size)
-        #: For calls on half as many elements, of which more fit side by side.
-        self._even_shares = shares_of(first.budget, len(self._shares), size // 2)
+        self._even_shares = even_shares_of(first.budget, cores, size)
         others = self._shares[1:]
         # With one thread, a library leaves the parallel loops that its users run for serial ones.
         threads = os.environ.get("OMP_NUM_THREADS", str(max(2, cores // (1 + len(others)))))
@@ -57,7 +63,7 @@ class Local:
 
     def _gains_by_even_shares(self, queue: Queue) -> bool:
         """The small workers have nothing left that they can take. A thorough check would only be handed back again."""
-        if self._even_shares.count(_SMALL) >= self._shares.count(_SMALL) or any(queue.within(_SMALL)):
+        if not self._even_shares or any(queue.within(_SMALL)):
             return False
         return sum(each.job.effort is Effort.FIRST_VERDICT for each in queue.within(self._even_shares[0])) > 1
 
@@ -90,7 +96,7 @@ class Local:
         queue = Queue(jobs)
         if len(self._lanes) > 1 and jobs:
             yield from self._side_by_side(queue, self._shares, until=self._gains_by_even_shares)
-            if self._gains_by_even_shares(queue):
+            if self._even_shares and self._gains_by_even_shares(queue):
                 yield from self._side_by_side(queue, self._even_shares)
                 yield from self._side_by_side(queue, self._shares)
         while waiting := queue.take(math.inf):  # what needs the whole budget

@@ -1,12 +1,12 @@
 """The order in which cases run, and the workers among which they are shared."""
 
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from samples import SIZE, attempt, failed, header, passed, result, suspect
 
 from largetensor.catalog import catalogue, selection
 from largetensor.control import schedule
-from largetensor.control.local import shares_of
+from largetensor.control.local import even_shares_of, shares_of
 from largetensor.control.schedule import Standing
 from largetensor.model.sizes import DEFAULT_SIZE, GIB
 
@@ -59,6 +59,13 @@ def test_failures_operators_without_a_verdict_and_suspects_come_early_and_last_t
 def test_the_workers_together_stay_within_the_cores_and_the_budget(budget, cores):
     shares = shares_of(budget, cores, DEFAULT_SIZE)
     assert 1 <= len(shares) <= cores and sum(shares) <= budget
+
+
+@given(st.integers(GIB, 64 * GIB), st.integers(1, 16), st.sampled_from([2**30, DEFAULT_SIZE]))
+@example(9 * GIB, 2, DEFAULT_SIZE)
+def test_even_shares_are_for_the_same_workers_and_within_the_budget(budget, cores, size):
+    even = even_shares_of(budget, cores, size)
+    assert not even or (len(even) == len(shares_of(budget, cores, size)) and sum(even) <= budget)
 
 
 def test_a_large_host_uses_every_core_and_a_sweep_uses_two():
