@@ -70,6 +70,10 @@ RULES = [
                           "    nd._internal._multi_adabelief_update(*parts, x4, out=out[a:b], etas=(1,), "
                           "lrs=(0.25,), wds=(0,), num_weights=1, beta1=0.75, beta2=0.75, epsilon=0.125)",
                           "nd._internal._multi_adabelief_update/vector")),
+    Rule("multi-lamb-index", _internal("multi_lamb", "multi_mp_lamb"), LARGE, has_a_large_weight,
+         kinds=VALUE, source="src/operator/contrib/multi_lamb.cc:35", why=SKIPS,
+         instead=WayRound("Use `nd.lamb_update_phase1` and `nd.lamb_update_phase2`, and give them the norms."),
+         tried_on="nd._internal._multi_lamb_update/vector"),
     Rule("rmsprop-states", [RMSPROP_ALEX], "the states are passed in the documented order",
          lambda c: True,
          kinds=VALUE, at_any_size=True, shows_in_the_call=False, source="src/operator/optimizer_op-inl.h:2194",
