@@ -14,6 +14,10 @@ def _internal(*names: str) -> list[Operator]:
     return [Operator(f"nd._internal._{name}_update(*data)", f"nd.contrib.{name}_update") for name in names]
 
 
+LAMB = _internal("multi_lamb", "multi_mp_lamb")
+LANS = _internal("multi_lans", "multi_mp_lans")
+
+
 def has_a_large_weight(c: Call) -> bool:
     return max(each.size for each in c.inputs) > INT
 
@@ -70,7 +74,7 @@ RULES = [
                           "    nd._internal._multi_adabelief_update(*parts, x4, out=out[a:b], etas=(1,), "
                           "lrs=(0.25,), wds=(0,), num_weights=1, beta1=0.75, beta2=0.75, epsilon=0.125)",
                           "nd._internal._multi_adabelief_update/vector")),
-    Rule("multi-lamb-index", _internal("multi_lamb", "multi_mp_lamb"), LARGE, has_a_large_weight,
+    Rule("multi-lamb-index", LAMB, LARGE, has_a_large_weight,
          kinds=VALUE, source="src/operator/contrib/multi_lamb.cc:35", why=SKIPS,
          instead=WayRound("Use `nd.lamb_update_phase1` and `nd.lamb_update_phase2`, and give them the norms."),
          tried_on="nd._internal._multi_lamb_update/vector"),

@@ -4,6 +4,7 @@ import math
 from typing import Any
 
 from largetensor.libraries.mxnet.rules.operators import Operator
+from largetensor.libraries.mxnet.rules.optimizers import LAMB, LANS
 from largetensor.libraries.mxnet.rules.pooling import ADAPTIVE_POOLING, POOLING, adaptive_sides
 from largetensor.libraries.mxnet.rules.sums import (
     BY_THE_PROCESSOR,
@@ -32,10 +33,6 @@ CUMSUM = Operator("np.cumsum(a, axis, dtype)", "np.ndarray.cumsum", "nd.cumsum")
 TRACE = Operator("np.trace(a, offset=0, axis1=0, axis2=1)")
 BINCOUNT = Operator("np.bincount(x, weights)")
 SUM_OF_SQUARES = Operator("nd.multi_sum_sq(*data)")
-LAYERWISE = [
-    Operator(f"nd._internal._multi_{name}_update(*data)", f"nd.contrib.multi_{name}_update")
-    for name in ("lamb", "mp_lamb", "lans", "mp_lans")
-]
 
 
 @NP_NORM.spelt("np.linalg.matrix_norm")
@@ -119,7 +116,7 @@ RULES = [
              safe_side="It depends on the values, and is right if no one bin gets that many of the weights.",
              instead=in_float64("np.bincount/ordinary-weights/vector", "np.bincount(x, weights={weights})",
                                 "Cast the weights to float64.")),
-    long_sum("squares-sum", [SUM_OF_SQUARES, *LAYERWISE], "an input has more than 2^22 elements, in any dtype",
+    long_sum("squares-sum", [SUM_OF_SQUARES, *LAMB, *LANS], "an input has more than 2^22 elements, in any dtype",
              lambda c: is_too_long(max(each.size for each in c.inputs), "float32"),
              source="src/operator/contrib/multi_sum_sq.cc:85",
              why="The squares are added up in one `float`. LAMB and LANS scale their steps by such sums.",
