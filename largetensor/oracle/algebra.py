@@ -131,8 +131,10 @@ def _merge(x: Folded, axis: int) -> Folded:
         core = x.core[(slice(None),) * axis + (outer.slots(rows), inner.slots(columns))]
         return Folded(core, [*x.folds[:axis], fold, *x.folds[axis + 2 :]])
 
-    if len(outer.starts) == len(inner.starts) == 1 and outer.count == inner.count:
-        flat = sampled(Fold.periodic(outer.length * inner.length, inner.count))
+    period = max(outer.count, inner.count)
+    # If each axis has this period or is stored whole, the core alone shows whether the merged axis has it too.
+    if all(len(fold.starts) == 1 and fold.count in (period, fold.length) for fold in (outer, inner)):
+        flat = sampled(Fold.periodic(outer.length * inner.length, period))
         slots = flat.folds[axis].slots(outer.positions[:, None] * inner.length + inner.positions)
         if np.array_equal(flat.core.take(slots, axis), x.core):
             return flat

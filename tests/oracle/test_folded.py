@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -49,6 +50,22 @@ def test_two_operations_in_a_row_match_numpy(data):
         operation = data.draw(linear_operations(dense.shape))
         folded, dense = operation(folded), operation(dense)
         np.testing.assert_allclose(folded.dense(), dense, atol=1e-9)
+
+
+@pytest.mark.parametrize(
+    ("shape", "reshaped"),
+    [
+        ((1, 2, 1000, 1004, 2), (1, -1)),
+        ((2, 1000, 1004), (1004, 1000, 2)),
+        ((1004, 1000, 2), (2, 1000, 1004)),
+        ((100, 104, 108, 2, 2), (2, 2, 108, 104, 100)),
+    ],
+)
+def test_short_axes_among_long_ones_do_not_make_a_reshaped_core_grow(shape, reshaped):
+    pattern = np.arange(7.0)
+    folded = np.reshape(Folded.repeating(pattern, shape), reshaped)
+    assert max(folded.core.shape) == len(pattern)
+    np.testing.assert_array_equal(folded.dense(), np.resize(pattern, shape).reshape(reshaped))
 
 
 @given(st.data())
