@@ -34,9 +34,11 @@ _SECONDS_FOR_AN_ERROR = 30
 
 
 class OutOfTime(Exception):
-    def __init__(self, waited: float = 0) -> None:
-        #: The seconds after which the call was cut off, if it was begun.
+    def __init__(self, waited: float = 0, was_begun: bool = False) -> None:
+        #: The seconds after which the attempt was cut off.
         self.waited = waited
+        #: Whether it had come as far as the call.
+        self.was_begun = was_begun
 
 
 def gib(nbytes: float) -> float:
@@ -65,7 +67,7 @@ def run_plan(job: Job, plan: Plan, worker: Worker, request: Request[Answer]) -> 
         return worker.ask(request, min(timeout, left))
     except WorkerLost as lost:
         if left < timeout and lost.outcome.failure and lost.outcome.failure.kind is Kind.TIMEOUT:
-            raise OutOfTime(left) from None
+            raise OutOfTime(left, was_begun=not lost.outcome.failure.ours) from None
         raise
 
 
@@ -119,12 +121,13 @@ def measured(job: Job, plan: Plan, control: WorkerReport, outcome: WorkerReport)
     return attempt.but(call=describe(job.case, plan.setup)) if has_died else as_the_worker_saw_it(attempt, outcome)
 
 
-def _cut_off(job: Job, plan: Plan, control: WorkerReport, waited: float, slowness: float) -> Attempt:
+def _cut_off(job: Job, plan: Plan, control: WorkerReport, late: OutOfTime, slowness: float) -> Attempt:
     """A call that has run far past its own estimate may have hung, which is a symptom."""
+    waited = late.waited
     attempt = planned(job, plan, control, Ending.OUT_OF_TIME).but(estimate=math.ceil(max(waited, plan.op_seconds)))
     expected = max(plan.op_seconds, job.history.op_seconds)
     our_own = 5 + 3 * plan.nbytes / GIB + 2 * attempt.elements / 2**30  # mapping, poisoning and judging
-    if waited <= 10 * expected + our_own * slowness:
+    if not late.was_begun or waited <= 10 * expected + our_own * slowness:
         return attempt
     message = f"no answer within {waited:.0f} s, where about {max(1, expected):.0f} s were expected"
     return attempt.but(
@@ -141,7 +144,7 @@ def _in_full(job: Job, plan: Plan, control: WorkerReport, worker: Worker, is_bri
     except WorkerLost as lost:
         outcome = lost.outcome
     except OutOfTime as late:
-        return _cut_off(job, plan, control, late.waited, worker.slowness)
+        return _cut_off(job, plan, control, late, worker.slowness)
     if outcome.excuse is Ending.LACKING:  # the control has just found all that the call needs
         outcome.excuse = None
     elements = extent(job.case, plan.setup.scale)

@@ -77,6 +77,10 @@ class _Program:
     def has_a_live_worker(self) -> bool:
         return bool(self.worker) and not self._control.poll()
 
+    @property
+    def report(self) -> launch.Report:
+        return launch.Report.from_buffer_copy(os.pread(self._report.fileno(), len(bytes(launch.Report())), 0))
+
     def forget(self) -> None:
         """What earlier requests have said, or been refused."""
         self._log.seek(0)
@@ -105,9 +109,7 @@ class _Program:
         code = self._exit_code()
         self._log.seek(0)
         said = launch.last_words(self._log.read())
-        refused = launch.Report.from_buffer_copy(
-            os.pread(self._report.fileno(), len(bytes(launch.Report())), 0)
-        ).refused
+        refused = self.report.refused
         how = f"was ended by {signal.Signals(-code).name}" if code < 0 else f"exited with code {code}"
         if (limit := launch.address_limit()) and not self.loading_seconds:
             how += f" under a `ulimit -v` of {limit / GIB:.1f} GiB"
@@ -130,8 +132,11 @@ class _Program:
             file.close()
 
 
-def _hung(seconds: float) -> WorkerReport:
-    return WorkerReport(Failure(kind=Kind.TIMEOUT, message=f"no answer within {seconds:.0f} s"))
+def _hung(seconds: float, in_reference: bool = False) -> WorkerReport:
+    message = f"no answer within {seconds:.0f} s"
+    if in_reference:
+        message = f"the check is at fault: its reference gave {message}, so the call was never made"
+    return WorkerReport(Failure(kind=Kind.TIMEOUT, message=message, ours=in_reference))
 
 
 class Worker:
@@ -198,7 +203,7 @@ class Worker:
                 if self.called_off:
                     raise Interrupted
                 if time.monotonic() > deadline:
-                    raise WorkerLost(_hung(timeout))
+                    raise WorkerLost(_hung(timeout, in_reference=bool(program.report.in_reference)))
             answer, is_worn = cloudpickle.loads(connection.recv_bytes())
         except (EOFError, ConnectionError):
             raise WorkerLost(program.post_mortem()) from None

@@ -53,6 +53,7 @@ typedef struct {
   size_t refused;          // the bytes of the last allocation that failed, unless it has succeeded since
   size_t progress;         // goes up with each share that has run
   size_t cuts;             // the loops and copies of which a part was left out
+  size_t in_reference;     // set by shim.py while the right answer is being worked out
 } Report;
 
 EXPORT Orders shim_orders = {.large = SIZE_MAX};

@@ -50,6 +50,16 @@ def report_to(descriptor: int) -> None:
     _report.contents = _shared[-1]
 
 
+@contextmanager
+def in_the_reference() -> Iterator[None]:
+    """If the parent gives up waiting meanwhile, it does not blame the library."""
+    report().in_reference = True
+    try:
+        yield
+    finally:
+        report().in_reference = False
+
+
 def size_of_mapping(address: int) -> int:
     """The bytes of the allocation that starts here, if it was given addresses only. Else 0."""
     return _library.shim_size_of_mapping(address)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import replace
 
 import numpy as np
@@ -15,7 +16,7 @@ from largetensor.model.attempts import Checked, Ending, Failure, Kind
 from largetensor.oracle import precision
 from largetensor.oracle.expectations import Equals, Expectation, WhatToCheck
 from largetensor.oracle.scan import Spans
-from largetensor.worker import diagnosis, disk, inputs, memory
+from largetensor.worker import diagnosis, disk, inputs, memory, shim
 from largetensor.worker.guard import Guard
 from largetensor.worker.library import CASE_FILE, Array, adapter, pool
 from largetensor.worker.outputs import STOCK, Backing, window_spans, without_margins
@@ -35,7 +36,9 @@ class Trial:
 
     def __init__(self, case: Case, setup: HowToRun) -> None:
         self.problem, self.setup = problem_of(case, setup), setup
-        self._guard = Guard(setup.budget, self.problem.poison)
+        with nullcontext() if case.asks_the_library else shim.in_the_reference():
+            poison = self.problem.poison  # choosing it works the right answer out
+        self._guard = Guard(setup.budget, poison)
         self._given: list[inputs.Input] = []
         self.inputs: dict[str, np.ndarray] = {}
         self.outputs: list[np.ndarray] = []

@@ -35,6 +35,21 @@ def test_a_hang_that_is_cut_off_is_a_suspect_and_takes_the_last_nights_pass_away
     assert night(timeout=1).verdict.new_failures == ("nd.radians/vector",)
 
 
+def test_a_reference_that_never_ends_is_not_taken_for_a_hang_of_the_library(here):
+    (here / "mine.py").write_text(
+        "import time, numpy, largetensor\n"
+        "def slow(x, axis):\n"
+        "    time.sleep(1000 if x.size > 2**24 else 0)\n"
+        "    return numpy.flip(x, axis)\n"
+        "OPERATORS = [largetensor.along_axis('nd.flip', slow)]\n"
+    )
+    own = {"only": "nd.flip/vector/own", "checks": ["mine.py"]}
+    (cut_off,) = night(time_limit=20, **own).cases
+    assert (cut_off.grade, cut_off.suspect, cut_off.was_late) == ("unknown", False, True)
+    (given_up,) = night(timeout=1, **own).cases
+    assert given_up.failure.ours and "the call was never made" in given_up.failure.message
+
+
 def test_an_operator_that_is_gone_is_a_new_failure_which_accept_takes(here, build):
     assert night(size=20000).verdict
     build("del mxnet.nd.radians")
