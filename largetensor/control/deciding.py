@@ -118,7 +118,7 @@ def _second_looks(progress: _Progress) -> Iterator[Step]:
     yield replace(step, role=Role.REPEAT)
     scale, elements = step.way.scale, extent(job.case, step.way.scale)
     may_round = isinstance(job.case, Case) and job.case.tolerance in (ACCUMULATED, DOUBLE)
-    if is_a_wrong_value and may_round and elements > LIMITS[0]:
+    if is_a_wrong_value and (may_round or failed.scratch) and elements > LIMITS[0]:
         under = just_under(LIMITS[0], job.case, scale)
         yield replace(step, role=Role.UNDER_LIMIT, way=replace(step.way, scale=under), index=None)
 

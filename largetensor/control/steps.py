@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from largetensor.control.jobs import Job
 from largetensor.control.ways import Way
-from largetensor.model.attempts import Attempt, Ending, Role
+from largetensor.model.attempts import Attempt, Ending, Kind, Role
 from largetensor.model.reasons import Reason
 
 
@@ -58,9 +58,23 @@ Step = Controls | OnSlices | SlicesUnderLimit | PatientSlices | Check
 Done = Mapping[Step, tuple[Attempt, ...]]
 
 
-def was_right_on_one_thread(step: Step, done: Done) -> bool:
-    second_look = done.get(replace(step, role=Role.ONE_THREAD)) if isinstance(step, Check) else None
-    return bool(second_look and second_look[-1].ending is Ending.PASSED)
+def _is_wrong_with_scratch(attempt: Attempt) -> bool:
+    failure = attempt.failure
+    is_a_wrong_value = bool(failure and failure.kind is Kind.WRONG_VALUE and not failure.unwritten)
+    return attempt.ending is Ending.FAILED and attempt.scratch and is_a_wrong_value
+
+
+def _may_blame_scratch(done: Done) -> bool:
+    """For a wrong value, by what the second looks at it have shown.
+
+    It is right on one thread: threads that share scratch can spoil each other's sums. But so can a race in the kernel.
+    It is wrong under the limit too: for large tensors the library may pick another kernel than for the control, one
+    that reads its output back. But the fault may also start early.
+    """
+    endings = [own[-1] for own in done.values()]
+    is_right_alone = any(each.role is Role.ONE_THREAD and each.ending is Ending.PASSED for each in endings)
+    is_wrong_early = any(each.role is Role.UNDER_LIMIT and _is_wrong_with_scratch(each) for each in endings)
+    return is_right_alone or is_wrong_early
 
 
 def _of_controls(job: Job, control: Attempt, instructions: str | None) -> Attempt:
@@ -81,8 +95,7 @@ def attempts(job: Job, done: Done, instructions: str | None) -> list[Attempt]:
     for step, own in done.items():
         if isinstance(step, Controls):
             own = (_of_controls(job, own[-1], instructions),)
-        elif own[-1].ending is Ending.FAILED and was_right_on_one_thread(step, done):
-            # Threads that share scratch can spoil each other's sums. But so can a race in the kernel.
-            own = (*own[:-1], own[-1].but(ending=Ending.INCONCLUSIVE, symptom=True))
+        elif _is_wrong_with_scratch(own[-1]) and _may_blame_scratch(done):
+            own = (*own[:-1], own[-1].but(ending=Ending.INCONCLUSIVE, symptom=not own[-1].role.is_a_second_look))
         made += own
     return made

@@ -164,6 +164,35 @@ def test_a_call_that_hangs_and_passes_at_half_the_size_is_a_suspect():
     assert (result.attempts[-1].ending, result.suspect, result.pending) == ("passed", True, True)
 
 
+def wrong_on_windows(under_limit, in_real_memory):
+    """The full size has room on windows only."""
+
+    def ending_of(step):
+        if not isinstance(step, Check):
+            return "passed"
+        if step.way.windows:
+            return under_limit if step.role == "under_limit" else "wrong_value"
+        return "too_large" if step.way.scale.size > 2**32 else in_real_memory
+
+    return played(job_of("nd.exp/vector"), ending_of)[0]
+
+
+def test_a_wrong_value_on_windows_is_no_verdict_if_they_are_wrong_under_the_limit_too():
+    result = wrong_on_windows(under_limit="wrong_value", in_real_memory="passed")
+    assert (result.suspect, result.grade, result.symptom.reach) == (True, "unknown", DEFAULT_SIZE)
+    assert [each.role for each in result.attempts if each.symptom] == ["check"]
+
+
+def test_a_fault_that_starts_under_the_limit_is_confirmed_in_real_memory():
+    result = wrong_on_windows(under_limit="wrong_value", in_real_memory="wrong_value")
+    assert (result.status, result.evidence.checked, result.failure.recurred) == ("fail", "complete", True)
+
+
+def test_a_wrong_value_on_windows_stands_if_they_are_right_under_the_limit():
+    result = wrong_on_windows(under_limit="passed", in_real_memory="passed")
+    assert (result.status, result.evidence.checked, result.failure.under_limit) == ("fail", "windows", False)
+
+
 def test_a_refusal_is_a_failure_after_a_verdict_unless_the_instruction_set_may_explain_it():
     def status(ending, before=None, instructions="AVX2"):
         verdict = before and before.but(instructions=instructions).as_evidence("night", header().started)
