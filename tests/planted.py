@@ -142,6 +142,15 @@ def retype(out, limit, dtype):
     return out.astype(dtype) if out.size > limit else out
 
 
+def allocate_on_top(out, limit, held, nbytes):
+    """What it held is free again by the time the error is seen."""
+    kept = np.ones(held * (out.size > limit), "uint8")
+    try:
+        return allocate(out, limit, nbytes)
+    finally:
+        del kept
+
+
 def allocate(out, limit, nbytes):
     """Asks malloc itself, as a kernel does."""
     libc = ctypes.CDLL(None)

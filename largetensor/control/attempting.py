@@ -110,7 +110,8 @@ def measured(job: Job, plan: Plan, control: WorkerReport, outcome: WorkerReport)
         failure=outcome.failure, peak_gib=gib(max(outcome.samples))
     )
     if outcome.out_of_memory:
-        return attempt.but(refused_gib=gib(outcome.refused) or None)
+        held = outcome.held if outcome.refused else 0
+        return attempt.but(refused_gib=gib(outcome.refused) or None, held_gib=gib(held) or None)
     attempt = attempt.but(
         symptom=outcome.ending is Ending.INCONCLUSIVE,
         output_gib=gib(outcome.provided or plan.provided),

@@ -301,7 +301,8 @@ def _lack_of_memory(progress: _Progress) -> Reason:
     for step, attempt in progress.checks.items():
         if attempt.ending in _NO_ROOM:
             size = min(step.way.scale.size, job.scale.size)
-            needed = max(attempt.plan_gib or 0, progress.asked_at_once(step.way), budget)
+            wanted = (attempt.held_gib or 0) + (attempt.refused_gib or 0)
+            needed = max(attempt.plan_gib or 0, progress.asked_at_once(step.way), wanted, budget)
             least[size] = min(needed, least.get(size, needed))
     needs = [
         f"{needed:.1f} GiB " + (f"past {limit_passed(size)}" if limit_passed(size) else f"at {size:,} elements")

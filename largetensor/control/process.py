@@ -109,13 +109,13 @@ class _Program:
         code = self._exit_code()
         self._log.seek(0)
         said = launch.last_words(self._log.read())
-        refused = self.report.refused
+        refused, held = self.report.refused, self.report.held
         how = f"was ended by {signal.Signals(-code).name}" if code < 0 else f"exited with code {code}"
         if (limit := launch.address_limit()) and not self.loading_seconds:
             how += f" under a `ulimit -v` of {limit / GIB:.1f} GiB"
         failure = Failure(kind=Kind.CRASH, message=f"the process {how}" + (f": {said}" if said else ""))
         # No fault of a library's ends in SIGKILL. That is the system's last answer to a lack of memory.
-        return WorkerReport(failure, out_of_memory=bool(refused) or code == -signal.SIGKILL, refused=refused)
+        return WorkerReport(failure, out_of_memory=bool(refused) or code == -signal.SIGKILL, refused=refused, held=held)
 
     def end_worker(self) -> None:
         """Its memory is free once this returns."""

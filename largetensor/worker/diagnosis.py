@@ -45,7 +45,7 @@ def _is_ours(error: BaseException, own_file: str) -> bool:
 def note_error(outcome: WorkerReport, error: BaseException, guard: Guard, own_file: str) -> None:
     """It is a lack of memory if malloc has refused some, whatever the error says, and never by its words alone."""
     if guard.refused or (guard.was_refused and adapter().claims_lack_of_memory(error)):
-        outcome.out_of_memory, outcome.refused = True, guard.refused
+        outcome.out_of_memory, outcome.refused, outcome.held = True, guard.refused, guard.held
     is_ours = _is_ours(error, own_file)
     if guard.had_no_disk or (isinstance(error, OSError) and error.errno in disk.FULL):
         outcome.excuse = Ending.OUT_OF_DISK

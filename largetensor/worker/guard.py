@@ -26,6 +26,8 @@ class Guard:
         self._kept = self._peak = 0
         #: Whether the system refused the last call memory, and how many bytes, if malloc was asked for them.
         self.was_refused, self.refused = False, 0
+        #: The real memory that the worker had at that moment.
+        self.held = 0
         self.had_no_disk = False
 
     @property
@@ -54,7 +56,7 @@ class Guard:
                 with memory.fresh_memory_holds(self._poison):
                     yield
             finally:
-                self.refused = shim.report().refused
+                self.refused, self.held = shim.report().refused, shim.report().held
                 shim.report().refused = 0
                 self.was_refused = bool(self.refused) or memory.errno().value == errno.ENOMEM
                 self.had_no_disk = memory.errno().value in disk.FULL

@@ -51,8 +51,9 @@ class WorkerReport:
     out_of_memory: bool = False
     #: How it ended, if its `failure` is no verdict: for a call that is lacking, a full disk, or a doubt on scratch.
     excuse: Ending | None = None
-    #: The bytes of an allocation that the system refused.
+    #: The bytes of an allocation that the system refused, and of the real memory that the worker had then.
     refused: int = 0
+    held: int = 0
     checked: Checked = Checked.COMPLETE
     share: float = 1.0
     #: On slices: no loop and no copy was cut short, so they cannot be why it failed.

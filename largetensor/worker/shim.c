@@ -5,12 +5,14 @@
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <link.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <time.h>
+#include <unistd.h>
 
 #define EXPORT __attribute__((visibility("default")))
 #define THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
@@ -20,6 +22,7 @@ enum { PAGE = 4096, MOST_MAPPINGS = 256 };
 void *__libc_malloc(size_t), *__libc_calloc(size_t, size_t), *__libc_realloc(void *, size_t);
 void *__libc_memalign(size_t, size_t), __libc_free(void *);
 char *getenv(const char *);
+unsigned long strtoul(const char *, char **, int);
 
 static void *real_memmove(void *to, const void *from, size_t size) {
   static void *(*real)(void *, const void *, size_t);
@@ -51,6 +54,7 @@ typedef struct {
 
 typedef struct {
   size_t refused;          // the bytes of the last allocation that failed, unless it has succeeded since
+  size_t held;             // the bytes of real memory that the process had at that moment
   size_t progress;         // goes up with each share that has run
   size_t cuts;             // the loops and copies of which a part was left out
   size_t in_reference;     // set by shim.py while the right answer is being worked out
@@ -66,8 +70,20 @@ EXPORT Report *shim_report = &unshared;
 
 static struct { void *start, *base; size_t size, length; int holders, is_offered; } mappings[MOST_MAPPINGS];
 
+// As launch.py counts it. This runs inside malloc, so it allocates nothing, and leaves errno as it was.
+static size_t real_memory(void) {
+  char text[128] = "", *next;
+  int error = errno, file = open("/proc/self/statm", O_RDONLY);
+  read(file, text, sizeof text - 1);
+  close(file);
+  strtoul(text, &next, 10);
+  size_t resident = strtoul(next, &next, 10), shared = strtoul(next, &next, 10);
+  errno = error;
+  return (resident - shared) * PAGE;
+}
+
 static void *noted(void *start, size_t size) {
-  if (!start && size) shim_report->refused = size;
+  if (!start && size) shim_report->refused = size, shim_report->held = real_memory();
   else if (size == shim_report->refused) shim_report->refused = 0;
   return start;
 }

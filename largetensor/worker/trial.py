@@ -250,7 +250,7 @@ class Trial:
         else:
             outcome.failure, outcome.off_by = self.judge(), self.off_by
             if outcome.failure and self._guard.refused:  # a library that is refused memory may go on without it
-                outcome.out_of_memory, outcome.refused = True, self._guard.refused
+                outcome.out_of_memory, outcome.refused, outcome.held = True, self._guard.refused, self._guard.held
             checked = sum(stop - start for output in self.outputs for start, stop in self.scope(output).spans)
             outcome.share = checked / max(1, sum(output.size for output in self.outputs))
         if self.setup.windows and not (outcome.passed and outcome.share == 1):

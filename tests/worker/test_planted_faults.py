@@ -1,6 +1,7 @@
 """The checker and the worker, against faults planted in real MXNet calls."""
 
 import os
+import re
 import resource
 import subprocess
 import sys
@@ -184,11 +185,20 @@ def test_a_crash_or_a_hang_costs_one_case(worker, fault, kind):
     assert run_case(worker, "nd.degrees/vector").status == "pass"
 
 
+def gib_needed(result):
+    return float(re.match(r"needs at least (\S+) GiB", result.reason)[1])
+
+
 def test_a_runaway_allocation_is_not_run_and_says_what_it_needs(worker):
     result = run_case(worker, planted_case(f"planted.hold({{call}}, {LOW}, {8 * GIB})"))
     assert (result.status, result.evidence.checked, result.control) == ("not_run", None, None)
-    assert "needs at least 8.0 GiB" in result.reason
+    assert 8 <= gib_needed(result) < 8.5
     assert run_case(worker, "nd.degrees/vector").status == "pass"
+
+
+def test_what_a_call_held_when_it_was_refused_more_counts_towards_its_need(worker):
+    result = run_case(worker, planted_case(f"planted.allocate_on_top({{call}}, {LOW}, {GIB // 2}, {4 * GIB})"))
+    assert 4.5 <= gib_needed(result) < 5
 
 
 def test_a_planted_buffer_that_cannot_be_got_back_is_lost_and_no_error():
