@@ -99,7 +99,7 @@ class _Progress:
 
 
 def _second_looks(progress: _Progress) -> Iterator[Step]:
-    """At a failure that is not known."""
+    """At a failure that is not known. The cheapest goes first, as it may make the others needless."""
     job, result = progress.job, progress.result
     step, failed = next(((s, a) for s, a in progress.ended.items() if a == result.evidence), (None, None))
     if not (isinstance(step, Check) and failed and (failure := failed.failure)) or failed.role is Role.CONTROL:
@@ -113,14 +113,14 @@ def _second_looks(progress: _Progress) -> Iterator[Step]:
     if job.is_known(result) or (failure.kind is Kind.TIMEOUT and has_hung_before):
         return
     is_a_wrong_value = failure.kind is Kind.WRONG_VALUE and not failure.unwritten
-    if is_a_wrong_value and failed.scratch:
-        yield replace(step, role=Role.ONE_THREAD)
-    yield replace(step, role=Role.REPEAT)
     scale, elements = step.way.scale, extent(job.case, step.way.scale)
     may_round = isinstance(job.case, Case) and job.case.tolerance in (ACCUMULATED, DOUBLE)
     if is_a_wrong_value and (may_round or failed.scratch) and elements > LIMITS[0]:
         under = just_under(LIMITS[0], job.case, scale)
         yield replace(step, role=Role.UNDER_LIMIT, way=replace(step.way, scale=under), index=None)
+    if is_a_wrong_value and failed.scratch:
+        yield replace(step, role=Role.ONE_THREAD)
+    yield replace(step, role=Role.REPEAT)
 
 
 def _is_slow_and_steady(grown: Attempt) -> bool:

@@ -180,7 +180,8 @@ def wrong_on_windows(under_limit, in_real_memory):
 def test_a_wrong_value_on_windows_is_no_verdict_if_they_are_wrong_under_the_limit_too():
     result = wrong_on_windows(under_limit="wrong_value", in_real_memory="passed")
     assert (result.suspect, result.grade, result.symptom.reach) == (True, "unknown", DEFAULT_SIZE)
-    assert [each.role for each in result.attempts if each.symptom] == ["check"]
+    on_windows = [(each.role, each.symptom) for each in result.attempts if each.checked == "windows"]
+    assert on_windows == [("check", True), ("under_limit", False)]
 
 
 def test_a_fault_that_starts_under_the_limit_is_confirmed_in_real_memory():
