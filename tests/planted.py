@@ -143,8 +143,8 @@ def retype(out, limit, dtype):
 
 
 def allocate_on_top(out, limit, held, nbytes):
-    """What it held is free again by the time the error is seen."""
-    kept = np.ones(held * (out.size > limit), "uint8")
+    """What it held is not yet touched, and is free again by the time the error is seen."""
+    kept = np.empty(held * (out.size > limit), "uint8")
     try:
         return allocate(out, limit, nbytes)
     finally:

@@ -177,7 +177,7 @@ class Attempt(Stored):
     logical_gib: float | None = None
     #: Warm pages kept for later cases. They count against the budget, but not in `peak_gib` or `trace`.
     idle_gib: float | None = None
-    #: The allocation that the system refused, and the real memory that the worker had at that moment.
+    #: The allocation that the system refused, and how much of the budget was taken at that moment.
     refused_gib: float | None = None
     held_gib: float | None = None
     #: The worker's real memory in GiB, at even steps through the attempt.

@@ -26,7 +26,7 @@ class Guard:
         self._kept = self._peak = 0
         #: Whether the system refused the last call memory, and how many bytes, if malloc was asked for them.
         self.was_refused, self.refused = False, 0
-        #: The real memory that the worker had at that moment.
+        #: How much of the budget was taken at that moment.
         self.held = 0
         self.had_no_disk = False
 
@@ -39,7 +39,9 @@ class Guard:
         process, before = psutil.Process(), resource.getrlimit(resource.RLIMIT_DATA)
         threads = int(os.environ.get("OMP_NUM_THREADS", "1").split(",")[0] or 1)
         # The limit counts private address space, touched or not, so the room that is left goes on top of that.
-        limit = process.memory_info().data + threads * _FOR_EACH_THREAD + max(0, self.budget - real_memory(process))
+        addresses, real = process.memory_info().data + threads * _FOR_EACH_THREAD, real_memory(process)
+        limit = addresses + max(0, self.budget - real)
+        shim.report().uncounted = addresses - real
         resource.setrlimit(resource.RLIMIT_DATA, (limit if before[1] < 0 else min(limit, before[1]), before[1]))
         try:
             yield

@@ -38,7 +38,9 @@ _NOISE = re.compile(
 class Report(ctypes.Structure):
     """What the shim has seen. shim.c describes the fields."""
 
-    _fields_ = [(name, ctypes.c_size_t) for name in ("refused", "held", "progress", "cuts", "in_reference")]
+    _fields_ = [
+        (name, ctypes.c_size_t) for name in ("refused", "held", "uncounted", "progress", "cuts", "in_reference")
+    ]
 
 
 _FOR_SPEED = {

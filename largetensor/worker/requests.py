@@ -51,7 +51,7 @@ class WorkerReport:
     out_of_memory: bool = False
     #: How it ended, if its `failure` is no verdict: for a call that is lacking, a full disk, or a doubt on scratch.
     excuse: Ending | None = None
-    #: The bytes of an allocation that the system refused, and of the real memory that the worker had then.
+    #: The bytes of an allocation that the system refused, and of the budget that was taken at that moment.
     refused: int = 0
     held: int = 0
     checked: Checked = Checked.COMPLETE

@@ -54,7 +54,8 @@ typedef struct {
 
 typedef struct {
   size_t refused;          // the bytes of the last allocation that failed, unless it has succeeded since
-  size_t held;             // the bytes of real memory that the process had at that moment
+  size_t held;             // the bytes of its budget that the process had taken at that moment, touched or not
+  size_t uncounted;        // set by guard.py: the bytes of private addresses that do not count against the budget
   size_t progress;         // goes up with each share that has run
   size_t cuts;             // the loops and copies of which a part was left out
   size_t in_reference;     // set by shim.py while the right answer is being worked out
@@ -70,20 +71,20 @@ EXPORT Report *shim_report = &unshared;
 
 static struct { void *start, *base; size_t size, length; int holders, is_offered; } mappings[MOST_MAPPINGS];
 
-// As launch.py counts it. This runs inside malloc, so it allocates nothing, and leaves errno as it was.
-static size_t real_memory(void) {
-  char text[128] = "", *next;
+// This runs inside malloc, so it allocates nothing, and leaves errno as it was.
+static size_t held(void) {
+  char text[128] = "", *next = text;
   int error = errno, file = open("/proc/self/statm", O_RDONLY);
   read(file, text, sizeof text - 1);
   close(file);
-  strtoul(text, &next, 10);
-  size_t resident = strtoul(next, &next, 10), shared = strtoul(next, &next, 10);
+  size_t data = 0, uncounted = shim_report->uncounted;
+  for (int field = 1; field <= 6; field++) data = strtoul(next, &next, 10) * PAGE;  // the sixth is RLIMIT_DATA's
   errno = error;
-  return (resident - shared) * PAGE;
+  return uncounted && data > uncounted ? data - uncounted : 0;
 }
 
 static void *noted(void *start, size_t size) {
-  if (!start && size) shim_report->refused = size, shim_report->held = real_memory();
+  if (!start && size) shim_report->refused = size, shim_report->held = held();
   else if (size == shim_report->refused) shim_report->refused = 0;
   return start;
 }
