@@ -37,6 +37,11 @@ class Circumstances:
     now: float
 
 
+def _wanted_gib(attempt: Attempt) -> float:
+    """The least budget in which the allocation that was refused would have gone through, or 0 if that is not known."""
+    return (attempt.held_gib or 0) + (attempt.refused_gib or 0)
+
+
 class _Progress:
     """Questions about what has been done."""
 
@@ -94,6 +99,7 @@ class _Progress:
         tried = [*self.checks.values(), *self.done.get(SlicesUnderLimit(), ()), *self.done.get(PatientSlices(), ())]
         ran_out = any(attempt.ending is Ending.OUT_OF_MEMORY for attempt in tried)
         needs = [GIB * (each.plan_gib or 0) for each in tried if each.ending is Ending.TOO_LARGE]
+        needs += [GIB * _wanted_gib(each) for each in self.checks.values() if each.ending is Ending.OUT_OF_MEMORY]
         would_fit = elsewhere > budget and any(need <= elsewhere for need in needs)
         return would_fit or (ran_out and elsewhere > 1.25 * budget)
 
@@ -301,8 +307,7 @@ def _lack_of_memory(progress: _Progress) -> Reason:
     for step, attempt in progress.checks.items():
         if attempt.ending in _NO_ROOM:
             size = min(step.way.scale.size, job.scale.size)
-            wanted = (attempt.held_gib or 0) + (attempt.refused_gib or 0)
-            needed = max(attempt.plan_gib or 0, progress.asked_at_once(step.way), wanted, budget)
+            needed = max(attempt.plan_gib or 0, progress.asked_at_once(step.way), _wanted_gib(attempt), budget)
             least[size] = min(needed, least.get(size, needed))
     needs = [
         f"{needed:.1f} GiB " + (f"past {limit_passed(size)}" if limit_passed(size) else f"at {size:,} elements")

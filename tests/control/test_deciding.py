@@ -58,6 +58,8 @@ def attempt_at(job, step, ending):
         return Attempt(**fields, ending="out_of_time", symptom=True, failure=Failure(kind="timeout", message=""))
     if ending == "refused 104 GiB":
         return Attempt(**fields, ending="out_of_memory", refused_gib=104)
+    if ending == "refused 2 GiB on top of 2.5":
+        return Attempt(**fields, ending="out_of_memory", refused_gib=2, held_gib=2.5)
     if ending == "error after writing":
         doubt = {"ending": "inconclusive", "symptom": True} if way.windows else {"ending": "failed"}
         return Attempt(**fields, **doubt, failure=Failure(kind="error", message=ending))
@@ -277,3 +279,13 @@ def test_a_suspect_names_the_memory_that_its_call_was_refused():
     result, done = after_a_crash_on_slices(at_its_size="refused 104 GiB", at_half="out_of_time")
     assert result.suspect and result.obstacle.text.startswith("needs at least 104.0 GiB past 2^32")
     assert sum(isinstance(step, Check) and step.way.scale.size > 2**32 for step in done) == 1
+
+
+def test_a_call_that_ran_out_of_memory_goes_to_a_slightly_larger_worker_if_it_may_fit_there():
+    def obstacle(ending, elsewhere):
+        job = job_of("nd.exp/vector", elsewhere=int(elsewhere * GIB))
+        return played(job, lambda step: ending if isinstance(step, Check) else "passed")[0].obstacle
+
+    assert obstacle("refused 2 GiB on top of 2.5", elsewhere=4.6) == reasons.SMALL_WORKER
+    assert obstacle("refused 2 GiB on top of 2.5", elsewhere=4.4).kind == "memory"
+    assert obstacle("out_of_memory", elsewhere=4.4) == reasons.SMALL_WORKER
